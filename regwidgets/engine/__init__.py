@@ -1,0 +1,65 @@
+"""The engine: a frame is a pure function of a viewer's parameters. It knows no regression."""
+
+from regwidgets.engine.controls import (
+    Button,
+    Control,
+    Menu,
+    Slider,
+    Switch,
+    Upload,
+    linear_stops,
+    log_stops,
+)
+from regwidgets.engine.gestures import Pointer
+from regwidgets.engine.images import FactorImage, Factors, Heatmap
+from regwidgets.engine.labels import Labels, spread
+from regwidgets.engine.params import (
+    Changes,
+    Choice,
+    Flag,
+    Integer,
+    Number,
+    Param,
+    ParameterError,
+    Params,
+    Point,
+)
+from regwidgets.engine.readout import Readout, Tint
+from regwidgets.engine.scene import Update
+from regwidgets.engine.stage import Stage
+from regwidgets.engine.state import memo
+from regwidgets.engine.theme import Theme
+from regwidgets.engine.viewer import Viewer
+
+__all__ = [
+    "Button",
+    "Changes",
+    "Choice",
+    "Control",
+    "FactorImage",
+    "Factors",
+    "Flag",
+    "Heatmap",
+    "Integer",
+    "Labels",
+    "Menu",
+    "Number",
+    "Param",
+    "ParameterError",
+    "Params",
+    "Point",
+    "Pointer",
+    "Readout",
+    "Slider",
+    "Stage",
+    "Switch",
+    "Theme",
+    "Tint",
+    "Update",
+    "Upload",
+    "Viewer",
+    "linear_stops",
+    "log_stops",
+    "memo",
+    "spread",
+]

@@ -1,0 +1,155 @@
+"""How axes look. Everything is set on the artists: `rcParams` is the user's, to read or change."""
+
+import math
+from collections.abc import Sequence
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib import ticker
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+from matplotlib.text import Text
+
+from regwidgets.engine import glyphs
+from regwidgets.engine.theme import Theme, font, font_families
+from regwidgets.text import number, superscript
+
+TICK_TEXT = 13.0
+_TICK_ROOM = 8.0  # a tick mark and the gap to its label
+_LABEL_ROOM = 22.0
+_TITLE_ROOM = 28.0
+_EDGE = 10.0
+
+
+class PlainNumbers(ticker.Formatter):
+    """Whole tick values, with as many digits as tell them apart: no offset in a corner."""
+
+    def __call__(self, x: float, pos: int | None = None) -> str:
+        return number(x, 6)
+
+    def format_ticks(self, values: Sequence[float]) -> list[str]:
+        step = min(np.abs(np.diff(values)), default=0.0)
+        if not step:
+            return [self(value) for value in values]
+        digits = math.ceil(math.log10(max(map(abs, values)) / step)) + 2
+        return [number(0 if abs(v) < step * 1e-6 else v, min(digits, 16)) for v in values]
+
+
+def _power_of_ten(value: float, _position: int | None) -> str:
+    exponent = math.log10(value) if value > 0 else 0
+    if abs(exponent) < 3.5 or abs(exponent - round(exponent)) > 1e-9:
+        return number(value)
+    return f"10{superscript(round(exponent))}"
+
+
+def style(ax: Axes, theme: Theme) -> None:
+    """The look of new axes; a viewer may change any of it."""
+    ax.set(facecolor="none", axisbelow=True, xmargin=0.05, ymargin=0.05)
+    ax.set_prop_cycle(color=theme.series)
+    for side, spine in ax.spines.items():
+        spine.set(visible=side in ("left", "bottom"), edgecolor=theme.grey, linewidth=1)
+    ax.tick_params(which="both", top=False, right=False, labeltop=False, labelright=False)
+    ax.tick_params(bottom=True, left=True, labelbottom=True, labelleft=True)
+    style_ticks(ax, theme)
+
+
+def style_ticks(ax: Axes, theme: Theme) -> None:
+    ax.tick_params(which="both", gridOn=False, direction="out", color=theme.grey, width=1)
+    ax.tick_params(length=4, pad=4, labelsize=TICK_TEXT, labelcolor=theme.muted)
+
+
+def choose_ticks(axis: Axis, length: float) -> None:
+    """Ticks that suit `length` pixels, where the viewer has not chosen its own."""
+    axis.set_minor_locator(ticker.NullLocator())
+    locator, formatter = axis.get_major_locator(), axis.get_major_formatter()
+    low, high = sorted(axis.get_view_interval())
+    if type(formatter) is ticker.ScalarFormatter:
+        axis.set_major_formatter(PlainNumbers())
+    elif isinstance(formatter, ticker.LogFormatter):
+        axis.set_major_formatter(ticker.FuncFormatter(_power_of_ten))
+    across = axis.axis_name == "x"  # type: ignore[attr-defined]
+    if type(locator) is ticker.AutoLocator:
+        widest = max(map(len, PlainNumbers().format_ticks(locator.tick_values(low, high))))
+        spacing = max(56, 8.5 * widest + 22) if across else 42
+        bins = int(np.clip(length / spacing, 1, 8))
+        axis.set_major_locator(ticker.MaxNLocator(bins, steps=[1, 2, 5, 10], min_n_ticks=2))
+    elif type(locator) is ticker.LogLocator:
+        most = max(2, int(length / (58 if across else 34)))
+        first, last = math.ceil(math.log10(low) - 1e-9), math.floor(math.log10(high) + 1e-9)
+        if last > first:
+            stride = math.ceil((last - first + 1) / most)
+            powers = [10.0**k for k in range(first, last + 1) if k % stride == 0]
+            axis.set_major_locator(ticker.FixedLocator(powers))
+        else:
+            axis.set_major_locator(ticker.LogLocator(subs=(1, 2, 5)))
+
+
+def tick_labels(axis: Axis) -> list[str]:
+    if not (axis.axes.axison and axis.get_visible()):
+        return []
+    places = np.asarray(axis.get_majorticklocs())
+    low, high = sorted(axis.get_view_interval())
+    slack = 1e-9 * (high - low)
+    texts = axis.get_major_formatter().format_ticks(list(places))
+    return [
+        t for t, at in zip(texts, places, strict=True) if t and low - slack <= at <= high + slack
+    ]
+
+
+def tick_width(axis: Axis) -> float:
+    return max((_TICK_ROOM + glyphs.width(t, TICK_TEXT) for t in tick_labels(axis)), default=0.0)
+
+
+def _tick_height(axis: Axis) -> float:
+    lines = max((text.count("\n") + 1 for text in tick_labels(axis)), default=0)
+    return _TICK_ROOM + 1.2 * TICK_TEXT * lines if lines else 0.0
+
+
+def _title(ax: Axes) -> str:
+    return "".join(ax.get_title(side) for side in ("left", "center", "right"))
+
+
+def margins(ax: Axes) -> tuple[float, float, float, float]:
+    """The pixels that ticks, labels and the title need: left, bottom, right and top."""
+    overhang = max((glyphs.width(t, TICK_TEXT) / 2 for t in tick_labels(ax.xaxis)[-1:]), default=0)
+    left = tick_width(ax.yaxis) + _LABEL_ROOM * bool(ax.get_ylabel()) + 4
+    bottom = _tick_height(ax.xaxis) + _LABEL_ROOM * bool(ax.get_xlabel()) + 2
+    return (
+        max(left, overhang, _EDGE),
+        max(bottom, _EDGE),
+        max(overhang + 2, _EDGE),
+        _TITLE_ROOM if _title(ax) else _EDGE,
+    )
+
+
+def place_labels(ax: Axes, theme: Theme, cell: tuple[float, float]) -> None:
+    """Fix the title and labels in place, shortened to fit between the `cell`'s left and right."""
+    box, title = ax.bbox, _title(ax)
+    middle = (box.x0 + box.x1) / 2
+    room = 2 * min(middle - cell[0], cell[1] - middle) - 4
+    ax.set_title("", loc="left")
+    ax.set_title("", loc="right")
+    ink = {"color": theme.ink, "fontproperties": font()}
+    ax.set_title(glyphs.shorten(title, room), loc="center", y=1.0, pad=9)
+    ax.title.set(**ink)
+    ax.set_xlabel(glyphs.shorten(ax.get_xlabel(), room), loc="center", **ink)
+    ax.set_ylabel(glyphs.shorten(ax.get_ylabel(), box.height + 20), loc="center", **ink)
+    ax.xaxis.set_label_coords(0.5, -(_tick_height(ax.xaxis) + 3) / box.height)
+    ax.yaxis.set_label_coords(-(tick_width(ax.yaxis) + 5) / box.width, 0.5)
+
+
+def shield(figure: Figure) -> None:
+    """Keep the user's style out of a finished figure, and keep its text from being read as TeX."""
+    for ax in figure.findobj(Axes):
+        for axis in (ax.xaxis, ax.yaxis):
+            axis.get_major_ticks()  # made on demand, and they must exist to be reached below
+    effects = mpl.rcParams["path.effects"]
+    for artist in figure.findobj():
+        artist.set_sketch_params(None)
+        if effects and artist.get_path_effects() == effects:
+            artist.set_path_effects([])
+        if isinstance(artist, Text):
+            artist.set_usetex(False)
+            artist.set_parse_math(False)
+            artist.set_fontfamily(font_families())

@@ -1,0 +1,197 @@
+// Mouse, touch and keyboard on the picture, as the gestures that gestures.py describes.
+import { element } from "./dom.js";
+
+const DOUBLE_MS = 400;
+const REST_MS = 150;
+const KEY_STEP = 6;
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
+const CURSORS = { x: "ew-resize", y: "ns-resize" };
+
+export const KEY_HELP =
+  "Arrow keys point, Shift and arrows drag, Page Up and Down go to what can be dragged, Enter double-clicks.";
+
+const covers = ({ box: [left, bottom, right, top] }, [x, y], slack = 0) =>
+  x >= left - slack && x <= right + slack && y >= bottom - slack && y <= top + slack;
+
+function indexOfLeast(count, measure) {
+  let best = -1;
+  for (let i = 0, least = Infinity; i < count; i++) {
+    if (measure(i) < least) [best, least] = [i, measure(i)];
+  }
+  return best;
+}
+
+export class Gestures {
+  frame = null; // the one on screen
+  size = [1, 1];
+  held = null;
+  hovered = null;
+  lastPress = null;
+  keyPoint = null;
+  crosshair = element("div", { class: "rw-crosshair", hidden: "" });
+
+  constructor(canvas, session) {
+    Object.assign(this, { canvas, session });
+    const on = (type, listener) => canvas.addEventListener(type, listener, { passive: false });
+    const reachOf = (event) => (event.pointerType === "mouse" ? 1 : 2);
+    on("pointerdown", (event) => {
+      if (event.button !== 0 || !event.isPrimary) return;
+      const point = this.pointOf(event);
+      if (!this.isDouble(point, event.timeStamp)) this.press(point, reachOf(event));
+      if (this.held) canvas.setPointerCapture(event.pointerId);
+      else if (event.pointerType !== "mouse") this.hover(point);
+    });
+    on("pointermove", (event) => {
+      if (event.isPrimary) this[this.held ? "drag" : "hover"](this.pointOf(event));
+    });
+    on("pointerup", (event) => this.release(this.pointOf(event)));
+    on("pointercancel", () => this.release());
+    on("pointerleave", (event) => event.pointerType === "mouse" && !this.held && this.hover(null));
+    // A finger on a handle drags it; elsewhere it scrolls the page.
+    on("touchstart", (event) => this.held && this.held.gesture.axis !== "x" && event.preventDefault());
+    on("keydown", (event) => this.key(event) && (event.preventDefault(), event.stopPropagation()));
+    on("keyup", (event) => event.key === "Shift" && this.release());
+    on("blur", () => {
+      this.crosshair.hidden = true;
+      this.release();
+    });
+  }
+
+  /** The gestures that can be used now. */
+  get all() {
+    const { controls, link } = this.session;
+    const works = ({ kind, name }) =>
+      kind === "scrub" ? controls.has(name) && !controls.get(name).needsKernel : !link.offline;
+    return (this.frame?.gestures ?? []).filter(works);
+  }
+
+  pointOf({ clientX, clientY }) {
+    const box = this.canvas.getBoundingClientRect();
+    const [width, height] = this.size;
+    return [((clientX - box.left) / box.width) * width, ((box.bottom - clientY) / box.height) * height];
+  }
+
+  handlesOf(gesture) {
+    const flat = this.frame.blob(gesture.handles, Float32Array) ?? [];
+    return Array.from({ length: flat.length / 2 }, (_, i) => [flat[2 * i], flat[2 * i + 1]]);
+  }
+
+  /** What a press at `point` would take hold of. */
+  target(point, reach = 1) {
+    for (const gesture of this.all) {
+      if (gesture.handles !== undefined) {
+        if (!covers(gesture, point, gesture.reach)) continue;
+        const handles = this.handlesOf(gesture);
+        const distance = (i) => Math.hypot(handles[i][0] - point[0], handles[i][1] - point[1]);
+        const index = indexOfLeast(handles.length, distance);
+        if (index >= 0 && distance(index) <= gesture.reach * reach) {
+          return { gesture, index, origin: handles[index] };
+        }
+      } else if (["scrub", "drag"].includes(gesture.kind) && covers(gesture, point)) {
+        return { gesture, index: 0, origin: point };
+      }
+    }
+    return null;
+  }
+
+  valueAt([x, y], more = {}) {
+    return { x, y, dx: 0, dy: 0, index: 0, stroke: Math.random(), ...more };
+  }
+
+  isDouble(point, time) {
+    const last = this.lastPress;
+    this.lastPress = { point, time };
+    const isNear = last && Math.hypot(point[0] - last.point[0], point[1] - last.point[1]) < 10;
+    return isNear && time - last.time < DOUBLE_MS && this.doubleClick(point);
+  }
+
+  doubleClick(point) {
+    const gesture = this.all.find((g) => g.kind === "double" && covers(g, point, 6));
+    if (gesture) this.session.act(gesture.name, this.valueAt(point));
+    this.lastPress = null;
+    return Boolean(gesture);
+  }
+
+  press(point, reach) {
+    const target = this.target(point, reach);
+    this.held = target && { ...target, from: point, stroke: Math.random(), blob: this.frame.blob };
+    if (target?.gesture.kind === "scrub") this.session.arm(target.gesture.name);
+  }
+
+  drag(point) {
+    const { gesture, index, origin, from, stroke, blob } = this.held;
+    const [dx, dy] = [point[0] - from[0], point[1] - from[1]];
+    if (gesture.kind === "scrub") {
+      const places = blob(gesture.places, Float32Array);
+      const along = point[gesture.axis === "x" ? 0 : 1];
+      const nearest = indexOfLeast(places.length, (i) => Math.abs(places[i] - along));
+      const stop = blob(gesture.stops, Float64Array)[nearest];
+      if (stop === undefined) return;
+      this.held.value = Number.isFinite(stop) ? stop : String(stop);
+    } else if (this.held.value !== undefined || Math.hypot(dx, dy) > 2) {
+      // A click with an unsteady hand must not nudge the data.
+      this.held.value = this.valueAt([origin[0] + dx, origin[1] + dy], { index, dx, dy, stroke });
+    } else {
+      return;
+    }
+    this.session.move(gesture.name, this.held.value);
+  }
+
+  release(point) {
+    if (!this.held) return;
+    if (point) this.drag(point);
+    const { gesture, value } = this.held;
+    this.held = null;
+    if (value !== undefined) this.session.move(gesture.name, value, true);
+    else if (point) this.hover(point);
+  }
+
+  hover(point) {
+    const { session } = this;
+    const target = point && this.target(point);
+    const gesture = point && this.all.find((g) => g.kind === "hover" && covers(g, point));
+    this.canvas.style.cursor = target ? (CURSORS[target.gesture.axis] ?? "grab") : gesture ? "crosshair" : "";
+    if (this.hovered?.leaves && this.hovered.name !== gesture?.name) {
+      session.move(this.hovered.name, { left: true, stroke: Math.random() }, true);
+    }
+    this.hovered = gesture;
+    if (gesture) {
+      const value = this.valueAt(point);
+      session.move(gesture.name, value);
+      session.later("hover", REST_MS, () => {
+        if (session.edit?.value === value) session.move(gesture.name, value, true);
+      });
+    }
+    if (target?.gesture.kind === "scrub") session.arm(target.gesture.name);
+  }
+
+  /** The keyboard moves a pointer of its own. Returns whether the key was used. */
+  key({ key, shiftKey }) {
+    const [first] = this.all;
+    if (!first) return false;
+    const [left, bottom, right, top] = first.box;
+    const point = (this.keyPoint ??= [(left + right) / 2, (bottom + top) / 2]);
+    if (key in ARROWS) {
+      if (shiftKey && !this.held) this.press(point, 1);
+      this.keyPoint = point.map((at, i) => Math.min(Math.max(at + KEY_STEP * ARROWS[key][i], 0), this.size[i]));
+      this[this.held ? "drag" : "hover"](this.keyPoint);
+    } else if (key === "PageDown" || key === "PageUp") {
+      this.release();
+      const middle = ({ box }) => [[(box[0] + box[2]) / 2, (box[1] + box[3]) / 2]];
+      const stops = this.all.flatMap((g) =>
+        g.handles === undefined ? middle(g) : this.handlesOf(g).filter((handle) => covers(g, handle, 1)),
+      );
+      this.keyStop = ((this.keyStop ?? -1) + (key === "PageDown" ? 1 : stops.length - 1)) % stops.length;
+      this.keyPoint = stops.at(this.keyStop) ?? point;
+      this.hover(this.keyPoint);
+    } else if (key === "Enter" && !shiftKey) {
+      this.doubleClick(point);
+    } else {
+      return false;
+    }
+    this.crosshair.hidden = false;
+    this.crosshair.style.left = `${(100 * this.keyPoint[0]) / this.size[0]}%`;
+    this.crosshair.style.bottom = `${(100 * this.keyPoint[1]) / this.size[1]}%`;
+    return true;
+  }
+}

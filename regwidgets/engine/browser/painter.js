@@ -1,0 +1,148 @@
+// Replays what recorder.py recorded. Coordinates are the figure's pixels, with y upwards.
+import { imageData } from "./pixels.js";
+
+const [STOP, MOVE, LINE, QUADRATIC, CUBIC, CLOSE] = [0, 1, 2, 3, 4, 79];
+const CAPS = { projecting: "square" };
+
+function trace(points, codes, start, end) {
+  const path = new Path2D();
+  let penUp = true;
+  for (let i = start; i < end; i++) {
+    const code = codes ? codes[i] : LINE;
+    const k = 2 * i;
+    if (code === STOP) break;
+    if (code === CLOSE) {
+      if (!penUp) path.closePath();
+    } else if (Number.isNaN(points[k] + points[k + 1])) {
+      penUp = true;
+    } else if (code === QUADRATIC) {
+      path.quadraticCurveTo(points[k], points[k + 1], points[k + 2], points[k + 3]);
+      i += 1;
+    } else if (code === CUBIC) {
+      path.bezierCurveTo(...points.subarray(k, k + 6));
+      i += 2;
+    } else if (code === MOVE || penUp) {
+      path.moveTo(points[k], points[k + 1]);
+      penUp = false;
+    } else {
+      path.lineTo(points[k], points[k + 1]);
+    }
+  }
+  return path;
+}
+
+function pathsOf(op, blob) {
+  const points = blob(op.points, Float32Array);
+  const codes = blob(op.codes);
+  const ends = blob(op.ends, Uint32Array) ?? [points.length / 2];
+  return Array.from(ends, (end, i) => {
+    const path = trace(points, codes, i ? ends[i - 1] : 0, end);
+    if (op.closed) path.closePath();
+    return path;
+  });
+}
+
+/** Every list in an operation repeats until the longest is used up, as matplotlib's do. */
+function paintShapes(context, op, blob) {
+  const paths = pathsOf(op, blob);
+  const at = blob(op.at, Float32Array) ?? [0, 0];
+  const matrices = blob(op.matrices, Float32Array);
+  const picks = blob(op.picks, Uint32Array);
+  const count = picks?.length ?? Math.max(paths.length, at.length / 2, (matrices?.length ?? 0) / 6);
+  const color = (hex, i) => `#${hex.substr((8 * i) % hex.length, 8)}`;
+  const { a, d, e, f } = context.getTransform();
+  context.lineCap = CAPS[op.cap] ?? op.cap ?? "butt";
+  context.lineJoin = op.join ?? "miter";
+  for (let i = 0; i < count; i++) {
+    const x = at[(2 * i) % at.length];
+    const y = at[(2 * i + 1) % at.length];
+    if (op.fill && (i === 0 || op.fill.length > 8)) context.fillStyle = color(op.fill, i);
+    if (op.stroke && (i === 0 || op.stroke.length > 8)) context.strokeStyle = color(op.stroke, i);
+    if (Number.isNaN(x + y)) continue;
+    let path = paths[picks ? picks[i] : i % paths.length];
+    if (matrices) {
+      const start = (6 * i) % matrices.length;
+      const shape = path;
+      path = new Path2D();
+      path.addPath(shape, new DOMMatrix(matrices.subarray(start, start + 6)));
+    }
+    context.setTransform(a, 0, 0, d, e + a * x, f + d * y);
+    if (op.fill) context.fill(path);
+    const width = op.stroke ? op.widths[i % op.widths.length] : 0;
+    if (width > 0) {
+      if (op.dashes) {
+        const [offset, ...pattern] = op.dashes[i % op.dashes.length];
+        context.lineDashOffset = offset;
+        context.setLineDash(pattern);
+      }
+      context.lineWidth = width;
+      context.stroke(path);
+    }
+  }
+}
+
+function paintText(context, op, blob) {
+  context.translate(...blob(op.at, Float32Array));
+  context.rotate((op.angle * Math.PI) / 180);
+  context.scale(1, -1);
+  context.font = `${op.size}px "DejaVu Sans", sans-serif`;
+  context.fillStyle = `#${op.fill}`;
+  context.fillText(op.text, 0, 0);
+}
+
+export class Painter {
+  constructor(canvas, assets) {
+    this.canvas = canvas;
+    this.assets = assets;
+    this.backdrop = document.createElement("canvas");
+    this.scratch = document.createElement("canvas");
+    this.backdropKey = null;
+  }
+
+  /** Paints `frame` with `scale` screen pixels to each of the figure's. */
+  paint(frame, scale) {
+    const backdrop = this.assets.get(frame.backdrop);
+    const [width, height] = backdrop.size.map((size) => Math.round(size * scale));
+    for (const canvas of [this.canvas, this.backdrop]) {
+      if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+    }
+    const key = `${frame.backdrop} ${scale}`;
+    if (key !== this.backdropKey) this.replay(this.backdrop, backdrop, scale);
+    this.backdropKey = key;
+    this.canvas.getContext("2d").drawImage(this.backdrop, 0, 0);
+    this.replay(this.canvas, frame, scale);
+  }
+
+  replay(canvas, { ops, blob }, scale) {
+    const context = canvas.getContext("2d");
+    for (const op of ops) {
+      context.save();
+      context.setTransform(scale, 0, 0, -scale, 0, canvas.height);
+      if (op.clip) {
+        // On whole screen pixels a clip is a cheap bounds test, not a mask.
+        const [x, y, width, height] = op.clip;
+        const snap = (value) => Math.round(value * scale) / scale;
+        context.beginPath();
+        context.rect(snap(x), snap(y), snap(x + width) - snap(x), snap(y + height) - snap(y));
+        context.clip();
+      }
+      for (const mask of op.masks ?? []) context.clip(pathsOf(mask, blob)[0]);
+      if (op.place) this.paintImage(context, op, blob, scale);
+      else if (op.text) paintText(context, op, blob);
+      else paintShapes(context, op, blob);
+      context.restore();
+    }
+  }
+
+  paintImage(context, op, blob, scale) {
+    const [height, width] = op.size;
+    const { scratch } = this;
+    if (scratch.width !== width || scratch.height !== height) Object.assign(scratch, { width, height });
+    scratch.getContext("2d").putImageData(imageData(op, blob, this.assets), 0, 0);
+    // Cells that can be told apart keep hard edges.
+    const cellSize = (Math.hypot(op.place[0], op.place[1]) * scale) / width;
+    context.imageSmoothingEnabled = cellSize < 2 && Math.abs(cellSize - 1) > 0.01;
+    context.transform(...op.place);
+    context.drawImage(scratch, 0, 0, 1, 1);
+  }
+}

@@ -1,0 +1,298 @@
+// A view's conversation with the kernel (see server.py): what to ask for, and what to show.
+import { Cache, keyOf, readingOrder } from "./cache.js";
+
+const REST = keyOf("", null);
+const BATCH = 12;
+const FOLLOW_MS = 150; // how often traits follow a drag
+const SLOW_MS = 250; // frames that take longer are not read ahead
+const FRAME_MS = 16;
+const CHECK_MS = 2000;
+
+const newName = () => Math.random().toString(36).slice(2);
+
+export class Session {
+  cache = new Cache();
+  name = newName();
+  seq = 0;
+  flying = new Map(); // seq → the request that awaits its reply
+  edit = null; // {name, value, final}: a change that the kernel has not yet confirmed
+  latest = null; // the last wanted frame, kept whether or not it may be cached
+  armed = null; // the control to read ahead
+  error = null;
+  look = null;
+  controls = new Map();
+  status = { revision: -1 };
+  costMs = 0;
+  travelMs = 30;
+  lastSetAt = 0;
+  heardAt = performance.now();
+  timers = {};
+
+  /** `link` carries messages to the kernel, or to a stand-in. `changed` asks for a repaint. */
+  constructor(link, changed) {
+    Object.assign(this, { link, changed });
+  }
+
+  close() {
+    Object.values(this.timers).forEach(clearTimeout);
+    this.look = null;
+  }
+
+  later(purpose, ms, action) {
+    clearTimeout(this.timers[purpose]);
+    this.timers[purpose] = setTimeout(action, ms);
+  }
+
+  setLook(look) {
+    if (JSON.stringify(look) === JSON.stringify(this.look)) return;
+    this.look = look;
+    this.cache.frames.clear();
+    this.latest = null;
+    this.takePoster();
+    this.pump();
+  }
+
+  isForLook(frame) {
+    return Object.entries(this.look ?? { width: NaN }).every(([key, v]) => frame.look[key] === v);
+  }
+
+  setStatus(status) {
+    if (status.revision <= this.status.revision) return;
+    this.status = status;
+    this.cache.prune(status);
+    if (!this.flyingOf("set").length) this.error = null;
+  }
+
+  /** News that this view did not ask for. */
+  hear(status, controls) {
+    this.controls = new Map(controls.map((control) => [control.name, control]));
+    const isNews = status.revision > this.status.revision;
+    this.setStatus(status);
+    if (isNews && this.look && !this.flyingOf("set").length) {
+      // The poster is usually just behind. And a server drops messages when a cell floods it,
+      // so ask how things stand once they stop.
+      this.later("catch up", 40, () => this.pump());
+      this.later("confirm", 300, () => this.flyingOf("ping").length || this.send("ping"));
+    }
+    this.changed();
+  }
+
+  takePoster() {
+    const { frames, assets } = this.link.poster();
+    for (const [id, asset] of Object.entries(assets)) {
+      if (!this.cache.assets.has(id)) this.cache.assets.set(id, asset);
+    }
+    this.posterAssets = Object.keys(assets);
+    this.poster = frames[0] && Object.assign(frames[0], { name: "", key: REST, seq: this.seq });
+    if (this.poster) this.keep(this.poster);
+    if (this.cache.load > 1) this.startAfresh();
+    this.changed();
+  }
+
+  /** Under a new name the kernel sends every asset again. */
+  startAfresh() {
+    this.name = newName();
+    this.cache.frames.clear();
+    this.cache.assets.clear();
+    this.latest = null;
+    this.forget(Infinity);
+    this.takePoster();
+    this.later("catch up", 0, () => this.pump());
+  }
+
+  keep(frame) {
+    const fits = this.isForLook(frame) && this.cache.canPaint(frame);
+    const isShared = frame.key === REST || (this.status.pure && this.controls.has(frame.name));
+    if (fits && isShared && Cache.isRight(frame, this.status)) this.cache.frames.set(frame.key, frame);
+  }
+
+  arm(name) {
+    this.armed = name;
+    this.pump();
+  }
+
+  /** A control or gesture has a new value; `final` when the hand has let go. */
+  move(name, value, final = false) {
+    if (this.edit && this.edit.name !== name) this.commit(true, true);
+    const key = keyOf(name, value);
+    if (this.edit?.key !== key) {
+      this.edit = { name, value, key, after: this.seq };
+      this.error = null;
+      for (const [k, frame] of this.cache.frames) if (frame.interrupted) this.cache.frames.delete(k);
+    }
+    if (!final && this.edit.sent === "final") this.edit = { ...this.edit, sent: "passing" };
+    this.edit.final = final;
+    this.changed();
+    this.pump();
+  }
+
+  /** A change with no picture of its own to ask for first, such as a button's. */
+  act(name, value = null, buffer = null) {
+    if (this.edit) this.commit(true, true);
+    this.edit = { name, value, buffer, final: true };
+    this.error = null;
+    this.commit(true, true);
+    this.changed();
+  }
+
+  flyingOf(kind) {
+    return [...this.flying.values()].filter((request) => request.kind === kind);
+  }
+
+  /** A cached frame, unless a change to something else is on its way that it does not include. */
+  cached(key) {
+    const frame = this.cache.frames.get(key);
+    const outdates = ({ name, seq }) => name !== frame.name && seq > frame.seq;
+    return frame && !this.flyingOf("set").some(outdates) ? frame : undefined;
+  }
+
+  /** The frame for the values as they are now, if it is here. */
+  exact() {
+    const { edit, latest, status } = this;
+    if (!edit) {
+      const ofSlider = status.cause && this.cached(keyOf(status.cause, status.values[status.cause]));
+      return ofSlider || this.cached(REST);
+    }
+    const isFresh = latest?.key === edit.key && latest?.seq > edit.after;
+    return edit.key && (this.cached(edit.key) ?? (isFresh ? latest : undefined));
+  }
+
+  /** The best frame to show until the exact one comes. */
+  nearest() {
+    const { edit, latest, poster } = this;
+    const control = this.controls.get(edit?.name);
+    if (control?.kind === "slider") {
+      const here = control.stops.indexOf(edit.value);
+      for (let distance = 1; distance <= 4; distance++) {
+        for (const stop of [control.stops[here - distance], control.stops[here + distance]]) {
+          const frame = this.cached(keyOf(edit.name, stop));
+          if (frame) return frame;
+        }
+      }
+    }
+    if (edit) return latest?.name === edit.name ? latest : undefined;
+    return poster?.revision === this.status.revision && this.cache.canPaint(poster) ? poster : undefined;
+  }
+
+  pump() {
+    if (!this.look) return;
+    this.askForPicture();
+    if (this.edit) this.commit(this.edit.final);
+    this.readAhead();
+  }
+
+  askForPicture() {
+    const { edit } = this;
+    if (this.exact() || (edit && !edit.key)) return;
+    const key = edit?.key ?? REST;
+    const isAsked = (request) => request.keys?.[0] === key && request.seq > (edit?.after ?? 0);
+    // Enough in flight to fill the wire, but never a queue in the kernel.
+    const room = this.costMs > 3 * FRAME_MS ? 1 : 2 + this.travelMs / Math.max(this.costMs, FRAME_MS);
+    const wanted = this.flyingOf("want");
+    if (wanted.length >= Math.min(room, 10) || [...this.flying.values()].some(isAsked)) return;
+    this.send("want", { name: edit?.name ?? "", values: [edit ? edit.value : null] });
+  }
+
+  commit(final, atOnce = false) {
+    const { edit } = this;
+    if (edit.sent === "final" || (edit.sent && !final)) return;
+    const wait = final ? 0 : this.lastSetAt + FOLLOW_MS - performance.now();
+    if (!atOnce && this.flyingOf("set").length) return;
+    if (wait > 0) return this.later("follow", wait, () => this.pump());
+    edit.sent = final ? "final" : "passing";
+    this.lastSetAt = performance.now();
+    // A slider's frame is also the frame at rest; anything else needs that drawn.
+    const isCached = this.status.pure && this.controls.get(edit.name)?.kind === "slider";
+    const want = final && !isCached ? { name: "", values: [null] } : undefined;
+    this.send("set", want, edit, { name: edit.name, value: edit.value, final });
+  }
+
+  readAhead() {
+    const { armed, edit, status } = this;
+    const control = this.controls.get(armed);
+    if (!control?.stops || !status.pure || (edit && edit.name !== armed)) return;
+    const picture = this.exact() ?? this.latest;
+    const costMs = control.kind === "slider" ? this.costMs : Math.max(this.costMs, picture?.buildMs);
+    if (!(costMs < SLOW_MS) || picture?.interrupted || this.cache.load > 0.5) return;
+    if (control.kind !== "slider" && (edit || control.stops.length > BATCH)) return;
+    const room = costMs > 2 * FRAME_MS ? 1 : Math.min(2 + this.travelMs / 25, 6);
+    const asked = new Set([...this.flying.values()].flatMap((request) => request.keys ?? []));
+    const here = nearestStop(control, edit ? edit.value : status.values[armed]);
+    const missing = readingOrder(control.stops.length, here)
+      .map((index) => control.stops[index])
+      .filter((stop) => !asked.has(keyOf(armed, stop)) && !this.cached(keyOf(armed, stop)));
+    while (missing.length && this.flyingOf("ahead").length + 1 <= room) {
+      this.send("ahead", { name: armed, values: missing.splice(0, BATCH) });
+    }
+  }
+
+  send(kind, want, edit, set) {
+    const seq = ++this.seq;
+    const keys = want?.values.map((value) => keyOf(want.name, value));
+    const sentAt = performance.now();
+    const alone = !this.flying.size;
+    if (alone) {
+      this.heardAt = sentAt;
+      this.watch(CHECK_MS);
+    }
+    this.flying.set(seq, { kind, seq, want, keys, edit, set, name: set?.name, sentAt, alone });
+    const message = { seq, view: this.name, look: this.look, have: this.posterAssets, want, set };
+    this.link.send(message, edit?.buffer ? [edit.buffer] : []);
+  }
+
+  /** Replies come in order, so the answer to a ping shows which requests were lost. */
+  watch(ms) {
+    this.later("watch", ms, () => {
+      if (!this.flying.size || !this.look) return;
+      if (performance.now() - this.heardAt >= CHECK_MS) this.send("ping");
+      this.watch(Math.min(1.5 * ms, 15 * CHECK_MS));
+    });
+  }
+
+  /** Gives up on requests before `seq`. A lost move is sent again; a lost press is not. */
+  forget(seq) {
+    for (const request of this.flying.values()) {
+      if (request.seq >= seq) break;
+      this.flying.delete(request.seq);
+      if (request.edit !== this.edit || !this.edit) continue;
+      if (this.edit.key) this.edit.sent = null;
+      else this.edit = null;
+    }
+  }
+
+  receive({ seq, view, status, error }, unpacked) {
+    const request = view === this.name && this.flying.get(seq);
+    if (!request) return;
+    const { frames, assets } = unpacked();
+    this.heardAt = performance.now();
+    this.forget(seq);
+    this.setStatus(status);
+    this.flying.delete(seq);
+    for (const [id, asset] of Object.entries(assets)) this.cache.assets.set(id, asset);
+    if (request.set?.final && request.edit === this.edit) this.edit = this.latest = null;
+    if (error) this.error = error;
+
+    const workMs = frames.reduce((sum, frame) => sum + frame.ms, 0);
+    // Only a request that met an empty wire shows the time that the network takes.
+    if (request.alone) this.travelMs = Math.max(0, this.heardAt - request.sentAt - workMs);
+    if (frames.length && request.kind !== "set") this.costMs = Math.min(...frames.map((f) => f.ms));
+    for (const [i, frame] of frames.entries()) {
+      this.keep(Object.assign(frame, { name: request.want.name, key: request.keys[i], seq }));
+      if (request.kind === "want" && this.edit && this.isForLook(frame)) this.latest = frame;
+    }
+    if (!frames.every((frame) => this.cache.canPaint(frame)) || this.cache.load > 1) this.startAfresh();
+    this.changed();
+    this.pump();
+  }
+
+  /** How long the kernel has owed an answer. */
+  get silenceMs() {
+    return this.flying.size ? performance.now() - this.heardAt : 0;
+  }
+}
+
+export function nearestStop({ stops }, value) {
+  if (stops.includes(value)) return stops.indexOf(value);
+  const distances = stops.map((stop) => Math.abs(Number(stop) - Number(value)) || 0);
+  return distances.indexOf(Math.min(...distances));
+}

@@ -1,0 +1,39 @@
+// The anywidget entry point: joins a view to its model.
+import { unpack } from "./packet.js";
+import { View } from "./view.js";
+
+function render({ model, el }) {
+  let assets = null;
+  const view = new View(el, {
+    send(message, buffers) {
+      try {
+        model.send(message, undefined, buffers);
+      } catch {
+        // The kernel is gone. The request goes unanswered, and the view says so.
+      }
+    },
+    poster() {
+      assets ??= unpack(model.get("_poster_assets")).assets;
+      return { frames: unpack(model.get("_poster")).frames, assets };
+    },
+  });
+  const { session } = view;
+  const hear = () => session.hear(model.get("_status"), model.get("_control_specs"));
+  const listeners = {
+    "change:_status": hear,
+    "change:_poster_assets": () => {
+      assets = null;
+      session.takePoster();
+    },
+    "change:_poster": () => session.takePoster(),
+    "msg:custom": (reply, buffers) => session.receive(reply, () => unpack(buffers[0])),
+  };
+  for (const [event, listener] of Object.entries(listeners)) model.on(event, listener);
+  hear();
+  return () => {
+    for (const [event, listener] of Object.entries(listeners)) model.off(event, listener);
+    view.close();
+  };
+}
+
+export default { render };

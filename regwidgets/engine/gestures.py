@@ -1,0 +1,95 @@
+"""Gestures on the plot. Each is just another way to change parameters."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+from matplotlib.axes import Axes
+from numpy.typing import ArrayLike
+
+from regwidgets.engine.params import Changes, Params
+from regwidgets.engine.recorder import floats
+
+REACH = 12.0  # pixels from a handle within which a press takes it
+
+
+@dataclass(frozen=True)
+class Pointer:
+    """`x` and `y` are in data units, kept inside the axes. `dx` and `dy` are the pixels moved since
+    the press, rightwards and upwards, and `index` is the handle that was taken."""
+
+    x: float
+    y: float
+    index: int
+    dx: float
+    dy: float
+    ax: Axes
+
+    def nearest(self, points: ArrayLike, reach: float = REACH) -> int | None:
+        """Which of `points` (n×2, in data units) is under the pointer, if any."""
+        to_pixels = self.ax.transData.transform
+        offsets = to_pixels(np.reshape(points, (-1, 2))) - to_pixels((self.x, self.y))
+        distances = np.nan_to_num(np.hypot(*offsets.T), nan=np.inf)
+        return int(distances.argmin()) if distances.min(initial=np.inf) <= reach else None
+
+
+Act = Callable[[Params, Pointer], Changes]
+
+
+@dataclass(frozen=True)
+class Gesture:
+    kind: Literal["drag", "hover", "double"]
+    name: str
+    ax: Axes
+    hint: str
+    act: Act
+    handles: Callable[[Params], ArrayLike] | None = None
+    leave: Changes | None = None
+
+    def describe(self, p: Params) -> dict[str, Any]:
+        spec = _area(self.kind, self.name, self.ax, self.hint) | {"leaves": bool(self.leave)}
+        if self.handles:
+            points = np.reshape(self.handles(p), (-1, 2))
+            spec |= {"handles": floats(self.ax.transData.transform(points)), "reach": REACH}
+        return spec
+
+    def changes(self, p: Params, value: dict[str, Any]) -> Changes:
+        if value.get("left"):
+            return self.leave or {}
+        x, y, dx, dy = np.asarray_chkfinite([value[key] for key in ("x", "y", "dx", "dy")], float)
+        index = value["index"]
+        handles = len(np.reshape(self.handles(p), (-1, 2))) if self.handles else 1
+        if type(index) is not int or not 0 <= index < handles:
+            raise ValueError("That point is no longer there.")
+        inside = np.clip((x, y), self.ax.bbox.min, self.ax.bbox.max)
+        x, y = self.ax.transData.inverted().transform(inside).tolist()
+        return self.act(p, Pointer(x, y, index, float(dx), float(dy), self.ax))
+
+
+@dataclass(frozen=True)
+class Scrub:
+    """A panel that acts as a slider, and so paints from the slider's frames with no round trip."""
+
+    name: str
+    ax: Axes
+    hint: str
+    stops: Sequence[float]
+    at: Callable[[Params], ArrayLike] | None
+    axis: Literal["x", "y"]
+
+    def describe(self, p: Params) -> dict[str, Any]:
+        along = "xy".index(self.axis)
+        points = np.empty((len(self.stops), 2))
+        points[:] = self.ax.viewLim.min
+        points[:, along] = self.at(p) if self.at else self.stops
+        pixels = self.ax.transData.transform(points)[:, along]
+        return _area("scrub", self.name, self.ax, self.hint) | {
+            "axis": self.axis,
+            "stops": np.asarray(self.stops, "<f8").tobytes(),
+            "places": floats(np.clip(pixels, self.ax.bbox.min[along], self.ax.bbox.max[along])),
+        }
+
+
+def _area(kind: str, name: str, ax: Axes, hint: str) -> dict[str, Any]:
+    return {"kind": kind, "name": name, "hint": hint, "box": ax.bbox.extents.round(2).tolist()}

@@ -1,0 +1,117 @@
+"""The kernel's side of the conversation with views. See `browser/session.js` for the other.
+
+A message may `set` one control or gesture, and may `want` frames for some values of one. Its reply
+holds the status and those frames. Drawing a frame never changes a parameter.
+"""
+
+import time
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Any
+
+from regwidgets.engine.gestures import Gesture
+from regwidgets.engine.packet import pack
+from regwidgets.engine.params import Changes, Params
+from regwidgets.engine.scene import Frame
+from regwidgets.engine.theme import WIDTH, Look
+
+if TYPE_CHECKING:
+    from regwidgets.engine.viewer import Viewer
+
+BATCH_SECONDS = 0.02  # the longest that reading ahead may hold up a cell, give or take a frame
+_VIEWS_KEPT = 8
+_NARROWEST = 200
+
+
+class Server:
+    def __init__(self, viewer: "Viewer") -> None:
+        self.viewer = viewer
+        self.look: Look | None = None  # of the view that spoke last
+        self._assets_sent: dict[str, set[str]] = {}
+        self._stroke: tuple[object, Gesture, Params] | None = None
+
+    def handle(self, message: Any, buffers: list[Any]) -> None:
+        try:
+            seq, view, look = int(message["seq"]), str(message["view"]), _look(message["look"])
+            change, want = message.get("set"), message.get("want")
+            held = set(map(str, message.get("have", ())))
+            if change is not None:
+                value = bytes(buffers[0]) if buffers else change["value"]
+                change = (str(change["name"]), value, bool(change["final"]))
+            if want is not None:
+                want = (str(want["name"]), list(want["values"]))
+        except (ArithmeticError, AttributeError, KeyError, TypeError, ValueError):
+            return  # not one of ours
+        self.look = look
+        error = self._set(*change, look) if change else None
+        frames = self._frames(*want, look) if want else []
+        sent = self._assets_sent[view] = self._assets_sent.pop(view, set()) | held
+        for oldest in list(self._assets_sent)[:-_VIEWS_KEPT]:
+            del self._assets_sent[oldest]
+        assets = {a.id: a.content for frame in frames for a in frame.assets if a.id not in sent}
+        sent.update(assets)
+        reply = {"seq": seq, "view": view, "status": self.viewer._status, "error": error}
+        packet = pack({"frames": [frame.content for frame in frames], "assets": assets})
+        self.viewer.send(reply, [packet])
+
+    def _set(self, name: str, value: Any, final: bool, look: Look) -> str | None:
+        viewer = self.viewer
+        try:
+            if name == "_reset":
+                viewer._change(viewer._initial, settled=True)
+            else:
+                viewer._change(self._changes(name, value, look))
+            if final:
+                viewer._at_rest()
+        except (Exception, KeyboardInterrupt) as error:  # noqa: BLE001 - shown in the viewer
+            return viewer._explain(error)
+        return None
+
+    def _frames(self, name: str, values: list[Any], look: Look) -> list[Frame]:
+        frames: list[Frame] = []
+        deadline = time.perf_counter() + BATCH_SECONDS
+        for value in values:
+            frames.append(self.frame(name, value, look))
+            if time.perf_counter() > deadline:
+                break
+        return frames
+
+    def frame(self, name: str, value: Any, look: Look, *, strict: bool = False) -> Frame:
+        """The picture with control `name` at `value`, or as things stand if there is no name."""
+        viewer, started = self.viewer, time.perf_counter()
+        with viewer._lock:
+            try:
+                values = viewer._after(self._changes(name, value, look)) if name else viewer._values
+                frame = viewer._frame(values, look, name or None)
+            except (Exception, KeyboardInterrupt) as error:
+                if strict:
+                    raise
+                interrupted = isinstance(error, KeyboardInterrupt)
+                frame = Frame({"error": viewer._explain(error), "interrupted": interrupted})
+            stamp = {"revision": viewer._status["revision"], "look": asdict(look)}
+        stamp["ms"] = round(1000 * (time.perf_counter() - started), 1)
+        return Frame(frame.content | stamp, frame.assets)
+
+    def _changes(self, name: str, value: Any, look: Look) -> Changes:
+        viewer = self.viewer
+        if name == "projector":
+            return {"projector": value}
+        if not isinstance(value, dict):
+            control = next((c for c in viewer._offered if c.name == name), None)
+            if control is None:
+                raise ValueError(f"This viewer has no control {name!r} now.")
+            return control.changes(viewer._params, value)
+        stroke = (name, value["stroke"])
+        with viewer._lock:
+            if self._stroke is None or self._stroke[0] != stroke:
+                gestures = viewer._scene(viewer._values, look).stage.gestures
+                found = [g for g in gestures if g.name == name and isinstance(g, Gesture)]
+                if not found:
+                    raise ValueError(f"This viewer has no gesture {name!r} now.")
+                self._stroke = (stroke, found[0], viewer._params)
+            _, gesture, at_press = self._stroke
+            return gesture.changes(at_press if gesture.kind == "drag" else viewer._params, value)
+
+
+def _look(wire: Any) -> Look:
+    width = min(max(int(wire["width"]), _NARROWEST), WIDTH)
+    return Look(width, bool(wire["stacked"]), bool(wire["dark"]), 2 if wire["ratio"] > 1 else 1)

@@ -1,0 +1,210 @@
+"""What a viewer draws on: a figure, its panels, the artists that move and the gestures."""
+
+from collections.abc import Callable, Collection, Sequence
+from typing import Any, Literal, TypeVar
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.colorbar import Colorbar
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+from matplotlib.text import Text
+from matplotlib.transforms import Bbox, ScaledTranslation, blended_transform_factory
+from numpy.typing import ArrayLike
+
+from regwidgets.engine import axes
+from regwidgets.engine.gestures import Act, Gesture, Scrub
+from regwidgets.engine.labels import Labels
+from regwidgets.engine.params import Changes, Params
+from regwidgets.engine.theme import DARK, DPI, LIGHT, LINE, TEXT, Look, font
+
+A = TypeVar("A", bound=Artist)
+
+_ABOVE_BACKDROP = 1000
+_BAR_GAP, _BAR_WIDTH = 8, 12
+
+
+class Stage:
+    """Sizes are in pixels, which here are also matplotlib's points."""
+
+    def __init__(self, look: Look, chosen_panels: Collection[str] | None = None) -> None:
+        self.theme = DARK if look.dark else LIGHT
+        self.width, self.stacked = look.width, look.stacked
+        self.figure = Figure(
+            (look.width / DPI, 5), DPI, facecolor=self.theme.paper, frameon=True, layout="none"
+        )
+        self.figure.patch.set_linewidth(0)
+        self.artists: list[Artist] = []
+        self.gestures: list[Gesture | Scrub] = []
+        self.backdrop_changed = True  # an update that changes anything else sets this again
+        self._chosen = chosen_panels
+        self._cells: dict[Axes, Bbox] = {}
+        self._pads: dict[Axes, tuple[float, float, float, float]] = {}
+        self._bars: dict[Axes, Colorbar] = {}
+
+    def panels(
+        self,
+        *columns: str | Sequence[str],
+        widths: Sequence[float] | None = None,
+        hidden: Collection[str] = (),
+        height: float = 370,
+    ) -> dict[str, Axes]:
+        """Axes by name, in columns of one or more panels; on a narrow page, all in one column.
+
+        The user's `panels=` overrides `hidden`. A panel that is left out still gets its axes,
+        invisible, so drawing code need not ask.
+        """
+        groups = [[column] if isinstance(column, str) else list(column) for column in columns]
+        names = [name for group in groups for name in group]
+        shown = [name for name in names if name in (self._chosen or ())]
+        shown = shown or [name for name in names if name not in hidden]
+        layout = [
+            (width, kept)
+            for width, group in zip(widths or [1] * len(groups), groups, strict=True)
+            if (kept := [name for name in group if name in shown])
+        ]
+        if self.stacked:
+            layout, height = [(1, shown)], min(height, 0.5 * self.width + 110) * len(shown)
+        self.figure.set_size_inches(self.width / DPI, round(height) / DPI)
+
+        panels = {name: self._new_axes(name, name in shown) for name in names}
+        left, total = 0.0, sum(width for width, _ in layout)
+        for share, group in layout:
+            right, step = left + self.width * share / total, height / len(group)
+            for row, name in enumerate(group):
+                top = height - row * step
+                self._cells[panels[name]] = Bbox.from_extents(left, top - step, right, top)
+                self._place(panels[name], (56, 48, 12, 28))
+            left = right
+        return panels
+
+    def _new_axes(self, name: str, visible: bool) -> Axes:
+        ax = self.figure.add_axes((0.1, 0.1, 0.8, 0.8), label=name, gid=name, visible=visible)
+        axes.style(ax, self.theme)
+        return ax
+
+    def _place(self, ax: Axes, margins: ArrayLike) -> None:
+        cell = self._cells[ax]
+        left, bottom, right, top = np.asarray(margins)
+        left, right = np.array((left, right)) * min(1, 0.75 * cell.width / (left + right))
+        # On the half pixel, one-pixel spines are sharp.
+        edges = np.floor(cell.extents + np.array((left, bottom, -right, -top))) + 0.5
+        ax.set_position(Bbox.from_extents(*edges).transformed(self.figure.transFigure.inverted()))
+
+    def pad(
+        self, ax: Axes, left: float = 0, bottom: float = 0, right: float = 0, top: float = 0
+    ) -> None:
+        """Leave more room beside a panel, as for labels outside it."""
+        self._pads[ax] = (left, bottom, right, top)
+
+    def colorbar(self, ax: Axes, image: ScalarMappable) -> Colorbar:
+        """A colour bar on the right of `ax`, as tall as it is."""
+        to_pixels = ScaledTranslation(1, 0, ax.transAxes)  # type: ignore[arg-type]
+        beside = blended_transform_factory(to_pixels, ax.transAxes)
+        inset = ax.inset_axes((_BAR_GAP, 0, _BAR_WIDTH, 1), transform=beside)
+        bar = self._bars[ax] = Colorbar(inset, image)
+        bar.outline.set_visible(False)  # type: ignore[operator]
+        axes.style_ticks(inset, self.theme)
+        return bar
+
+    def moving(self, artist: A) -> A:
+        """Mark an artist that the update changes. These are drawn above all that stands still."""
+        self.artists.append(artist)
+        return artist
+
+    def line(self, ax: Axes, x: ArrayLike = (), y: ArrayLike = (), **style: Any) -> Line2D:
+        """A `Line2D` in the house style. NaN breaks it, so one can hold many segments."""
+        line = Line2D(x, y, color=self.theme.ink, linewidth=LINE, linestyle="-", marker="none")
+        line.set(solid_capstyle="round", solid_joinstyle="round", markersize=7, markeredgewidth=1.5)
+        line.set(markerfacecolor="auto", markeredgecolor="auto")
+        line.set(**style)
+        return ax.add_line(line)
+
+    def dots(self, ax: Axes, x: ArrayLike = (), y: ArrayLike = (), **style: Any) -> Line2D:
+        """Markers that are all alike, grey unless `color` is given."""
+        plain = {"linestyle": "none", "marker": "o", "color": self.theme.grey, "zorder": 3}
+        return self.line(ax, x, y, **(plain | style))
+
+    def text(
+        self, ax: Axes, x: float, y: float, text: str, color: str | None = None, **style: Any
+    ) -> Text:
+        ink = self.theme.readable(color or self.theme.ink)
+        label = ax.text(x, y, text, color=ink, fontproperties=font(TEXT))
+        label.set(**style)
+        return label
+
+    def labels(self, ax: Axes, color: str | None = None, **style: Any) -> Labels:
+        """Moving `Labels`, in data coordinates until given another transform."""
+        labels = Labels(self.theme.readable(color or self.theme.ink), **style)
+        ax.add_artist(labels)
+        return self.moving(labels)
+
+    def scrub(
+        self,
+        ax: Axes,
+        slider: str,
+        stops: Sequence[float],
+        hint: str = "",
+        at: Callable[[Params], ArrayLike] | None = None,
+        axis: Literal["x", "y"] = "x",
+    ) -> None:
+        """Dragging in `ax` moves `slider` over its `stops`, which lie at `at(p)` on `axis`."""
+        self.gestures.append(Scrub(slider, ax, hint, stops, at, axis))
+
+    def drag(
+        self,
+        ax: Axes,
+        name: str,
+        act: Act,
+        handles: Callable[[Params], ArrayLike] | None = None,
+        hint: str = "",
+    ) -> None:
+        """Drag one of `handles(p)` (n×2, data units), or from anywhere if there are none.
+
+        `act` gets the parameters as they were at the press. Earlier gestures take precedence.
+        """
+        self.gestures.append(Gesture("drag", name, ax, hint, act, handles))
+
+    def hover(
+        self, ax: Axes, name: str, act: Act, leave: Changes | None = None, hint: str = ""
+    ) -> None:
+        """Point at `ax`, or tap it. `leave` is applied when the pointer goes."""
+        self.gestures.append(Gesture("hover", name, ax, hint, act, leave=leave))
+
+    def double_click(self, ax: Axes, name: str, act: Act, hint: str = "") -> None:
+        self.gestures.append(Gesture("double", name, ax, hint, act))
+
+    def arrange(self) -> None:
+        """Choose ticks, and fit each panel in its cell with its labels. Limits hold from here."""
+        needs = {ax: self._needs(ax) for ax in self._cells}
+        for ax, cell in self._cells.items():
+            # Panels in a column share their sides, and panels in a row their top and bottom.
+            column = [needs[other] for other, box in self._cells.items() if box.x0 == cell.x0]
+            row = [
+                needs[o] for o, box in self._cells.items() if (box.y0, box.y1) == (cell.y0, cell.y1)
+            ]
+            left, _, right, _ = needs[ax] if self.stacked else np.max(column, axis=0)
+            _, bottom, _, top = np.max(row, axis=0)
+            self._place(ax, (left, bottom, right, top))
+            ax.apply_aspect()
+            axes.place_labels(ax, self.theme, (cell.x0, cell.x1))
+
+    def _needs(self, ax: Axes) -> Any:
+        ax.set(xlim=ax.get_xlim(), ylim=ax.get_ylim())
+        ax.apply_aspect()
+        axes.choose_ticks(ax.xaxis, ax.bbox.width)
+        axes.choose_ticks(ax.yaxis, ax.bbox.height)
+        needs = np.add(axes.margins(ax), self._pads.get(ax, 0))
+        if bar := self._bars.get(ax):
+            axes.choose_ticks(bar.ax.yaxis, ax.bbox.height)
+            needs[2] += _BAR_GAP + _BAR_WIDTH + axes.tick_width(bar.ax.yaxis)
+        return needs
+
+    def finish(self) -> None:
+        """Called by the engine once the viewer has drawn."""
+        self.arrange()
+        axes.shield(self.figure)
+        for artist in self.artists:
+            artist.set_zorder(artist.get_zorder() + _ABOVE_BACKDROP)

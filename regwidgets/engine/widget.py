@@ -1,0 +1,111 @@
+"""A viewer as a widget: what is kept in step with the browser, and when."""
+
+import threading
+import time
+from collections.abc import Collection
+from typing import Any
+
+import anywidget
+from traitlets import Bytes, Dict, HasTraits, List
+
+from regwidgets.engine.bundle import CSS, bundle
+from regwidgets.engine.controls import Control, Slider, offered
+from regwidgets.engine.packet import pack
+from regwidgets.engine.params import Changes, Params, from_wire
+from regwidgets.engine.scene import Frame
+from regwidgets.engine.state import State
+
+_POSTER_SECONDS = 1 / 60
+_OURS = ("_status", "_control_specs", "_poster", "_poster_assets")
+
+
+class Synced(State, anywidget.AnyWidget):
+    """Keeps every view told of the controls, their values and, while a cell runs, the picture.
+
+    `_status` numbers each state. `cause` is the slider that alone has moved since revision
+    `since`: its frames from then on are still right, so dragging it does not empty its cache.
+    The poster is the last picture that Python drew unasked. It lets a view paint at once, and
+    follow a cell that keeps the kernel too busy to answer.
+    """
+
+    _esm = bundle("widget.js")
+    _css = CSS
+    _ipython_display_ = None  # or ipywidgets 7 skips _repr_mimebundle_
+
+    _status = Dict().tag(sync=True)
+    _control_specs = List().tag(sync=True)  # type: ignore[var-annotated]
+    _poster = Bytes().tag(sync=True)
+    _poster_assets = Bytes().tag(sync=True)
+
+    _offered: list[Control]
+    _browser = threading.local()  # .viewer is the one whose message this thread is handling
+    _poster_due = 0.0
+    _poster_asset_ids: tuple[str, ...] = ()
+
+    def _controls(self, p: Params) -> list[Control]:
+        """The controls for these parameters; the first slider in view is the main one."""
+        return []
+
+    def _describe(self, p: Params) -> dict[str, Any]:
+        raise NotImplementedError
+
+    def _store(self, values: Changes, moved: Collection[str], asked: Collection[str]) -> None:
+        p = Params(values)
+        controls = offered(self._controls(p), p.controls)
+        specs = [control.describe() for control in controls]
+        sliders = {c.name: c for c in controls if isinstance(c, Slider)}
+        cause = next(iter(asked)) if len(asked) == 1 and set(asked) <= set(sliders) else None
+        last = self._status or {"revision": -1, "cause": None}
+        status = self._describe(p) | {
+            "revision": last["revision"] + 1,
+            "cause": cause,
+            "since": last["since"] if cause and cause == last["cause"] else last["revision"],
+            "values": {control.name: control.position(p) for control in controls},
+            "texts": {name: slider.show(getattr(p, name)) for name, slider in sliders.items()},
+        }
+        news = ["_status"] + ["_control_specs"] * (specs != self._control_specs)
+        self._values, self._offered = values, controls
+        self._status, self._control_specs = status, specs
+        if self.comm is not None:
+            # A value that a linked widget has just sent must not bounce back into its drag.
+            heard = getattr(self._browser, "heard", {})
+            news += [n for n in moved if n in self.keys and heard.get(n, self) != values[n]]
+            self.send_state(news)
+
+    def notify_change(self, change: Any) -> None:
+        if change["name"] in self._values or change["name"] in _OURS:
+            HasTraits.notify_change(self, change)  # sent together with the status instead
+        else:
+            super().notify_change(change)
+
+    def set_state(self, sync_data: dict[str, Any]) -> None:
+        """Values from the browser, as `jslink` sends them. A refused one is put right there."""
+        heard = {
+            n: from_wire(v) for n, v in sync_data.items() if n in self._values and n in self.keys
+        }
+        self._browser.heard = heard
+        try:
+            if heard:
+                self._change(heard)
+        except ValueError:
+            self.send_state(list(heard))
+        finally:
+            self._browser.heard = {}
+        rest = {n: v for n, v in sync_data.items() if n not in self._values and n not in _OURS}
+        super().set_state(rest)
+
+    def _poster_is_due(self) -> bool:
+        """A loop of changes spends at most half its time drawing; views ask for the last one."""
+        return time.perf_counter() >= self._poster_due
+
+    def _post(self, frame: Frame) -> None:
+        news = ["_poster"]
+        self._poster = pack({"frames": [frame.content], "assets": {}})
+        if (ids := tuple(asset.id for asset in frame.assets)) != self._poster_asset_ids:
+            assets = {asset.id: asset.content for asset in frame.assets}
+            self._poster_assets = pack({"frames": [], "assets": assets})
+            self._poster_asset_ids = ids
+            news.append("_poster_assets")
+        if self.comm is not None:
+            self.send_state(news)
+            self._poster_due = time.perf_counter() + max(_POSTER_SECONDS, frame.content["ms"] / 1e3)
