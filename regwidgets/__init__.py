@@ -19,8 +19,8 @@ _HOMES = {
     "PseudoInverse": "viewers.pseudo_inverse",
     "RegularizationPath": "viewers.regularization_path",
     "SVRTube": "viewers.svr_tube",
-    "live": "_live",
-    "log": "_live",
+    "live": "live_viewer",
+    "log": "live_viewer",
 }
 _MODULES = ("datasets", "engine", "exercises", "kernels", "losses", "solvers")
 

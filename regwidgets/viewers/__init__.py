@@ -1,0 +1,1 @@
+"""One viewer a file: its parameters, and plain matplotlib drawing."""
