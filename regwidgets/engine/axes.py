@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import matplotlib as mpl
 import numpy as np
@@ -130,7 +131,7 @@ def place_labels(ax: Axes, theme: Theme, cell: tuple[float, float]) -> None:
     room = 2 * min(middle - cell[0], cell[1] - middle) - 4
     ax.set_title("", loc="left")
     ax.set_title("", loc="right")
-    ink = {"color": theme.ink, "fontproperties": font()}
+    ink: dict[str, Any] = {"color": theme.ink, "fontproperties": font()}
     ax.set_title(glyphs.shorten(title, room), loc="center", y=1.0, pad=9)
     ax.title.set(**ink)
     ax.set_xlabel(glyphs.shorten(ax.get_xlabel(), room), loc="center", **ink)

@@ -92,4 +92,4 @@ class Scrub:
 
 
 def _area(kind: str, name: str, ax: Axes, hint: str) -> dict[str, Any]:
-    return {"kind": kind, "name": name, "hint": hint, "box": ax.bbox.extents.round(2).tolist()}
+    return {"kind": kind, "name": name, "hint": hint, "box": np.round(ax.bbox.extents, 2).tolist()}

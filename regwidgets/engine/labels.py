@@ -55,9 +55,12 @@ class Labels(Artist):
         self._colors = np.broadcast_to(rgba, (len(texts), 4))
 
     def _origins(self) -> NDArray[np.float64]:
-        origins = self.get_transform().transform(self.xy) + self._offset
-        origins[:, 0] -= self._align * np.array([_pieces(t, *self._font)[1] for t in self.texts])
-        origins[:, 1] -= 0.36 * self._font[0]
+        shifts = np.tile(
+            (self._offset[0], self._offset[1] - 0.36 * self._font[0]), (len(self.xy), 1)
+        )
+        shifts[:, 0] -= self._align * np.array([_pieces(t, *self._font)[1] for t in self.texts])
+        zoom = self.figure.dpi / theme.DPI  # not 1 while a file is being saved
+        origins: NDArray[np.float64] = self.get_transform().transform(self.xy) + zoom * shifts
         return origins
 
     def get_children(self) -> list[Artist]:

@@ -72,7 +72,7 @@ class Param(_Trait, Generic[T]):
         super().__init__(default, allow_none=default is None)
         self._check = check
 
-    @overload  # type: ignore[override]
+    @overload
     def __get__(self, obj: None, cls: Any = None) -> Self: ...
     @overload
     def __get__(self, obj: object, cls: Any = None) -> T: ...

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
-from matplotlib.backend_bases import GraphicsContextBase, RendererBase
+from matplotlib.backend_bases import RendererBase
 from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.font_manager import FontProperties
@@ -24,12 +24,12 @@ _FAR = 1e6  # pixels; a canvas drops or garbles paths that reach much further
 
 
 def floats(values: ArrayLike) -> bytes:
-    return np.clip(np.asarray(values), -_FAR, _FAR).astype("<f4").tobytes()
+    return np.asarray(np.clip(np.asarray(values), -_FAR, _FAR), "<f4").tobytes()
 
 
 def colors(rgba: ArrayLike) -> str:
     """Eight hex digits for each colour."""
-    return (np.asarray(rgba) * 255 + 0.5).astype(np.uint8).tobytes().hex()
+    return np.asarray(np.asarray(rgba) * 255 + 0.5, np.uint8).tobytes().hex()
 
 
 class Recorder(RendererBase):
@@ -52,7 +52,7 @@ class Recorder(RendererBase):
             self.job = None
         return self.ops, self.assets
 
-    def add(self, gc: GraphicsContextBase, op: Op) -> None:
+    def add(self, gc: Any, op: Op) -> None:
         if (box := gc.get_clip_rectangle()) is not None:
             op["clip"] = [round(float(edge), 2) for edge in box.bounds]
         path, transform = gc.get_clip_path()
@@ -75,7 +75,7 @@ class Recorder(RendererBase):
         is_line = rgbFace is None and path.codes is None
         if is_line and (len(path) > 2000 or (np.abs(points) > _FAR).any()):
             canvas = self.figure.bbox.padded(50).extents
-            path = path.cleaned(transform, True, tuple(canvas), simplify=path.should_simplify)
+            path = path.cleaned(transform, True, canvas, simplify=path.should_simplify)
             points = np.asarray(path.vertices)
         shape = _shape(points, path.codes)
         self._add_painted(gc, dict(shape), rgbFace)
@@ -139,7 +139,7 @@ class Recorder(RendererBase):
             op |= _pen(gc, to_rgba_array(edges), widths, dashes)
         self.add(gc, op)
 
-    def draw_quad_mesh(  # type: ignore[override]
+    def draw_quad_mesh(
         self,
         gc: Any,
         master: Transform,
@@ -158,7 +158,7 @@ class Recorder(RendererBase):
             op |= _pen(gc, edges, [gc.get_linewidth()], [])
         self.add(gc, op)
 
-    def draw_gouraud_triangles(  # type: ignore[override]
+    def draw_gouraud_triangles(
         self, gc: Any, triangles: Any, corner_colors: Any, transform: Transform
     ) -> None:
         # A canvas cannot blend three colours, so each triangle takes their mean.
@@ -273,5 +273,5 @@ class _RunJob(Artist):
 
 # matplotlib's text machinery is shared between threads, and only Figure.draw takes its lock.
 # So every recording runs inside the draw of this empty figure.
-_GATE = Figure(layout="none", frameon=False)
+_GATE = Figure(frameon=False)
 _GATE.add_artist(_RunJob())

@@ -36,14 +36,14 @@ class Server:
             held = set(map(str, message.get("have", ())))
             if change is not None:
                 value = bytes(buffers[0]) if buffers else change["value"]
-                change = (str(change["name"]), value, bool(change["final"]))
+                changed, final = str(change["name"]), bool(change["final"])
             if want is not None:
-                want = (str(want["name"]), list(want["values"]))
+                wanted, values = str(want["name"]), list(want["values"])
         except (ArithmeticError, AttributeError, KeyError, TypeError, ValueError):
             return  # not one of ours
         self.look = look
-        error = self._set(*change, look) if change else None
-        frames = self._frames(*want, look) if want else []
+        error = self._set(changed, value, final, look) if change else None
+        frames = self._frames(wanted, values, look) if want else []
         sent = self._assets_sent[view] = self._assets_sent.pop(view, set()) | held
         for oldest in list(self._assets_sent)[:-_VIEWS_KEPT]:
             del self._assets_sent[oldest]

@@ -32,9 +32,8 @@ class Stage:
     def __init__(self, look: Look, chosen_panels: Collection[str] | None = None) -> None:
         self.theme = DARK if look.dark else LIGHT
         self.width, self.stacked = look.width, look.stacked
-        self.figure = Figure(
-            (look.width / DPI, 5), DPI, facecolor=self.theme.paper, frameon=True, layout="none"
-        )
+        self.figure = Figure((look.width / DPI, 5), DPI, facecolor=self.theme.paper, frameon=True)
+        self.figure.set_layout_engine("none")
         self.figure.patch.set_linewidth(0)
         self.artists: list[Artist] = []
         self.gestures: list[Gesture | Scrub] = []
@@ -101,9 +100,9 @@ class Stage:
 
     def colorbar(self, ax: Axes, image: ScalarMappable) -> Colorbar:
         """A colour bar on the right of `ax`, as tall as it is."""
-        to_pixels = ScaledTranslation(1, 0, ax.transAxes)  # type: ignore[arg-type]
-        beside = blended_transform_factory(to_pixels, ax.transAxes)
-        inset = ax.inset_axes((_BAR_GAP, 0, _BAR_WIDTH, 1), transform=beside)
+        inches = self.figure.dpi_scale_trans + ScaledTranslation(1, 0, ax.transAxes)
+        beside = blended_transform_factory(inches, ax.transAxes)
+        inset = ax.inset_axes((_BAR_GAP / DPI, 0, _BAR_WIDTH / DPI, 1), transform=beside)
         bar = self._bars[ax] = Colorbar(inset, image)
         bar.outline.set_visible(False)  # type: ignore[operator]
         axes.style_ticks(inset, self.theme)
@@ -179,14 +178,15 @@ class Stage:
     def arrange(self) -> None:
         """Choose ticks, and fit each panel in its cell with its labels. Limits hold from here."""
         needs = {ax: self._needs(ax) for ax in self._cells}
+
+        def shared(cell: Bbox, edge: int) -> Any:
+            level = [a for a, c in self._cells.items() if c.extents[edge] == cell.extents[edge]]
+            return np.max([needs[ax] for ax in level], axis=0)
+
         for ax, cell in self._cells.items():
-            # Panels in a column share their sides, and panels in a row their top and bottom.
-            column = [needs[other] for other, box in self._cells.items() if box.x0 == cell.x0]
-            row = [
-                needs[o] for o, box in self._cells.items() if (box.y0, box.y1) == (cell.y0, cell.y1)
-            ]
-            left, _, right, _ = needs[ax] if self.stacked else np.max(column, axis=0)
-            _, bottom, _, top = np.max(row, axis=0)
+            # Panels in a column share their sides, and neighbours their top or bottom.
+            left, _, right, _ = needs[ax] if self.stacked else shared(cell, 0)
+            bottom, top = shared(cell, 1)[1], shared(cell, 3)[3]
             self._place(ax, (left, bottom, right, top))
             ax.apply_aspect()
             axes.place_labels(ax, self.theme, (cell.x0, cell.x1))

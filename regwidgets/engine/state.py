@@ -4,6 +4,7 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable, Collection
 from functools import wraps
+from types import MappingProxyType
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from traitlets import HasTraits
@@ -20,7 +21,7 @@ S = TypeVar("S", bound="State")
 class State(HasTraits):
     """The owner of `Param` traits. `_values` is replaced whole, so any thread may read it."""
 
-    _values: Changes = {}
+    _values: Changes = MappingProxyType({})
 
     def _start(self, options: Changes) -> None:
         self._lock = threading.RLock()

@@ -53,7 +53,7 @@ class Viewer(Synced):
         """Build the figure, and return the function that moves it to any parameters.
 
         Whatever is read from `p` here shapes the backdrop: when it changes, this runs again.
-        The update gets its own `p`, must set everything that it ever sets, and returns the read-out.
+        The update gets its own `p`, sets all that it ever sets, and returns the read-out.
         """
         raise NotImplementedError
 
@@ -92,7 +92,7 @@ class Viewer(Synced):
     def save(
         self, path: str | os.PathLike[str], over: str | Sequence[str] | None = None, **options: Any
     ) -> None:
-        """Write a .png, .svg or .pdf picture, or a .gif or .html file that moves `over` controls."""
+        """Write a .png, .svg or .pdf picture, or a .gif or .html that moves `over` controls."""
         export.save(self, path, over, **options)
 
     def close(self) -> None:

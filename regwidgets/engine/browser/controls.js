@@ -4,8 +4,7 @@ import { nearestStop } from "./session.js";
 
 const MAX_UPLOAD_BYTES = 9e6; // a Jupyter server closes the connection on a message of 10 MiB
 
-const row = (spec, ...parts) =>
-  element("label", { class: `rw-control rw-${spec.kind}` }, ...parts);
+const row = (spec, ...parts) => element("label", { class: `rw-control rw-${spec.kind}` }, ...parts);
 const caption = () => element("span", { class: "rw-label" });
 
 // Each maker returns the control's node and `show(value, text)`. `self.spec` is always current.
@@ -41,7 +40,9 @@ const MAKERS = {
       const { stops, texts } = self.spec;
       if (listed !== JSON.stringify([stops, texts])) {
         listed = JSON.stringify([stops, texts]);
-        input.replaceChildren(...stops.map((stop, i) => element("option", { value: stop }, texts[i])));
+        input.replaceChildren(
+          ...stops.map((stop, i) => element("option", { value: stop }, texts[i])),
+        );
       }
       if (input.value !== value) input.value = value;
     };
@@ -61,7 +62,11 @@ const MAKERS = {
   },
 
   upload(self, session) {
-    const input = element("input", { type: "file", name: self.spec.name, accept: self.spec.accept });
+    const input = element("input", {
+      type: "file",
+      name: self.spec.name,
+      accept: self.spec.accept,
+    });
     input.addEventListener("change", async () => {
       const [file] = input.files;
       if (file?.size > MAX_UPLOAD_BYTES) {
@@ -88,7 +93,9 @@ export class Controls {
 
   get mainSlider() {
     const specs = [...this.session.controls.values()];
-    return specs.find((spec) => spec.kind === "slider" && spec.place === "main" && !spec.needsKernel);
+    return specs.find(
+      (spec) => spec.kind === "slider" && spec.place === "main" && !spec.needsKernel,
+    );
   }
 
   make(spec) {
@@ -108,7 +115,10 @@ export class Controls {
     const specs = [...this.session.controls.values()];
     const id = (spec) => `${spec.kind} ${spec.name}`;
     this.made = new Map(
-      specs.map((spec) => [id(spec), Object.assign(this.made.get(id(spec)) ?? this.make(spec), { spec })]),
+      specs.map((spec) => [
+        id(spec),
+        Object.assign(this.made.get(id(spec)) ?? this.make(spec), { spec }),
+      ]),
     );
     for (const { node, input, spec } of this.made.values()) {
       setText(node.querySelector(".rw-label"), spec.label);
@@ -116,10 +126,14 @@ export class Controls {
       node.title = spec.needsKernel ? "Needs a running kernel" : "";
     }
     for (const place of ["main", "more"]) {
-      const nodes = [...this.made.values()].filter((c) => c.spec.place === place).map((c) => c.node);
+      const nodes = [...this.made.values()]
+        .filter((c) => c.spec.place === place)
+        .map((c) => c.node);
       const box = this[place];
       for (const child of [...box.children]) if (!nodes.includes(child)) child.remove();
-      nodes.forEach((node, i) => box.children[i] === node || box.insertBefore(node, box.children[i] ?? null));
+      nodes.forEach(
+        (node, i) => box.children[i] === node || box.insertBefore(node, box.children[i] ?? null),
+      );
     }
   }
 

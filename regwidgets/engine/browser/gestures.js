@@ -48,7 +48,10 @@ export class Gestures {
     on("pointercancel", () => this.release());
     on("pointerleave", (event) => event.pointerType === "mouse" && !this.held && this.hover(null));
     // A finger on a handle drags it; elsewhere it scrolls the page.
-    on("touchstart", (event) => this.held && this.held.gesture.axis !== "x" && event.preventDefault());
+    on(
+      "touchstart",
+      (event) => this.held && this.held.gesture.axis !== "x" && event.preventDefault(),
+    );
     on("keydown", (event) => this.key(event) && (event.preventDefault(), event.stopPropagation()));
     on("keyup", (event) => event.key === "Shift" && this.release());
     on("blur", () => {
@@ -68,7 +71,10 @@ export class Gestures {
   pointOf({ clientX, clientY }) {
     const box = this.canvas.getBoundingClientRect();
     const [width, height] = this.size;
-    return [((clientX - box.left) / box.width) * width, ((box.bottom - clientY) / box.height) * height];
+    return [
+      ((clientX - box.left) / box.width) * width,
+      ((box.bottom - clientY) / box.height) * height,
+    ];
   }
 
   handlesOf(gesture) {
@@ -150,7 +156,11 @@ export class Gestures {
     const { session } = this;
     const target = point && this.target(point);
     const gesture = point && this.all.find((g) => g.kind === "hover" && covers(g, point));
-    this.canvas.style.cursor = target ? (CURSORS[target.gesture.axis] ?? "grab") : gesture ? "crosshair" : "";
+    this.canvas.style.cursor = target
+      ? (CURSORS[target.gesture.axis] ?? "grab")
+      : gesture
+        ? "crosshair"
+        : "";
     if (this.hovered?.leaves && this.hovered.name !== gesture?.name) {
       session.move(this.hovered.name, { left: true, stroke: Math.random() }, true);
     }
@@ -173,15 +183,20 @@ export class Gestures {
     const point = (this.keyPoint ??= [(left + right) / 2, (bottom + top) / 2]);
     if (key in ARROWS) {
       if (shiftKey && !this.held) this.press(point, 1);
-      this.keyPoint = point.map((at, i) => Math.min(Math.max(at + KEY_STEP * ARROWS[key][i], 0), this.size[i]));
+      this.keyPoint = point.map((at, i) =>
+        Math.min(Math.max(at + KEY_STEP * ARROWS[key][i], 0), this.size[i]),
+      );
       this[this.held ? "drag" : "hover"](this.keyPoint);
     } else if (key === "PageDown" || key === "PageUp") {
       this.release();
       const middle = ({ box }) => [[(box[0] + box[2]) / 2, (box[1] + box[3]) / 2]];
       const stops = this.all.flatMap((g) =>
-        g.handles === undefined ? middle(g) : this.handlesOf(g).filter((handle) => covers(g, handle, 1)),
+        g.handles === undefined
+          ? middle(g)
+          : this.handlesOf(g).filter((handle) => covers(g, handle, 1)),
       );
-      this.keyStop = ((this.keyStop ?? -1) + (key === "PageDown" ? 1 : stops.length - 1)) % stops.length;
+      this.keyStop =
+        ((this.keyStop ?? -1) + (key === "PageDown" ? 1 : stops.length - 1)) % stops.length;
       this.keyPoint = stops.at(this.keyStop) ?? point;
       this.hover(this.keyPoint);
     } else if (key === "Enter" && !shiftKey) {

@@ -104,7 +104,8 @@ export class Painter {
     const backdrop = this.assets.get(frame.backdrop);
     const [width, height] = backdrop.size.map((size) => Math.round(size * scale));
     for (const canvas of [this.canvas, this.backdrop]) {
-      if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+      if (canvas.width !== width || canvas.height !== height)
+        Object.assign(canvas, { width, height });
     }
     const key = `${frame.backdrop} ${scale}`;
     if (key !== this.backdropKey) this.replay(this.backdrop, backdrop, scale);
@@ -137,7 +138,8 @@ export class Painter {
   paintImage(context, op, blob, scale) {
     const [height, width] = op.size;
     const { scratch } = this;
-    if (scratch.width !== width || scratch.height !== height) Object.assign(scratch, { width, height });
+    if (scratch.width !== width || scratch.height !== height)
+      Object.assign(scratch, { width, height });
     scratch.getContext("2d").putImageData(imageData(op, blob, this.assets), 0, 0);
     // Cells that can be told apart keep hard edges.
     const cellSize = (Math.hypot(op.place[0], op.place[1]) * scale) / width;

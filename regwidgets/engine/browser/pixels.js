@@ -17,10 +17,13 @@ function addTerms(sum, factors, op, start, stop, sign) {
       const [l0, l1, l2, l3] = terms.map((t) => t * rows);
       const [r0, r1, r2, r3] = terms.map((t) => t * columns);
       for (let i = 0, at = channel * rows * columns; i < rows; i++) {
-        const a = w0 * left[l0 + i], b = w1 * left[l1 + i];
-        const c = w2 * left[l2 + i], d = w3 * left[l3 + i];
+        const a = w0 * left[l0 + i],
+          b = w1 * left[l1 + i];
+        const c = w2 * left[l2 + i],
+          d = w3 * left[l3 + i];
         for (let j = 0; j < columns; j++) {
-          sum[at++] += a * right[r0 + j] + b * right[r1 + j] + c * right[r2 + j] + d * right[r3 + j];
+          sum[at++] +=
+            a * right[r0 + j] + b * right[r1 + j] + c * right[r2 + j] + d * right[r3 + j];
         }
       }
     }
@@ -43,7 +46,14 @@ function sumTerms(factors, op) {
     sum.start = sum.stop = start;
   }
   const move = (from, to, sign) =>
-    addTerms(sum.values, factors, op, Math.min(from, to), Math.max(from, to), to > from ? sign : -sign);
+    addTerms(
+      sum.values,
+      factors,
+      op,
+      Math.min(from, to),
+      Math.max(from, to),
+      to > from ? sign : -sign,
+    );
   move(sum.stop, stop, 1);
   move(sum.start, start, -1);
   Object.assign(sum, { start, stop });

@@ -103,7 +103,8 @@ export class Session {
   keep(frame) {
     const fits = this.isForLook(frame) && this.cache.canPaint(frame);
     const isShared = frame.key === REST || (this.status.pure && this.controls.has(frame.name));
-    if (fits && isShared && Cache.isRight(frame, this.status)) this.cache.frames.set(frame.key, frame);
+    if (fits && isShared && Cache.isRight(frame, this.status))
+      this.cache.frames.set(frame.key, frame);
   }
 
   arm(name) {
@@ -118,7 +119,8 @@ export class Session {
     if (this.edit?.key !== key) {
       this.edit = { name, value, key, after: this.seq };
       this.error = null;
-      for (const [k, frame] of this.cache.frames) if (frame.interrupted) this.cache.frames.delete(k);
+      for (const [k, frame] of this.cache.frames)
+        if (frame.interrupted) this.cache.frames.delete(k);
     }
     if (!final && this.edit.sent === "final") this.edit = { ...this.edit, sent: "passing" };
     this.edit.final = final;
@@ -150,7 +152,8 @@ export class Session {
   exact() {
     const { edit, latest, status } = this;
     if (!edit) {
-      const ofSlider = status.cause && this.cached(keyOf(status.cause, status.values[status.cause]));
+      const ofSlider =
+        status.cause && this.cached(keyOf(status.cause, status.values[status.cause]));
       return ofSlider || this.cached(REST);
     }
     const isFresh = latest?.key === edit.key && latest?.seq > edit.after;
@@ -171,7 +174,9 @@ export class Session {
       }
     }
     if (edit) return latest?.name === edit.name ? latest : undefined;
-    return poster?.revision === this.status.revision && this.cache.canPaint(poster) ? poster : undefined;
+    return poster?.revision === this.status.revision && this.cache.canPaint(poster)
+      ? poster
+      : undefined;
   }
 
   pump() {
@@ -187,7 +192,8 @@ export class Session {
     const key = edit?.key ?? REST;
     const isAsked = (request) => request.keys?.[0] === key && request.seq > (edit?.after ?? 0);
     // Enough in flight to fill the wire, but never a queue in the kernel.
-    const room = this.costMs > 3 * FRAME_MS ? 1 : 2 + this.travelMs / Math.max(this.costMs, FRAME_MS);
+    const room =
+      this.costMs > 3 * FRAME_MS ? 1 : 2 + this.travelMs / Math.max(this.costMs, FRAME_MS);
     const wanted = this.flyingOf("want");
     if (wanted.length >= Math.min(room, 10) || [...this.flying.values()].some(isAsked)) return;
     this.send("want", { name: edit?.name ?? "", values: [edit ? edit.value : null] });
@@ -212,7 +218,8 @@ export class Session {
     const control = this.controls.get(armed);
     if (!control?.stops || !status.pure || (edit && edit.name !== armed)) return;
     const picture = this.exact() ?? this.latest;
-    const costMs = control.kind === "slider" ? this.costMs : Math.max(this.costMs, picture?.buildMs);
+    const costMs =
+      control.kind === "slider" ? this.costMs : Math.max(this.costMs, picture?.buildMs);
     if (!(costMs < SLOW_MS) || picture?.interrupted || this.cache.load > 0.5) return;
     if (control.kind !== "slider" && (edit || control.stops.length > BATCH)) return;
     const room = costMs > 2 * FRAME_MS ? 1 : Math.min(2 + this.travelMs / 25, 6);
@@ -280,7 +287,8 @@ export class Session {
       this.keep(Object.assign(frame, { name: request.want.name, key: request.keys[i], seq }));
       if (request.kind === "want" && this.edit && this.isForLook(frame)) this.latest = frame;
     }
-    if (!frames.every((frame) => this.cache.canPaint(frame)) || this.cache.load > 1) this.startAfresh();
+    if (!frames.every((frame) => this.cache.canPaint(frame)) || this.cache.load > 1)
+      this.startAfresh();
     this.changed();
     this.pump();
   }

@@ -46,7 +46,15 @@ export class Toolbar {
       root.matches(":fullscreen") ? document.exitFullscreen() : root.requestFullscreen(),
     );
     fullscreen.hidden = !document.fullscreenEnabled;
-    this.node = element("div", { class: "rw-tools" }, this.play, reset, this.more, this.projector, fullscreen);
+    this.node = element(
+      "div",
+      { class: "rw-tools" },
+      this.play,
+      reset,
+      this.more,
+      this.projector,
+      fullscreen,
+    );
     // Any other use of the viewer takes over from playing.
     for (const type of ["pointerdown", "keydown"]) {
       root.addEventListener(type, (event) => this.play.contains(event.target) || this.stop(), true);

@@ -17,14 +17,20 @@ function isDark(node) {
   const { jpThemeLight } = document.body.dataset;
   if (jpThemeLight) return jpThemeLight === "false";
   for (let host = node; host; host = host.parentElement ?? host.getRootNode().host) {
-    const [red, green, blue, alpha = 1] = getComputedStyle(host).backgroundColor.match(/[\d.]+/g) ?? [];
+    const [red, green, blue, alpha = 1] =
+      getComputedStyle(host).backgroundColor.match(/[\d.]+/g) ?? [];
     if (alpha > 0.5 && blue) return 0.3 * red + 0.59 * green + 0.11 * blue < 128;
   }
   return document.documentElement.getAttribute("theme") === "dark"; // Colab's output frame
 }
 
 export class View {
-  canvas = element("canvas", { role: "img", width: FULL_WIDTH, height: 0, "data-lm-suppress-shortcuts": true });
+  canvas = element("canvas", {
+    role: "img",
+    width: FULL_WIDTH,
+    height: 0,
+    "data-lm-suppress-shortcuts": true,
+  });
   readout = element("div", { class: "rw-readout" });
   note = element("div", { class: "rw-note" });
   alert = element("div", { class: "rw-alert", role: "alert" });
@@ -45,7 +51,14 @@ export class View {
     this.toolbar = new Toolbar(this.root, this.session, this.controls);
     this.gestures = new Gestures(this.canvas, this.session);
     this.painter = new Painter(this.canvas, this.session.cache.assets);
-    this.picture = element("div", { class: "rw-picture" }, this.canvas, this.gestures.crosshair, this.badge, this.alert);
+    this.picture = element(
+      "div",
+      { class: "rw-picture" },
+      this.canvas,
+      this.gestures.crosshair,
+      this.badge,
+      this.alert,
+    );
     const top = element("div", { class: "rw-top" }, this.controls.main, this.toolbar.node);
     this.root.append(top, this.controls.more, this.picture, this.readout, this.note);
     this.frame = element("div", { class: "rw-frame" }, this.root);
@@ -55,7 +68,8 @@ export class View {
     const resizes = new ResizeObserver(remeasure);
     [this.frame, this.root].forEach((node) => resizes.observe(node));
     const themes = new MutationObserver(remeasure);
-    for (const node of [document.body, document.documentElement]) themes.observe(node, { attributes: true });
+    for (const node of [document.body, document.documentElement])
+      themes.observe(node, { attributes: true });
     const scheme = matchMedia("(prefers-color-scheme: dark)");
     scheme.addEventListener("change", remeasure);
     for (const type of ["focus", "blur"]) this.canvas.addEventListener(type, this.session.changed);
@@ -81,7 +95,8 @@ export class View {
     const width = Math.max(200, Math.min(FULL_WIDTH, 10 * Math.floor(room / asked / 10)));
     this.room = room;
     this.zoom = this.isFull ? room / width : asked;
-    const textZoom = this.isFull && isWide ? Math.max(asked, Math.min(this.zoom, PROJECTOR_ZOOM)) : asked;
+    const textZoom =
+      this.isFull && isWide ? Math.max(asked, Math.min(this.zoom, PROJECTOR_ZOOM)) : asked;
     root.style.setProperty("--rw-zoom", textZoom);
     root.style.width = this.isFull ? "" : `${width * asked}px`;
     root.classList.toggle("rw-dark", dark);
@@ -105,7 +120,8 @@ export class View {
     if (frame) this.failure = frame.error;
 
     if (exact) this.waitingSince = null;
-    else if (this.waitingSince === null || (isNew && session.edit)) this.waitingSince = performance.now();
+    else if (this.waitingSince === null || (isNew && session.edit))
+      this.waitingSince = performance.now();
     const isBusy = !exact && performance.now() - this.waitingSince >= BUSY_MS;
     const isSilent = session.silenceMs >= SILENT_MS;
     if (!exact || session.flying.size) session.later("show", BUSY_MS / 2, session.changed);
@@ -125,7 +141,8 @@ export class View {
     let zoom = Math.min(this.zoom, this.room / size[0]);
     if (this.isFull && !this.session.look.stacked) {
       const others = [...this.root.children].filter((child) => child !== this.picture);
-      const spare = this.root.clientHeight - 56 - others.reduce((sum, c) => sum + c.offsetHeight, 0);
+      const spare =
+        this.root.clientHeight - 56 - others.reduce((sum, c) => sum + c.offsetHeight, 0);
       zoom = Math.min(zoom, Math.max(spare, 200) / size[1]);
     }
     const scale = zoom * devicePixelRatio;
@@ -138,12 +155,17 @@ export class View {
   }
 
   showReadout(lines) {
-    const span = ([text, color]) => (color ? element("b", { style: `color:${color}` }, text) : text);
+    const span = ([text, color]) =>
+      color ? element("b", { style: `color:${color}` }, text) : text;
     this.readout.replaceChildren(...lines.map((line) => element("div", {}, ...line.map(span))));
     const words = lines.map((line) => line.map(([text]) => text).join(""));
     setAttribute(this.canvas, "aria-label", [this.session.status.title, ...words].join(". "));
     // It may grow but not shrink, or the page below would jump during a drag.
-    this.session.later("height", 0, () => (this.readout.style.minHeight = `${this.readout.offsetHeight}px`));
+    this.session.later(
+      "height",
+      0,
+      () => (this.readout.style.minHeight = `${this.readout.offsetHeight}px`),
+    );
   }
 
   showNote() {
