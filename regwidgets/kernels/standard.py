@@ -1,0 +1,194 @@
+"""The six standard kernels."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import combinations_with_replacement
+from typing import Literal
+
+import numpy as np
+
+from regwidgets.kernels.base import Kernel, root, times
+from regwidgets.kernels.checks import Array, set_number
+from regwidgets.text import number, superscript
+
+MAX_DEGREE = 100
+
+
+@dataclass(frozen=True)
+class Linear(Kernel):
+    """κ(x, x′) = x·x′. The feature map is x itself."""
+
+    @property
+    def formula(self) -> str:
+        return "x·x′"
+
+    def n_features(self, d: int) -> int:
+        return d
+
+    def _matrix(self, X: Array, Z: Array) -> Array:
+        return X @ Z.T
+
+    def _features(self, X: Array) -> Array:
+        return X.copy()
+
+    def _feature_names(self, names: list[str]) -> list[str]:
+        return names
+
+
+@dataclass(frozen=True)
+class Polynomial(Kernel):
+    """κ(x, x′) = (c + x·x′)^degree, with c ≥ 0. The features are the monomials up to `degree`."""
+
+    degree: int = 3
+    c: float = 1.0
+
+    def __post_init__(self) -> None:
+        set_number(self, "c", at_least=0)
+        if isinstance(self.degree, bool) or self.degree not in range(1, MAX_DEGREE + 1):
+            raise ValueError(
+                f"degree must be a whole number from 1 to {MAX_DEGREE}, not {self.degree!r}."
+            )
+        object.__setattr__(self, "degree", int(self.degree))
+
+    @property
+    def formula(self) -> str:
+        return f"({number(self.c)} + x·x′){superscript(self.degree)}"
+
+    def n_features(self, d: int) -> int:
+        return math.comb(d + self.degree - (self.c == 0), self.degree)
+
+    def _matrix(self, X: Array, Z: Array) -> Array:
+        base = self.c + X @ Z.T
+        power = base.copy()
+        for _ in range(self.degree - 1):  # several times faster than **
+            power *= base
+        return power
+
+    def _monomials(self, d: int) -> Iterator[tuple[float, tuple[int, ...]]]:
+        """The multinomial expansion: each term's coefficient, and the columns multiplied in it."""
+        for order in range(0 if self.c else self.degree, self.degree + 1):
+            for columns in combinations_with_replacement(range(d), order):
+                repeats = math.prod(map(math.factorial, Counter(columns).values()))
+                ways = math.perm(self.degree, order) // repeats
+                yield ways * self.c ** (self.degree - order), columns
+
+    def _features(self, X: Array) -> Array:
+        terms = self._monomials(X.shape[1])
+        return np.column_stack([weight**0.5 * X[:, columns].prod(1) for weight, columns in terms])
+
+    def _feature_names(self, names: list[str]) -> list[str]:
+        def powers(columns: tuple[int, ...]) -> list[str]:
+            return [names[j] + superscript(n) * (n > 1) for j, n in Counter(columns).items()]
+
+        terms = self._monomials(len(names))
+        return [times(root(weight), *powers(columns)) for weight, columns in terms]
+
+
+@dataclass(frozen=True)
+class RBF(Kernel):
+    """κ(x, x′) = exp(−‖x − x′‖² / 2l²), with l = `length_scale`. Smooth and local."""
+
+    length_scale: float = 1.0
+
+    def __post_init__(self) -> None:
+        set_number(self, "length_scale", above=0)
+
+    @property
+    def formula(self) -> str:
+        return f"exp(−‖x − x′‖² / (2·{number(self.length_scale)}²))"
+
+    def _matrix(self, X: Array, Z: Array) -> Array:
+        exponent = _distances(X, Z, "sqeuclidean")
+        exponent /= -2 * self.length_scale * self.length_scale
+        return np.exp(exponent, out=exponent)
+
+
+@dataclass(frozen=True)
+class Laplacian(Kernel):
+    """κ(x, x′) = exp(−‖x − x′‖₁ / l), with l = `length_scale`. Its fits have corners."""
+
+    length_scale: float = 1.0
+
+    def __post_init__(self) -> None:
+        set_number(self, "length_scale", above=0)
+
+    @property
+    def formula(self) -> str:
+        return f"exp(−‖x − x′‖₁ / {number(self.length_scale)})"
+
+    def _matrix(self, X: Array, Z: Array) -> Array:
+        exponent = _distances(X, Z, "cityblock")
+        exponent /= -self.length_scale
+        return np.exp(exponent, out=exponent)
+
+
+@dataclass(frozen=True)
+class Periodic(Kernel):
+    """κ(x, x′) = exp(−2 Σⱼ sin²(π(xⱼ − x′ⱼ)/period) / l²), with l = `length_scale`.
+
+    It is the RBF kernel after each feature is wound round a circle, once in each period.
+    """
+
+    period: float = 1.0
+    length_scale: float = 1.0
+
+    def __post_init__(self) -> None:
+        set_number(self, "period", above=0)
+        set_number(self, "length_scale", above=0)
+
+    @property
+    def formula(self) -> str:
+        return f"exp(−2 sin²(π(x − x′)/{number(self.period)}) / {number(self.length_scale)}²)"
+
+    def _matrix(self, X: Array, Z: Array) -> Array:
+        def wound(points: Array) -> Array:
+            # Taking the remainder first keeps the phase of a large x.
+            angle = 2 * np.pi * (points % self.period / self.period)
+            return np.hstack([np.cos(angle), np.sin(angle)])
+
+        return RBF(self.length_scale)._matrix(wound(X), wound(Z))
+
+
+@dataclass(frozen=True)
+class Sigmoid(Kernel):
+    """κ(x, x′) = tanh(scale·x·x′ + c). The counter-example: in general it has no feature map."""
+
+    scale: float = 1.0
+    c: float = 0.0
+
+    def __post_init__(self) -> None:
+        set_number(self, "scale", above=0)
+        set_number(self, "c")
+
+    @property
+    def formula(self) -> str:
+        return f"tanh({number(self.scale)}·x·x′ {'−' if self.c < 0 else '+'} {number(abs(self.c))})"
+
+    @property
+    def always_semidefinite(self) -> bool:
+        return False
+
+    def _matrix(self, X: Array, Z: Array) -> Array:
+        return np.tanh(self.scale * (X @ Z.T) + self.c)
+
+
+NAMED: dict[str, Callable[[], Kernel]] = {
+    "linear": Linear,
+    "polynomial": Polynomial,
+    "rbf": RBF,
+    "laplacian": Laplacian,
+    "periodic": Periodic,
+    "sigmoid": Sigmoid,
+}
+
+
+def _distances(X: Array, Z: Array, metric: Literal["sqeuclidean", "cityblock"]) -> Array:
+    """From the differences themselves: ‖x‖² − 2x·z + ‖z‖² loses every digit at a large offset."""
+    if X.shape[1] > 1:
+        from scipy.spatial.distance import cdist
+
+        return np.asarray(cdist(X, Z, metric), dtype=float)
+    gaps: Array = X - Z.T
+    return np.square(gaps, out=gaps) if metric == "sqeuclidean" else np.abs(gaps, out=gaps)
