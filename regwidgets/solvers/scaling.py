@@ -1,0 +1,130 @@
+"""Centring and scaling: from the user's data to a problem with no intercept, and back."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from regwidgets.solvers.checks import EPS, LARGEST, Array, as_data, certify, switch
+from regwidgets.solvers.fits import Frozen, LinearFit
+
+REMEDY = "Remove columns that nearly repeat others, lower the degree, or raise the penalty lam."
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Scaling(Frozen):
+    """The map x ↦ (x − center) / scale, column by column."""
+
+    center: Array
+    scale: Array
+
+    def __call__(self, X: Array) -> Array:
+        return (X - self.center) / self.scale
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Problem(Frozen):
+    """The centred and scaled data that a solver works on. Its coefficients are called w."""
+
+    X: Array
+    y: Array
+    scaling: Scaling
+    y_center: float
+    intercept: bool
+
+    @cached_property
+    def norms(self) -> Array:
+        """The length of each column: 0 for one that the intercept has absorbed."""
+        return column_norms(self.X)
+
+    @cached_property
+    def noise(self) -> Array:
+        """The length of the rounding error that each column had before it was centred."""
+        offsets = np.sqrt(len(self.y)) * self.scaling.center / self.scaling.scale
+        return EPS * np.hypot(self.norms, offsets)
+
+    def fit(self, w: Array, gap: float, b: float = 0.0) -> LinearFit:
+        """The function `self.X @ w + b`, in the data's own units."""
+        coef = w / self.scaling.scale + 0.0  # adding 0 turns −0 into 0
+        center, level = self.scaling.center, float(self.y_center + b)
+        intercept = level - float(center @ coef)
+        return LinearFit(coef=coef, intercept=intercept, gap=gap, x_center=center, y_center=level)
+
+    def gap(self, w: Array, l1: float = 0.0, l2: float = 0.0) -> float:
+        """How far w is from minimising (1/N)‖y − Xw‖² + l1‖w‖₁ + l2‖w‖².
+
+        At the minimum, xⱼᵀr − N·l2·wⱼ equals (N·l1/2)·sign(wⱼ), or is at most N·l1/2 in size
+        where wⱼ = 0. This is the worst miss over j, as a share of ‖xⱼ‖‖y‖.
+        """
+        n = len(self.y)
+        pull = self.X.T @ (self.y - self.X @ w) - n * (l2 * w)
+        bound = n * l1 / 2
+        miss = np.where(w == 0, np.abs(pull) - bound, np.abs(pull - np.copysign(bound, w)))
+        size = self.norms * np.linalg.norm(self.y)
+        return float(np.max(miss / np.where(size > 0, size, 1.0), initial=0.0))
+
+    def floor(self, w: Array) -> float:
+        """The rounding error of Xw, as a share of ‖y‖."""
+        return float(10 * EPS * (self.norms @ np.abs(w)) / (np.linalg.norm(self.y) or 1.0))
+
+    def certified_fit(self, w: Array, l1: float = 0.0, l2: float = 0.0) -> LinearFit:
+        """The fit for w with its gap, or a PrecisionError if w is not the minimum."""
+        return self.fit(w, certify(self.gap(w, l1, l2), self.floor(w), REMEDY))
+
+
+def prepare(
+    X: ArrayLike, y: ArrayLike, intercept: bool = True, standardize: bool = False
+) -> Problem:
+    """Check the data, centre it if there is an intercept, and scale it if asked to."""
+    features, target = as_data(X, y)
+    intercept = switch(intercept, "intercept")
+    scaled, scaling = scale_columns(features, intercept, switch(standardize, "standardize"))
+    centred, y_center = _centre(target[:, None]) if intercept else (target.copy(), np.zeros(1))
+    return Problem(
+        X=scaled,
+        y=centred.reshape(-1),
+        scaling=scaling,
+        y_center=float(y_center[0]),
+        intercept=intercept,
+    )
+
+
+def scale_columns(X: Array, center: bool, standardize: bool) -> tuple[Array, Scaling]:
+    """A copy of X, less its means and over its standard deviations (divisor N), as asked.
+
+    A constant column keeps the scale 1, and centring makes it exactly 0.
+    """
+    d = X.shape[1]
+    means, scale = np.zeros(d), np.ones(d)
+    if not (center or standardize):
+        return X.copy(), Scaling(center=means, scale=scale)
+    centred, means = _centre(X)
+    scaled = centred if center else X.copy()
+    if standardize:
+        deviations = column_norms(centred) / np.sqrt(len(X))
+        scale = np.where(deviations > 0, deviations, 1.0)
+        scaled /= scale
+    return scaled, Scaling(center=means if center else np.zeros(d), scale=scale)
+
+
+def column_norms(X: Array) -> Array:
+    norms: Array = np.sqrt(np.einsum("ij,ij->j", X, X))
+    return norms
+
+
+def _centre(X: Array) -> tuple[Array, Array]:
+    """X less its column means, and those means."""
+    # The first row is subtracted first: that is exact for a large offset, and for a constant.
+    centred = X - X[0]
+    shift = np.ones(len(X)) @ centred / len(X)
+    centred -= shift
+    means = X[0] + shift
+    deviations = column_norms(centred) / np.sqrt(len(X))
+    for j in np.flatnonzero(deviations <= 4 * EPS * np.abs(means) + 1 / LARGEST):
+        spread = np.ptp(X[:, j])
+        if spread <= 8 * EPS * abs(means[j]):  # constant but for rounding, as 0.1 + 0.2 and 0.3
+            centred[:, j] = 0.0
+        elif spread < 1 / LARGEST:
+            raise ValueError(f"A column varies by only {spread:.0e}. Express it in smaller units.")
+    return centred, means
