@@ -1,0 +1,123 @@
+"""Linear fits under losses that limit an outlier's pull."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from regwidgets.solvers.absolute_simplex import optimal_vertex
+from regwidgets.solvers.checks import EPS, Array, as_data, certify, nonnegative, positive
+from regwidgets.solvers.fits import LinearFit
+from regwidgets.solvers.huber_newton import huber_minimum
+from regwidgets.solvers.scaling import prepare
+from regwidgets.solvers.spectrum import spectrum
+
+_REMEDY = "Remove columns that nearly repeat others."
+_NEGLIGIBLE = 1e-9  # of y's spread: a smaller delta moves the fit by less than the tolerance
+
+
+def least_absolute(
+    X: ArrayLike, y: ArrayLike, *, intercept: bool = True, standardize: bool = False
+) -> LinearFit:
+    """Minimise (1/N) Σ |rᵢ|, where r = y − Xw − b.
+
+    The minimum need not be unique. The one returned passes through d + 1 points, or as many as
+    there are independent columns.
+    """
+    return RobustProblem(X, y, intercept, standardize).least_absolute()
+
+
+def huber(
+    X: ArrayLike, y: ArrayLike, delta: float, *, intercept: bool = True, standardize: bool = False
+) -> LinearFit:
+    """Minimise (1/N) Σ h(rᵢ), where h(r) is r²/2 while |r| ≤ δ and δ(|r| − δ/2) beyond.
+
+    `delta` is in the units of y.
+    """
+    return RobustProblem(X, y, intercept, standardize).huber(delta)
+
+
+def epsilon_insensitive(
+    X: ArrayLike, y: ArrayLike, epsilon: float, *, intercept: bool = True, standardize: bool = False
+) -> LinearFit:
+    """Minimise (1/N) Σ max(0, |rᵢ| − ε), with no penalty on w.
+
+    A wide tube holds every point in many positions. If least squares is one, that is returned.
+    """
+    return RobustProblem(X, y, intercept, standardize).epsilon_insensitive(epsilon)
+
+
+class RobustProblem:
+    """One data set, factored once for any number of fits.
+
+    A loss sees only the predictions, so the search runs over an orthonormal basis Q of all that
+    the columns can predict. Units and dependent columns then cannot disturb it, and of the weights
+    that give the best predictions the shortest are returned.
+    """
+
+    def __init__(
+        self, X: ArrayLike, y: ArrayLike, intercept: bool = True, standardize: bool = False
+    ) -> None:
+        X, y = as_data(X, y)
+        problem = prepare(X, y, intercept, standardize)
+        parts = spectrum(problem)
+        self._to_weights = parts.Vt.T / parts.s
+        self._Q = problem.X @ self._to_weights
+        if problem.intercept:
+            # A wild outlier drags the mean along, and subtracting that would cost every y digits.
+            median = float(np.partition(y, len(y) // 2)[len(y) // 2])
+            problem = replace(problem, y=y - median, y_center=median)
+            self._Q = np.column_stack([self._Q, np.full(len(y), len(y) ** -0.5)])
+        self._problem = problem
+
+    def least_absolute(self) -> LinearFit:
+        return self._absolute(np.zeros((1, 1)))
+
+    def epsilon_insensitive(self, epsilon: float) -> LinearFit:
+        epsilon = nonnegative(epsilon, "epsilon")
+        w, b, r = self._solution(self._problem.y @ self._Q)
+        if np.abs(r).max() <= epsilon:
+            return self._certified(w, b, gap=0.0)  # its loss is 0, and no loss is lower
+        # max(0, |r| − ε) = ½|r − ε| + ½|r + ε| − ε: absolute loss, with each point split in two.
+        return self._absolute(np.unique([-epsilon, epsilon])[:, None])
+
+    def huber(self, delta: float) -> LinearFit:
+        delta, y = positive(delta, "delta"), self._problem.y
+        if (y != 0).any() and delta < _NEGLIGIBLE * np.median(np.abs(y[y != 0])):
+            return self.least_absolute()
+        w, b, r = self._solution(huber_minimum(self._Q, y, delta))
+        # At the minimum the pulls balance. Rounding moves only those that are not capped at ±δ.
+        pulls = np.clip(r, -delta, delta)
+        size = float(np.linalg.norm(np.clip(y, -delta, delta))) or 1.0
+        rounding = 10 * EPS * (np.abs(self._problem.X) @ np.abs(w) + abs(b))
+        floor = np.linalg.norm(rounding[np.abs(r) <= delta + rounding]) / size
+        gap = certify(self._imbalance(pulls) / size, float(floor), f"{_REMEDY} Or raise delta.")
+        return self._problem.fit(w, gap, b)
+
+    def _absolute(self, shifts: Array) -> LinearFit:
+        """The fit of least Σ|r + shift|, summed over the rows and the shifts."""
+        y = (self._problem.y + shifts).ravel()
+        z, forces = optimal_vertex(np.tile(self._Q, (len(shifts), 1)), y)
+        w, b, r = self._solution(z)
+        r = (r + shifts).ravel()
+        # Forces of at most 1 that balance make Σ forceᵢ·rᵢ a lower bound on the loss of every fit.
+        forces = np.clip(forces, -1, 1)
+        above_bound = np.sum(np.abs(r) - forces * r) / (np.abs(y).sum() or 1.0)
+        imbalance = self._imbalance(forces.reshape(len(shifts), -1).sum(axis=0)) / np.sqrt(len(y))
+        return self._certified(w, b, gap=max(above_bound, imbalance))
+
+    def _solution(self, z: Array) -> tuple[Array, float, Array]:
+        """The w and b that predict Qz, and their residuals."""
+        problem = self._problem
+        w = self._to_weights @ z[: self._to_weights.shape[1]]
+        b = float(z[-1] * self._Q[0, -1]) if problem.intercept else 0.0
+        return w, b, problem.y - problem.X @ w - b
+
+    def _imbalance(self, pulls: Array) -> float:
+        """The largest net pull along a column of length 1, the intercept's included."""
+        problem = self._problem
+        net = np.abs(pulls @ problem.X) / np.where(problem.norms > 0, problem.norms, 1.0)
+        return float(max(net.max(), problem.intercept * abs(pulls.sum()) / np.sqrt(len(pulls))))
+
+    def _certified(self, w: Array, b: float, gap: float) -> LinearFit:
+        return self._problem.fit(w, certify(gap, self._problem.floor(w), _REMEDY), b)
