@@ -3,6 +3,7 @@
 from regwidgets.engine.controls import (
     Button,
     Control,
+    Entry,
     Menu,
     Slider,
     Switch,
@@ -36,6 +37,7 @@ __all__ = [
     "Changes",
     "Choice",
     "Control",
+    "Entry",
     "FactorImage",
     "Factors",
     "Flag",

@@ -97,6 +97,14 @@ class Switch(Control):
 
 
 @dataclass(frozen=True)
+class Entry(Control):
+    """A line of text."""
+
+    def position(self, p: Params) -> Any:
+        return str(getattr(p, self.name))
+
+
+@dataclass(frozen=True)
 class Button(Control):
     """`press` returns the changes to make."""
 

@@ -50,5 +50,5 @@ def has_glyphs(text: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def _has_glyph(character: str) -> bool:
-    fonts = (get_font(findfont(FontProperties([name]))) for name in theme.font_families())
+    fonts = (get_font(findfont(FontProperties(family=[name]))) for name in theme.font_families())
     return any(font.get_char_index(ord(character)) for font in fonts)

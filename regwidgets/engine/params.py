@@ -118,7 +118,7 @@ class _Bounded(Param[T]):
         if isinstance(value, np.ndarray) and value.ndim == 0:
             value = value.item()
         if isinstance(value, Real) and not isinstance(value, bool):
-            x = float(value)
+            x = math.nan if isinstance(value, int) and value.bit_length() > 1023 else float(value)
             in_range = self.low <= x <= self.high and (self.above is None or x > self.above)
             if in_range and (self.infinite or math.isfinite(x)):
                 return x

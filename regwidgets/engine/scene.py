@@ -53,7 +53,9 @@ class Scene:
 
     def frame(self, values: Changes, ratio: int = 1, slider: str | None = None) -> Frame:
         stage, recorder = self.stage, self._recorder
+        started = time.perf_counter()
         readout = self.show(values)
+        seconds = time.perf_counter() - started
         recorder.slider = slider
         if stage.backdrop_changed or recorder.ratio != ratio:
             stage.backdrop_changed, recorder.ratio = True, ratio
@@ -67,6 +69,7 @@ class Scene:
             "ops": ops,
             "readout": readout,
             "gestures": [g.describe(p) for g in stage.gestures if g.ax.get_visible()],
+            "drawMs": round(1000 * seconds),
             "buildMs": round(1000 * self._build_seconds),
         }
         return Frame(content, (self._backdrop, *assets))

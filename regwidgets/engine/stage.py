@@ -1,6 +1,6 @@
 """What a viewer draws on: a figure, its panels, the artists that move and the gestures."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, Literal, TypeVar
 
 import numpy as np
@@ -47,11 +47,13 @@ class Stage:
         self,
         *columns: str | Sequence[str],
         widths: Sequence[float] | None = None,
+        heights: Mapping[str, float] | None = None,
         hidden: Collection[str] = (),
         height: float = 370,
     ) -> dict[str, Axes]:
         """Axes by name, in columns of one or more panels; on a narrow page, all in one column.
 
+        `widths` are the columns' shares, and `heights` a panel's share of its column (default 1).
         The user's `panels=` overrides `hidden`. A panel that is left out still gets its axes,
         invisible, so drawing code need not ask.
         """
@@ -64,17 +66,20 @@ class Stage:
             for width, group in zip(widths or [1] * len(groups), groups, strict=True)
             if (kept := [name for name in group if name in shown])
         ]
+        shares = {name: (heights or {}).get(name, 1) for name in names}
         if self.stacked:
-            layout, height = [(1, shown)], min(height, 0.5 * self.width + 110) * len(shown)
+            rows = max(1, sum(shares[name] for name in shown))
+            layout, height = [(1, shown)], min(height, 0.5 * self.width + 110) * rows
         self.figure.set_size_inches(self.width / DPI, round(height) / DPI)
 
         panels = {name: self._new_axes(name, name in shown) for name in names}
         left, total = 0.0, sum(width for width, _ in layout)
         for share, group in layout:
-            right, step = left + self.width * share / total, height / len(group)
-            for row, name in enumerate(group):
-                top = height - row * step
-                self._cells[panels[name]] = Bbox.from_extents(left, top - step, right, top)
+            right = left + self.width * share / total
+            below = np.cumsum([0, *(shares[name] for name in group)])
+            edges = np.round(height * (1 - below / below[-1]))
+            for name, top, bottom in zip(group, edges, edges[1:], strict=False):
+                self._cells[panels[name]] = Bbox.from_extents(left, bottom, right, top)
                 self._place(panels[name], (56, 48, 12, 28))
             left = right
         return panels

@@ -82,4 +82,11 @@ def font_families() -> list[str]:
 
 
 def font(size: float = TEXT, weight: str = "normal") -> font_manager.FontProperties:
-    return font_manager.FontProperties(font_families(), "normal", "normal", weight, "normal", size)
+    return font_manager.FontProperties(
+        family=font_families(),
+        style="normal",
+        variant="normal",
+        weight=weight,
+        stretch="normal",
+        size=size,
+    )

@@ -100,6 +100,7 @@ class Viewer(Synced):
         super().close()
         if was_open:
             self.layout.close()
+            vars(self).pop("_repr_mimebundle_", None)  # ipywidgets blanks it; ours says "closed"
             self._scenes, self._last_frame, self._memos = Scenes(), None, {}
 
     def __repr__(self) -> str:
@@ -112,7 +113,7 @@ class Viewer(Synced):
 
     def _repr_mimebundle_(self, **kwargs: Any) -> Any:
         self._displayed = True
-        return export.display(self, super()._repr_mimebundle_(**kwargs))
+        return export.display(self, super()._repr_mimebundle_(**kwargs) if self.comm else None)
 
     @property
     def _look(self) -> Look:

@@ -55,6 +55,16 @@ const MAKERS = {
     return { node: row(self.spec, input, caption()), input, show: (on) => (input.checked = on) };
   },
 
+  entry(self, session) {
+    const input = element("input", { type: "text", name: self.spec.name });
+    input.addEventListener("change", () => session.move(input.name, input.value, true));
+    let shown = null;
+    const show = (text) => {
+      if (text !== shown) input.value = shown = text; // or a repaint would undo the typing
+    };
+    return { node: row(self.spec, caption(), input), input, show };
+  },
+
   button(self, session) {
     const input = element("button", { type: "button", name: self.spec.name }, caption());
     input.addEventListener("click", () => session.act(input.name));
@@ -107,6 +117,9 @@ export class Controls {
     const arm = () => self.spec.needsKernel || session.arm(spec.name);
     self.node.addEventListener("pointerenter", arm);
     self.input.addEventListener("focus", arm);
+    const disarm = () => session.armed === spec.name && session.arm(null);
+    self.node.addEventListener("pointerleave", () => self.input.matches(":focus") || disarm());
+    self.input.addEventListener("blur", disarm);
     return self;
   }
 

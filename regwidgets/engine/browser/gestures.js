@@ -173,6 +173,7 @@ export class Gestures {
       });
     }
     if (target?.gesture.kind === "scrub") session.arm(target.gesture.name);
+    else if (!point) session.arm(null);
   }
 
   /** The keyboard moves a pointer of its own. Returns whether the key was used. */
@@ -183,6 +184,7 @@ export class Gestures {
     const point = (this.keyPoint ??= [(left + right) / 2, (bottom + top) / 2]);
     if (key in ARROWS) {
       if (shiftKey && !this.held) this.press(point, 1);
+      if (this.held) this.held.origin = this.held.from; // the picture may lag behind the keys
       this.keyPoint = point.map((at, i) =>
         Math.min(Math.max(at + KEY_STEP * ARROWS[key][i], 0), this.size[i]),
       );

@@ -85,6 +85,7 @@ export class Session {
     this.posterAssets = Object.keys(assets);
     this.poster = frames[0] && Object.assign(frames[0], { name: "", key: REST, seq: this.seq });
     if (this.poster) this.keep(this.poster);
+    this.costMs = this.poster?.drawMs ?? this.costMs;
     if (this.cache.load > 1) this.startAfresh();
     this.changed();
   }
@@ -116,6 +117,7 @@ export class Session {
   move(name, value, final = false) {
     if (this.edit && this.edit.name !== name) this.commit(true, true);
     const key = keyOf(name, value);
+    this.armed = this.controls.has(name) ? name : null;
     if (this.edit?.key !== key) {
       this.edit = { name, value, key, after: this.seq };
       this.error = null;
@@ -216,7 +218,7 @@ export class Session {
   readAhead() {
     const { armed, edit, status } = this;
     const control = this.controls.get(armed);
-    if (!control?.stops || !status.pure || (edit && edit.name !== armed)) return;
+    if (!control?.stops || !status.pure) return;
     const picture = this.exact() ?? this.latest;
     const costMs =
       control.kind === "slider" ? this.costMs : Math.max(this.costMs, picture?.buildMs);
@@ -224,10 +226,10 @@ export class Session {
     if (control.kind !== "slider" && (edit || control.stops.length > BATCH)) return;
     const room = costMs > 2 * FRAME_MS ? 1 : Math.min(2 + this.travelMs / 25, 6);
     const asked = new Set([...this.flying.values()].flatMap((request) => request.keys ?? []));
-    const here = nearestStop(control, edit ? edit.value : status.values[armed]);
+    const here = nearestStop(control, edit?.name === armed ? edit.value : status.values[armed]);
     const missing = readingOrder(control.stops.length, here)
       .map((index) => control.stops[index])
-      .filter((stop) => !asked.has(keyOf(armed, stop)) && !this.cached(keyOf(armed, stop)));
+      .filter((stop) => ![asked, this.cache.frames].some((keys) => keys.has(keyOf(armed, stop))));
     while (missing.length && this.flyingOf("ahead").length + 1 <= room) {
       this.send("ahead", { name: armed, values: missing.splice(0, BATCH) });
     }

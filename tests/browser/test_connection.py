@@ -1,0 +1,81 @@
+"""Things that go wrong in front of a class, each in a notebook of its own."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.lab import PATIENCE_MS
+
+WAVE = "from tests.engine.wave import Wave\nw = Wave()\nw"
+KERNEL = "jupyterapp.shell.currentWidget.sessionContext.session.kernel"
+
+
+def test_a_reloaded_page_shows_the_current_state(lab):
+    with lab.notebook() as notebook:
+        notebook.show(WAVE).slide("rank", 0.5)
+        notebook.command("docmanager:save")
+        notebook.page.reload()
+        wave = notebook.viewer().settle()
+        assert "rank 12" in wave.readout
+        wave.control("rank").press("ArrowRight")
+        assert "rank 13" in wave.settle().readout
+        assert notebook.value("w.rank") == 13
+
+
+def test_messages_lost_with_the_connection_are_sent_again(lab):
+    with lab.notebook() as notebook:
+        wave = notebook.show(WAVE)
+        notebook.page.evaluate(f"void ({KERNEL}._ws.send = () => {{}})")
+        wave.control("rank").press("ArrowRight")
+        expect(wave.root.locator(".rw-badge")).to_contain_text("Waiting", timeout=PATIENCE_MS)
+        notebook.page.evaluate(f"{KERNEL}.reconnect()")
+        assert "rank 4" in wave.settle().readout
+        assert notebook.value("w.rank") == 4
+        expect(wave.root.locator(".rw-badge")).to_be_hidden()
+
+
+def test_after_a_restart_the_viewer_asks_for_its_cell_to_be_run(lab):
+    with lab.notebook() as notebook:
+        wave = notebook.show(WAVE)
+        notebook.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
+        wave.control("rank").press("ArrowRight")
+        badge = wave.root.locator(".rw-badge")
+        expect(badge).to_contain_text("run this cell again", timeout=PATIENCE_MS)
+        expect(wave.root).to_have_class("rw-viewer rw-stale")
+        assert "rank 3" in notebook.show(WAVE).readout
+
+
+def test_a_drag_while_another_thread_sets_traits_ends_on_both(notebook):
+    wave = notebook.show(WAVE)
+    notebook.execute(
+        "import threading, time\ngoing = True\n"
+        "def spin():\n"
+        "    while going:\n"
+        "        w.rank = (w.rank + 1) % 20\n"
+        "        time.sleep(0.02)\n"
+        "    w.rank = 21\n"
+        "thread = threading.Thread(target=spin)\nthread.start()"
+    )
+    slider = wave.control("frequency")
+    slider.drag_to(slider, target_position={"x": slider.bounding_box()["width"] - 2, "y": 10})
+    notebook.execute("going = False\nthread.join()")
+    expect(wave.root.locator(".rw-readout")).to_have_text("frequency 10, rank 21, row None")
+
+
+def test_on_a_phone_panels_stack_and_a_finger_drags(lab):
+    phone = {"viewport": {"width": 420, "height": 900}, "has_touch": True}
+    with lab.notebook(**phone) as notebook:
+        notebook.page.evaluate("jupyterapp.shell.collapseLeft()")
+        wave = notebook.show(WAVE)
+        notebook.page.wait_for_function("document.querySelector('.rw-viewer canvas').width > 250")
+        wave.settle()
+        assert notebook.value("w._server.look.stacked")
+        assert wave.root.evaluate("root => root.scrollWidth <= root.clientWidth")
+        start, end = notebook.point("wave", 5, 1), notebook.point("wave", 3, -0.5)
+        wave.control("frequency").scroll_into_view_if_needed()
+        box = wave.canvas.bounding_box()
+        device = notebook.page.context.new_cdp_session(notebook.page)
+        for kind, points in [("touchStart", [start]), ("touchMove", [end]), ("touchEnd", [])]:
+            touches = [{"x": box["x"] + x, "y": box["y"] + box["height"] - y} for x, y in points]
+            device.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": touches})
+        wave.settle()
+        assert notebook.value("w.peak") == pytest.approx([3, -0.5], abs=0.1)
