@@ -1,0 +1,7 @@
+"""People's tables and pictures, turned into arrays or refused with the reason."""
+
+from regwidgets.data.intake import read_like, read_table
+from regwidgets.data.limits import Limits
+from regwidgets.data.table import Table
+
+__all__ = ["Limits", "Table", "read_like", "read_table"]

@@ -1,0 +1,88 @@
+"""The ways to pass data to a viewer: arrays, a frame and names, or a bundled data set."""
+
+from collections.abc import Hashable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from regwidgets.data.limits import Limits
+from regwidgets.data.sheets import Sheet, read_sheet
+from regwidgets.datasets import Dataset
+from regwidgets.text import count
+
+
+def features_and_target(
+    X: Any, y: Any, data: Any, limits: Limits
+) -> tuple[Sheet, Sheet | None, bool]:
+    """X's columns, y's in the same order of rows, and whether X's were asked for one by one."""
+    if data is None and (isinstance(X, Dataset) or (_is_name(y) and not _is_name(X))):
+        X, data = None, X
+    if X is None and data is None:
+        raise ValueError("X is missing. Pass the features first, or a table as data=df.")
+    if isinstance(data, Dataset):
+        if not data.feature_names:
+            raise ValueError(f"{data.call} is a picture, not a table. Pass it to LowRank.")
+        y = data.target_name if y is None else y
+        data = dict(zip(data.feature_names, data.X.T, strict=True)) | {data.target_name: data.y}
+    if y is None and limits.target:
+        raise ValueError(
+            "y is missing. Pass the targets after X, or name their column, as in data=df, y='cost'."
+        )
+    if data is None:
+        features = read_sheet(X, "X", limits.max_rows)
+        limits.check_size(features.n_rows)
+        return features, None if y is None else target_sheet(y, features), False
+
+    whole = read_sheet(data, "data", limits.max_rows)
+    limits.check_size(whole.n_rows)
+    searchable = whole.with_index_as_columns()
+    if names := _names(y, searchable):
+        taken = searchable.find(names)
+        target: Sheet | None = _one_column(searchable.only(taken))
+    else:
+        taken, target = [], None if y is None else target_sheet(y, whole)
+    if X is None:
+        return whole.only([j for j in range(len(whole.keys)) if j not in taken]), target, False
+    if names := _names(X, searchable):
+        return searchable.only(searchable.find(names)), target, True
+    return read_sheet(X, "X", limits.max_rows).in_order_of(whole, "X", "data"), target, False
+
+
+def target_sheet(y: Any, features: Sheet) -> Sheet:
+    if _is_name(y):
+        return features.only(features.find([y]))
+    sheet = read_sheet(y, "y")
+    if sheet.n_rows == 1 < features.n_rows == len(sheet.keys) and not sheet.named:
+        sheet = replace(read_sheet(np.ma.ravel(y), "y"), flat=False)  # written as a row
+    return _one_column(sheet).in_order_of(features, "y", "X")
+
+
+def _one_column(sheet: Sheet) -> Sheet:
+    if len(sheet.keys) != 1:
+        raise ValueError(f"y has {count(len(sheet.keys), 'column')}. Pass one target at a time.")
+    return sheet
+
+
+def _is_name(value: Any) -> bool:
+    return isinstance(value, str | int | np.integer)
+
+
+def _names(value: Any, sheet: Sheet) -> list[Hashable]:
+    """The column labels that `value` lists; none if it holds data instead."""
+    known = set(sheet.keys)
+    is_label = isinstance(value, float) or (isinstance(value, tuple) and value in sheet.keys)
+    if _is_name(value) or is_label:
+        return [value]
+    if value is None or getattr(value, "ndim", 1) != 1 or not np.iterable(value):
+        return []
+    if hasattr(value, "columns") or isinstance(value, dict) or not hasattr(value, "__len__"):
+        return []
+    items = value.tolist() if hasattr(value, "tolist") else list(value)
+    if not all(isinstance(item, Hashable) for item in items):
+        return []
+    if len(items) != sheet.n_rows:
+        return items if all(_is_name(item) or item in known for item in items) else []
+    distinct_labels = len(set(items)) == len(items) and known.issuperset(items)
+    misspelt = any(isinstance(item, str) and item in known for item in items)
+    return items if (distinct_labels or misspelt) and isinstance(value, list | tuple) else []

@@ -1,0 +1,87 @@
+"""A viewer's data: finite numbers that never change, and how they came from the user's columns."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from regwidgets.data.codings import Coding, Dates
+from regwidgets.text import subscript
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Table:
+    """`X` is N×d and `y` has N values, zeros where there is no target. Both are read-only copies.
+
+    A table is equal only to itself, so it is a cheap key for a memo. Edits return a new one.
+    """
+
+    X: NDArray[np.float64]
+    y: NDArray[np.float64]
+    feature_names: tuple[str, ...] = ()
+    target_name: str = "y"
+    note: str = ""  # what the intake did, in one line
+    codings: tuple[Coding, ...] = ()  # one for each of the user's columns that is in X
+    offered: tuple[Hashable, ...] = ()  # the user's columns, with those that were left out
+    named: bool = False  # whether they came with names
+    call: str = ""  # the bundled data set that this is, unedited
+
+    def __post_init__(self) -> None:
+        X, y = np.array(self.X, float, order="C"), np.array(self.y, float)
+        X = X.reshape(len(y), -1)
+        X.flags.writeable = y.flags.writeable = False
+        names = tuple(self.feature_names) or default_names(X.shape[1])
+        filled = {"X": X, "y": y, "feature_names": names}
+        if not self.codings:
+            codings = tuple(Coding(name, name) for name in names)
+            filled |= {"codings": codings, "offered": names, "named": bool(self.feature_names)}
+        for field, value in filled.items():
+            object.__setattr__(self, field, value)
+
+    @property
+    def n_rows(self) -> int:
+        return len(self.y)
+
+    @property
+    def n_columns(self) -> int:
+        return len(self.feature_names)
+
+    def label(self, column: int = 0) -> str:
+        """A feature's name, for an axis."""
+        return self.feature_names[column]
+
+    def coding(self, column: int) -> Coding:
+        """How a feature was made."""
+        return [coding for coding in self.codings for _ in coding.names][column]
+
+    def start_date(self, column: int = 0) -> np.datetime64 | None:
+        """The local time from which a feature counts days, if it was made from dates."""
+        coding = self.coding(column)
+        return coding.start if isinstance(coding, Dates) else None
+
+    def moved(self, row: int, x: ArrayLike | None = None, y: float | None = None) -> "Table":
+        """With new values in one row; `x` replaces as many of its first features as it holds."""
+        X, targets = self.X.copy(), self.y.copy()
+        if x is not None:
+            X[row, : np.size(x)] = x
+        if y is not None:
+            targets[row] = y
+        return replace(self, X=X, y=targets, call="")
+
+    def added(self, x: ArrayLike, y: float = 0.0) -> "Table":
+        X = np.vstack([self.X, np.reshape(x, (1, -1))])
+        return replace(self, X=X, y=np.append(self.y, y), call="")
+
+    def removed(self, row: int) -> "Table":
+        return self.rows(np.delete(np.arange(self.n_rows), row))
+
+    def rows(self, indices: NDArray[np.intp] | NDArray[np.bool_]) -> "Table":
+        return replace(self, X=self.X[indices], y=self.y[indices], call="")
+
+    def __repr__(self) -> str:
+        return f"<Table of {self.n_rows} × {self.n_columns}>"
+
+
+def default_names(n_columns: int) -> tuple[str, ...]:
+    return ("x",) if n_columns == 1 else tuple(f"x{subscript(j + 1)}" for j in range(n_columns))
