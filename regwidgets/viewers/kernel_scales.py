@@ -1,0 +1,80 @@
+"""Kernels that suit the size of the data, and the ranges over which their numbers matter."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from regwidgets.engine import linear_stops, log_stops
+from regwidgets.kernels import RBF, Kernel, Laplacian, Linear, Periodic, Polynomial, Sigmoid
+from regwidgets.solvers.checks import Array
+
+HIGHEST_DEGREE = 8
+
+
+def rounded(value: float, digits: int = 2) -> float:
+    return float(f"{value:.{digits}g}")
+
+
+@dataclass(frozen=True)
+class Extent:
+    """The typical lengths in a cloud of points. All are above 0, even if the points coincide."""
+
+    radius: float  # from the mean, as the crow flies
+    blocks: float  # from the mean, along the axes
+    width: float  # of the widest column
+    square: float  # the mean of x·x
+    columns: int
+
+    @classmethod
+    def of(cls, X: Array) -> Self:
+        deviations = (X - X[0]).std(axis=0)
+        return cls(
+            float(np.linalg.norm(deviations)) or 1.0,
+            float(deviations.sum()) or 1.0,
+            float(np.ptp(X, axis=0).max()) or 1.0,
+            float(np.vdot(X, X) / len(X)) or 1.0,
+            X.shape[1],
+        )
+
+    def kernels(self, reach: float = 0.6) -> dict[str, Kernel]:
+        """The six standard kernels by their labels. On a line, RBF spans `reach` of the radius."""
+        if self.columns > 1:  # points have no near neighbours
+            reach = 1.0
+        return {
+            "RBF": RBF(rounded(reach * self.radius)),
+            "linear": Linear(),
+            "polynomial": Polynomial(3, rounded(self.square, 1)),
+            "Laplacian": Laplacian(rounded(2 * self.blocks)),
+            "periodic": Periodic(rounded(0.6 * self.width), rounded(self.columns**0.5)),
+            "sigmoid": Sigmoid(rounded(1 / self.square, 1), 0.0),
+        }
+
+    def stops(self, kernel: Kernel, field: str) -> Sequence[float]:
+        """A slider's stops for one of a plain kernel's own fields, its present value among them."""
+        value = getattr(kernel, field)
+        if field == "degree":
+            return range(1, max(HIGHEST_DEGREE, value) + 1)
+        if isinstance(kernel, Sigmoid) and field == "c":
+            return sorted({*linear_stops(min(-3, value), max(3, value)), value})
+        low, high = self._range(kernel, field)
+        low, high = min(rounded(low, 1), value or low), max(rounded(high, 1), value)
+        return sorted({*log_stops(low, high), value, *[0.0] * (field == "c")})
+
+    def _range(self, kernel: Kernel, field: str) -> tuple[float, float]:
+        match kernel, field:
+            case RBF(), _:
+                return self.radius / 50, self.radius * 20
+            case Laplacian(), _:
+                return self.blocks / 50, self.blocks * 100
+            case Periodic(), "period":
+                return self.width / 50, self.width * 3
+            case Periodic(), _:
+                return 0.1, 10 * self.columns**0.5
+            case Polynomial(), _:
+                return self.square / 1000, self.square * 10
+            case Sigmoid(), _:
+                return 0.01 / self.square, 100 / self.square
+        value = getattr(kernel, field)
+        return value / 100, value * 100

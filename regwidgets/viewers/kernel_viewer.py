@@ -1,0 +1,175 @@
+"""What the viewers of kernels share: the kernel, its menu, and a slider for each of its numbers."""
+
+from collections.abc import Collection
+from typing import Any, ClassVar
+
+from regwidgets.data import Limits, Table
+from regwidgets.engine import (
+    Changes,
+    Control,
+    Integer,
+    Menu,
+    Number,
+    Param,
+    ParameterError,
+    Params,
+    Slider,
+    memo,
+)
+from regwidgets.kernels import Kernel, as_kernel
+from regwidgets.solvers.checks import Array
+from regwidgets.solvers.scaling import scale_columns
+from regwidgets.text import suggestion
+from regwidgets.viewers.kernel_scales import Extent
+from regwidgets.viewers.table_viewer import TableViewer
+
+OWN = "your kernel"
+
+
+def _kernel_or_name(value: Any) -> Kernel | str:
+    """A name is looked up later, when the data that it has to suit is known."""
+    try:
+        return value if isinstance(value, str) else as_kernel(value)
+    except TypeError as error:
+        raise ParameterError(str(error)) from None
+
+
+class Field(Number):
+    """One of the kernel's numbers, or None if the kernel has no such number."""
+
+
+class WholeField(Integer):
+    """A `Field` that is a whole number."""
+
+
+class KernelViewer(TableViewer):
+    """`p.kernel` is always a `Kernel`, and its fields are parameters that stay in step with it.
+
+    A kernel that was named, or left out, is made to suit the data, and again when that changes.
+    Once one of its numbers has been set, it is kept as it is.
+    """
+
+    LIMITS: ClassVar[Limits] = Limits(max_rows=5_000)
+
+    kernel: Param[Any] = Param(check=_kernel_or_name)
+    length_scale = Field(above=0)
+    length_scale_2 = Field(above=0)
+    length_scale_3 = Field(above=0)
+    length_scale_4 = Field(above=0)
+    weight = Field(above=0)
+    weight_2 = Field(above=0)
+    weight_3 = Field(above=0)
+    weight_4 = Field(above=0)
+    degree = WholeField(low=1)
+    degree_2 = WholeField(low=1)
+    c = Field()
+    c_2 = Field()
+    period = Field(above=0)
+    period_2 = Field(above=0)
+    scale = Field(above=0)
+    scale_2 = Field(above=0)
+
+    _kernel_name: Param[str] = Param()  # of the menu entry that follows the data
+    _whole_kernel: Param[Kernel] = Param()  # before its sliders moved: it sets their ranges
+    _own_kernel: Param[Kernel] = Param()  # the last one that was not on the menu
+
+    def _kernel_menu(self, p: Params) -> dict[str, Kernel]:
+        """The menu's entries by label. The first is the default."""
+        return self._extent(p).kernels()
+
+    def _inputs(self, p: Params) -> Array:
+        """The rows as the kernel sees them."""
+        return self._scaled(p._table, p.standardize)
+
+    @memo()
+    def _scaled(self, table: Table, standardize: bool) -> Array:
+        return scale_columns(table.X, True, True)[0] if standardize else table.X
+
+    def _extent(self, p: Params) -> Extent:
+        return self._extent_of(p._given, p.standardize)
+
+    @memo()
+    def _extent_of(self, table: Table, standardize: bool) -> Extent:
+        return Extent.of(self._scaled(table, standardize))
+
+    def _settle(self, p: Params, changed: Collection[str]) -> Changes:
+        fields = {name: getattr(p, name) for name in FIELDS if name in changed}
+        chosen = [name for name in p._chosen if name not in FIELDS]
+        follows_data = "kernel" not in chosen and not {"_given", "standardize"}.isdisjoint(changed)
+        changes: dict[str, Any] = {}
+        if "kernel" in changed or follows_data:
+            asked = p.kernel if "kernel" in changed else p._kernel_name
+            asked = p._own_kernel if asked == OWN and p._own_kernel else asked
+            changes = self._take_kernel(p, asked)
+            chosen = [name for name in chosen if name not in ("kernel", "_kernel_name")]
+            chosen.append("kernel" if isinstance(asked, Kernel) else "_kernel_name")
+        elif not fields:
+            return {}
+        whole = changes.get("_whole_kernel", p._whole_kernel)
+        kernel = _with_fields(whole if changes else p.kernel, fields, whole)
+        if any(value is not None for value in fields.values()) and "kernel" not in chosen:
+            chosen.append("kernel")
+        numbers = kernel.fields()
+        in_step = {name: numbers.get(name) for name in FIELDS}
+        return changes | in_step | {"kernel": kernel, "_chosen": tuple(chosen)}
+
+    def _take_kernel(self, p: Params, asked: Kernel | str | None) -> dict[str, Any]:
+        menu = self._kernel_menu(p)
+        if isinstance(asked, Kernel):
+            own = p._own_kernel if _entry_like(asked, menu) else asked
+            return {"_whole_kernel": asked, "_kernel_name": None, "_own_kernel": own}
+        entries = menu | {k: v for k, v in self._extent(p).kernels().items() if k not in menu}
+        by_name = {label.casefold(): kernel for label, kernel in entries.items()}
+        name = next(iter(by_name)) if asked is None else asked.casefold()
+        if name not in by_name:
+            raise ParameterError(f"There is no kernel named {asked!r}.{suggestion(asked, by_name)}")
+        return {"_whole_kernel": by_name[name], "_kernel_name": name}
+
+    def _needed_options(self, p: Params) -> dict[str, Any]:
+        # The kernel goes first, as its fields mean nothing without it. A default one is dropped.
+        rest = [name for name in p._chosen if name != "kernel"]
+        return super()._needed_options(p.replace(_chosen=("kernel", *rest)))
+
+    def _kernel_controls(self, p: Params) -> list[Control]:
+        """The menu, and then a slider for each of the kernel's numbers; the first is in view."""
+        menu = self._kernel_menu(p)
+        options: dict[str, Any] = {label: label.casefold() for label in menu}
+        current = _entry_like(p.kernel, menu) or OWN
+        if p._own_kernel or current == OWN:
+            options[OWN] = OWN
+        controls: list[Control] = [Menu("kernel", "kernel", options, current, place="main")]
+        for name, (owner, field) in p._whole_kernel.field_owners().items():
+            if name in FIELDS:
+                stops = self._extent(p).stops(owner, field)
+                place = "main" if len(controls) == 1 else "more"
+                controls.append(Slider(name, name.replace("_", " "), stops, place=place))
+        return controls
+
+
+FIELDS = tuple(
+    name for name, trait in vars(KernelViewer).items() if isinstance(trait, Field | WholeField)
+)
+
+
+def _with_fields(kernel: Kernel, fields: Changes, whole: Kernel) -> Kernel:
+    """`kernel` with new numbers; None goes back to the number that `whole` has."""
+    first = whole.fields()
+    numbers = {name: first.get(name) if v is None else v for name, v in fields.items()}
+    numbers = {name: value for name, value in numbers.items() if value is not None}
+    try:
+        return kernel.replace(**numbers) if numbers else kernel
+    except ValueError as error:
+        raise ParameterError(str(error)) from None
+
+
+def _entry_like(kernel: Kernel, menu: dict[str, Kernel]) -> str | None:
+    """The label of the entry that differs from `kernel` only in its numbers."""
+    names = kernel.fields().keys()
+    for label, entry in menu.items():
+        if entry.fields().keys() == names and _kinds(entry) == _kinds(kernel):
+            return label
+    return None
+
+
+def _kinds(kernel: Kernel) -> list[type]:
+    return [type(part) for part in (kernel, *kernel.leaves())]
