@@ -1,0 +1,118 @@
+"""Controls moving from end to end, as an animated GIF."""
+
+import io
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from regwidgets.engine.controls import STOPS, Control
+from regwidgets.engine.export import raster, sweep
+from regwidgets.engine.export.palette import Palette
+from regwidgets.engine.export.pictures import resolution
+from regwidgets.engine.export.progress import progress
+from regwidgets.engine.readout import Spans, plain
+from regwidgets.engine.scene import Scenes
+
+if TYPE_CHECKING:
+    from regwidgets.engine.viewer import Viewer
+
+MAX_PIXELS = 1e9
+_SAMPLES = 5  # frames that the palette is made from
+_SHORTEST_MS = 20  # browsers slow down anything quicker
+_LONGEST_MS = 1000
+_PAUSE_MS = 800
+
+
+def animation(
+    viewer: "Viewer",
+    over: str | Sequence[str] | None = None,
+    *,
+    caption: bool = True,
+    dark: bool = False,
+    dpi: float | None = None,
+    seconds: float | None = None,
+    stops: int = STOPS + 40,
+) -> bytes:
+    """Several controls take turns. `seconds` is the time for all of them."""
+    with viewer._lock, progress("Saving") as report:
+        controls = sweep.chosen(viewer, over)
+        if not controls:
+            raise ValueError(
+                "This viewer has no control for a .gif file to move. Save a .png file."
+            )
+        most = stops if seconds is None else min(stops, int(1000 * seconds / _SHORTEST_MS))
+        visits = [(c, stop) for c in controls for stop in sweep.stops_of(c, viewer._params, most)]
+        film = _Film(viewer, caption, dark, dpi or resolution(viewer, 4 / 3))
+        _check_size(film.take(*visits[0]), len(visits))
+        samples = np.unique(np.linspace(0, len(visits) - 1, _SAMPLES).astype(int))
+        palette = Palette(part for i in samples for part in film.take(*visits[i]))
+        frames = []
+        for visit in visits:
+            frames.append(np.concatenate([palette.indices(part) for part in film.take(*visit)]))
+            report(0.8 * len(frames) / len(visits))
+        step = min(6000 * len(controls) / len(frames), _LONGEST_MS)
+        step = 1000 * seconds / len(frames) if seconds else step
+        return _encode(frames, palette, max(_SHORTEST_MS, 10 * round(step / 10)))
+
+
+def _check_size(parts: list[raster.Pixels], frames: int) -> None:
+    pixels = frames * sum(part.size // 4 for part in parts)
+    if pixels > MAX_PIXELS:
+        raise ValueError(
+            f"{frames:,} frames would make {pixels / 1e6:,.0f} megapixels, and a .gif file takes "
+            f"{MAX_PIXELS / 1e6:,.0f}. Pass a lower dpi or fewer stops."
+        )
+
+
+class _Film:
+    """Has scenes of its own, since it takes over the flag that says a backdrop has changed."""
+
+    def __init__(self, viewer: "Viewer", caption: bool, dark: bool, dpi: float) -> None:
+        self._viewer, self._caption, self._dpi = viewer, caption, dpi
+        self._look = replace(viewer._look, dark=dark)
+        self._scenes, self._camera = Scenes(), raster.Camera(dpi)
+
+    def take(self, control: Control, stop: sweep.Stop) -> list[raster.Pixels]:
+        """The picture, and the strip under it."""
+        try:
+            values = sweep.values_at(self._viewer, stop.changes)
+            scene = self._scenes.get(self._viewer._draw, values, self._look)
+            readout = scene.show(values)
+        except ValueError as error:
+            raise ValueError(f"At {control.name} = {stop.text}: {error}") from error
+        lines = _with_setting(readout, control, stop) if self._caption else []
+        return [self._camera.take(scene), *raster.caption_pixels(scene.stage, lines, self._dpi)]
+
+
+def _with_setting(readout: Spans, control: Control, stop: sweep.Stop) -> Spans:
+    """A GIF has no slider to show the value, so the caption must."""
+    setting = f"{control.label} = {stop.text}"
+    return [[(setting, None)], *(line for line in readout if plain([line]) != [setting])]
+
+
+def _encode(frames: list[NDArray[np.uint8]], palette: Palette, step_ms: int) -> bytes:
+    height = max(map(len, frames))
+    images = (_padded(frame, height, palette) for frame in frames)
+    durations = [step_ms] * len(frames)
+    durations[0] = durations[-1] = max(step_ms, _PAUSE_MS)
+    file = io.BytesIO()
+    next(images).save(
+        file,
+        "gif",
+        save_all=True,
+        append_images=images,
+        duration=durations,
+        loop=0,
+        optimize=False,
+        palette=palette.colors.tobytes(),
+    )
+    return file.getvalue()
+
+
+def _padded(frame: NDArray[np.uint8], height: int, palette: Palette) -> Image.Image:
+    paper = frame[-1, -1]
+    return palette.image(np.pad(frame, ((0, height - len(frame)), (0, 0)), constant_values=paper))

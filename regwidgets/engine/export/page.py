@@ -1,0 +1,67 @@
+"""A viewer as HTML that needs no kernel and no network."""
+
+import base64
+import hashlib
+import json
+from collections.abc import Sequence
+from functools import cache
+from html import escape
+from typing import TYPE_CHECKING
+
+from regwidgets.engine.bundle import CSS, bundle
+from regwidgets.engine.export import sweep, table
+from regwidgets.engine.export.progress import progress
+from regwidgets.engine.export.stills import Still, still
+
+if TYPE_CHECKING:
+    from regwidgets.engine.viewer import Viewer
+
+_DOCUMENT = """<!doctype html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<link rel="icon" href="data:,">
+<title>{title}</title>
+<style>
+body {{ margin: 0; padding: 8px; background: #fff; }}
+@media (prefers-color-scheme: dark) {{ body {{ background: #111; }} }}
+main {{ max-width: 1350px; margin: auto; }}
+.rw-viewer {{ margin-inline: auto; }}
+</style>
+</head>
+<body><main>{viewer}</main></body>
+</html>
+"""
+
+
+def document(
+    viewer: "Viewer", over: str | Sequence[str] | None = None, *, stops: int | None = None
+) -> bytes:
+    with viewer._lock, progress("Saving") as report:
+        frames = table.packed(viewer, sweep.chosen(viewer, over), stops, report)
+        html = fragment(frames, still(viewer))
+    return _DOCUMENT.format(title=escape(viewer.TITLE), viewer=html).encode()
+
+
+def fragment(frames: bytes, picture: Still) -> str:
+    """Whole in itself, as a site may hide any cell. `picture` shows wherever scripts do not run."""
+    version, script = _script()
+    return (
+        # The classes keep MathJax from reading the dollar signs in a user's names.
+        f'<div class="rw-offline tex2jax_ignore mathjax_ignore" data-version="{version}" '
+        f'data-table="{base64.b64encode(frames).decode()}">'
+        f'<img src="data:image/png;base64,{picture.png}" alt="{escape(picture.alt)}" '
+        f'width="{picture.width}" style="max-width: 100%; height: auto"></div>'
+        f"<script>{script}</script>"
+    )
+
+
+@cache
+def _script() -> tuple[str, str]:
+    """The first viewer on a page runs the code and adds the styles, and the rest reuse them."""
+    code = "\n".join(filter(None, map(str.strip, bundle("offline.js").splitlines())))
+    styles = json.dumps(" ".join(CSS.split()))
+    version = hashlib.sha256((code + styles).encode()).hexdigest()[:12]
+    make = f'(() => {{"use strict";\n{code}\nreturn install("{version}", {styles});}})()'
+    return version, f"(window.regwidgets_{version} ??= {make})();"

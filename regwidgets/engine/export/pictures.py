@@ -1,0 +1,76 @@
+"""One frame as a matplotlib figure, or as a PNG, SVG or PDF file."""
+
+import io
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.transforms import Bbox
+from PIL import Image
+
+from regwidgets.engine.export import caption as captions
+from regwidgets.engine.export import raster
+from regwidgets.engine.images import Heatmap
+from regwidgets.engine.readout import Spans
+from regwidgets.engine.scene import Scene
+from regwidgets.engine.stage import Stage
+from regwidgets.engine.theme import DPI, WIDTH
+
+if TYPE_CHECKING:
+    from regwidgets.engine.viewer import Viewer
+
+
+def _fresh(viewer: "Viewer", dark: bool = False) -> tuple[Stage, Spans]:
+    with viewer._lock:
+        scene = Scene(viewer._draw, viewer._values, replace(viewer._look, dark=dark))
+        readout = scene.show(viewer._values)
+    for image in scene.stage.figure.findobj(Heatmap):
+        image.prepare_export()
+    FigureCanvasAgg(scene.stage.figure)
+    return scene.stage, readout
+
+
+def figure(viewer: "Viewer") -> Figure:
+    made = _fresh(viewer)[0].figure
+    # A notebook knows how to show a figure only once pyplot has told it.
+    vars(made)["_repr_png_"] = partial(_notebook_png, made)
+    return made
+
+
+def _notebook_png(shown: Figure) -> tuple[bytes, dict[str, int]]:
+    image = Image.fromarray(raster.pixels(shown, 2 * shown.dpi))
+    return raster.png(image), {"width": image.width // 2}
+
+
+def resolution(viewer: "Viewer", scale: float) -> float:
+    """The dpi at which a picture is `scale` times the usual width, in projector mode too."""
+    return DPI * scale * WIDTH / viewer._look.width
+
+
+def picture(
+    kind: str,
+    viewer: "Viewer",
+    *,
+    caption: bool = False,
+    dark: bool = False,
+    dpi: float | None = None,
+) -> bytes:
+    stage, readout = _fresh(viewer, dark)
+    rows = captions.wrap(readout, stage.width) if caption else []
+    captions.write(stage.figure, rows, stage.theme, top=0)
+    width, height = stage.figure.get_size_inches()
+    file = io.BytesIO()
+    # Whatever is left out here would be taken from the user's rcParams.
+    stage.figure.savefig(
+        file,
+        format=kind,
+        dpi=dpi or resolution(viewer, 2),
+        bbox_inches=Bbox.from_extents(0, -captions.height(rows) / DPI, width, height),
+        facecolor="auto",
+        edgecolor="auto",
+        transparent=False,
+        orientation="portrait",
+    )
+    return file.getvalue()

@@ -1,0 +1,72 @@
+"""Which controls an export moves, and the values that it visits."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from regwidgets.engine.controls import Control, Menu, Slider, Switch
+from regwidgets.engine.params import Changes, ParameterError, Params, from_wire
+from regwidgets.text import suggestion
+
+if TYPE_CHECKING:
+    from regwidgets.engine.viewer import Viewer
+
+MOVABLE = (Slider, Menu, Switch)
+SWEPT = "_swept"  # among a frame's values when an export, and not a hand, has moved a control
+
+
+@dataclass(frozen=True)
+class Stop:
+    """`position` is in the browser's terms. `changes` is empty where the control now stands."""
+
+    position: Any
+    text: str
+    changes: Changes
+
+
+def chosen(viewer: "Viewer", over: str | Sequence[str] | None) -> list[Control]:
+    """The controls that `over` names; by default the main slider, or else the first that moves."""
+    if over is None:
+        movable = [control for control in viewer._offered if isinstance(control, MOVABLE)]
+        return sorted(movable, key=lambda c: (c.place != "main", not isinstance(c, Slider)))[:1]
+    names = [over] if isinstance(over, str) or not np.iterable(over) else list(over)
+    known = {c.name: c for c in viewer._controls(viewer._params) if isinstance(c, MOVABLE)}
+    if not names:
+        raise ParameterError("over is empty. Name a control, or leave it out for the main slider.")
+    for name in names:
+        if not (isinstance(name, str) and name in known):
+            raise ParameterError(
+                f"over must name a slider, menu or switch, not {name!r}.{suggestion(name, known)}"
+            )
+    return [known[name] for name in dict.fromkeys(names)]
+
+
+def stops_of(control: Control, p: Params, most: int) -> list[Stop]:
+    """A control's stops with its present value among them, a slider's thinned to `most`."""
+    spec, here = control.describe(), control.position(p)
+    positions = spec["stops"]
+    texts = spec.get("texts", ["off", "on"])
+    kept: Sequence[int] = range(len(positions))
+    if isinstance(control, Slider) and len(positions) > most:
+        kept = np.linspace(0, len(positions) - 1, most).round().astype(int).tolist()
+    stops = [
+        Stop(
+            positions[i], texts[i], {} if positions[i] == here else control.changes(p, positions[i])
+        )
+        for i in kept
+    ]
+    if all(stop.changes for stop in stops):
+        if isinstance(control, Slider):
+            value = from_wire(here)
+            rising = control.stops[0] <= control.stops[-1]
+            place = sum((from_wire(stop.position) < value) == rising for stop in stops)
+            stops.insert(place, Stop(here, control.show(value), {}))
+        else:
+            stops.insert(0, Stop("", "as given", {}))
+    return stops
+
+
+def values_at(viewer: "Viewer", changes: Changes) -> Changes:
+    return {**viewer._after(changes), SWEPT: True} if changes else viewer._values

@@ -1,0 +1,215 @@
+"""Every frame that an offline page can show, packed small. `browser/offline.js` reads it.
+
+The table is a tree. A branch is one control, with a child for each stop; a leaf holds the values of
+all controls and one frame for each look. Menus are nearest the root, since a slider's stops may
+depend on them.
+"""
+
+import hashlib
+import math
+import zlib
+from collections.abc import Sequence
+from dataclasses import asdict, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from regwidgets.engine.controls import STOPS, Control, Slider
+from regwidgets.engine.export import sweep
+from regwidgets.engine.export.progress import Report
+from regwidgets.engine.packet import pack
+from regwidgets.engine.params import Changes, Params
+from regwidgets.engine.scene import Scenes
+from regwidgets.engine.theme import Look
+
+if TYPE_CHECKING:
+    from regwidgets.engine.viewer import Viewer
+
+MAX_FRAMES = 5_000
+MAX_BYTES = 150e6  # before compression, which is what the page holds in memory
+_USUAL_FRAMES = 450
+_FEWEST_STOPS = 9
+_FRAMES_TO_JUDGE_BY = 6
+_PHONE = Look(360, stacked=True)
+_STEPS = 16  # positions to a pixel
+_MISSING = 1 << 28
+
+Part = dict[str, Any]
+
+
+class TooLargeError(ValueError):
+    """More frames than an offline page can hold."""
+
+
+def packed(viewer: "Viewer", over: Sequence[Control], stops: int | None, report: Report) -> bytes:
+    with viewer._lock:
+        table = _Table(viewer, over, stops, report)
+        content = {
+            "tree": table.grow(table.names, {}),
+            "frames": table.frames,
+            "assets": table.assets,
+            "looks": [asdict(look) for look in table.looks],
+            "controls": _specs(viewer, over),
+            "status": viewer._describe(viewer._params),
+            "needsKernel": _needs_kernel(viewer, over, table.lost_gestures),
+        }
+    return zlib.compress(pack(content))
+
+
+def _specs(viewer: "Viewer", over: Sequence[Control]) -> list[Part]:
+    """The controls that work come first, and in view."""
+    names = [control.name for control in over]
+    working = [control.describe() | {"place": "main"} for control in over]
+    others = [c.describe() | {"needsKernel": True} for c in viewer._offered if c.name not in names]
+    return working + others
+
+
+def _needs_kernel(viewer: "Viewer", over: Sequence[Control], gestures: bool) -> str:
+    names = {control.name for control in over}
+    lost = ["Greyed controls"] * any(control.name not in names for control in viewer._offered)
+    lost += ["some gestures on the plot"] * gestures
+    return f"{' and '.join(lost).capitalize()} need a running kernel." if lost else ""
+
+
+def _stops_each(over: Sequence[Control]) -> int:
+    """How many stops each slider may have for the grid to come to about the usual size."""
+    room = _USUAL_FRAMES / math.prod(_count(c) for c in over if not isinstance(c, Slider))
+    lengths = sorted(_count(c) for c in over if isinstance(c, Slider))
+    while lengths and lengths[0] ** len(lengths) <= room:
+        room /= lengths.pop(0)
+    each = int(room ** (1 / len(lengths))) if lengths else _USUAL_FRAMES
+    return min(max(each, _FEWEST_STOPS), 2 * STOPS)
+
+
+def _count(control: Control) -> int:
+    return len(control.describe()["stops"])
+
+
+class _Table:
+    def __init__(
+        self, viewer: "Viewer", over: Sequence[Control], stops: int | None, report: Report
+    ) -> None:
+        self._viewer, self._report, self._scenes = viewer, report, Scenes()
+        self._most = stops or _stops_each(over)
+        # The viewer's first slider turns fastest: that is the one it has made cheap.
+        rank = {control.name: -i for i, control in enumerate(viewer._controls(viewer._params))}
+        nested = sorted(over, key=lambda c: (isinstance(c, Slider), rank[c.name]))
+        self.names = [control.name for control in nested]
+        sides = [len(sweep.stops_of(control, viewer._params, self._most)) for control in over]
+        self._expected = math.prod(sides)
+        self._grid = " × ".join(f"{n} of {c.name}" for n, c in zip(sides, over, strict=True))
+        if self._expected > MAX_FRAMES:
+            raise self._refusal(f"an offline page takes {MAX_FRAMES:,}")
+        self.looks = [
+            replace(look, dark=d) for look in (viewer._look, _PHONE) for d in (False, True)
+        ]
+        self.frames: list[Part] = []
+        self.assets: dict[str, Part] = {}
+        self.lost_gestures = False
+        self._blobs: dict[bytes, bytes] = {}
+        self._coded: dict[bytes, bytes] = {}
+        self._bytes = self._first_bytes = self._leaves = 0
+
+    def _refusal(self, limit: str) -> TooLargeError:
+        return TooLargeError(
+            f"The stops ({self._grid}) make {self._expected:,} frames, and {limit}. "
+            "Name fewer controls in over, or pass fewer stops."
+        )
+
+    def grow(self, names: Sequence[str], changes: Changes) -> Part:
+        viewer = self._viewer
+        try:
+            values = sweep.values_at(viewer, changes)
+        except ValueError as error:
+            failed = self._add({"error": viewer._explain(error)})
+            return self._state(viewer._params) | {"frames": [failed] * len(self.looks)}
+        p = Params(values)
+        controls = {control.name: control for control in viewer._controls(p)}
+        for depth, name in enumerate(names):
+            if name in controls:  # a menu may have taken it away
+                stops = sweep.stops_of(controls[name], p, self._most)
+                return {
+                    "name": name,
+                    "stops": [stop.position for stop in stops],
+                    "texts": [stop.text for stop in stops],
+                    "start": next(i for i, stop in enumerate(stops) if not stop.changes),
+                    "children": [
+                        self.grow(names[depth + 1 :], {**changes, **stop.changes}) for stop in stops
+                    ],
+                }
+        frames = [self._add(self._frame(values, look)) for look in self.looks]
+        self._take_stock()
+        return self._state(p) | {"frames": frames}
+
+    def _state(self, p: Params) -> Part:
+        controls = self._viewer._controls(p)
+        return {
+            "values": {control.name: control.position(p) for control in controls},
+            "texts": {
+                c.name: c.show(getattr(p, c.name)) for c in controls if isinstance(c, Slider)
+            },
+            "note": self._viewer._note(p),
+        }
+
+    def _take_stock(self) -> None:
+        self._leaves += 1
+        self._first_bytes = self._first_bytes or self._bytes
+        each = (self._bytes - self._first_bytes) / max(self._leaves - 1, 1)
+        size = self._bytes + each * max(self._expected - self._leaves, 0)
+        if self._leaves >= _FRAMES_TO_JUDGE_BY and size > MAX_BYTES:
+            raise self._refusal(
+                f"about {size / 1e6:,.0f} MB of drawing where a page takes {MAX_BYTES / 1e6:.0f} MB"
+            )
+        self._report(self._leaves / self._expected)
+
+    def _frame(self, values: Changes, look: Look) -> Part:
+        viewer = self._viewer
+        try:
+            scene = self._scenes.get(viewer._draw, values, look)
+            frame = scene.frame(values, slider=self.names[-1] if self.names else None)
+        except Exception as error:  # noqa: BLE001 - the page shows it, as the live viewer would
+            return {"error": viewer._explain(error)}
+        for asset in frame.assets:
+            if asset.id not in self.assets:
+                self.assets[asset.id] = self._slim(asset.content)
+        gestures = frame.content["gestures"]
+        scrubs = [g for g in gestures if g["kind"] == "scrub" and g["name"] in self.names]
+        self.lost_gestures |= len(scrubs) < len(gestures)
+        return self._slim(frame.content | {"gestures": scrubs, "buildMs": 0})
+
+    def _add(self, frame: Part) -> int:
+        self.frames.append(frame)
+        return len(self.frames) - 1
+
+    def _slim(self, part: Part) -> Part:
+        """`part` with its positions in code, and each array shared with its equals."""
+        slim = {}
+        for key, value in part.items():
+            if key in ("ops", "masks"):
+                slim[key] = [self._slim(op) for op in value]
+            elif key == "at" or (key == "points" and "matrices" not in part):
+                digest = hashlib.sha256(value).digest()
+                if digest not in self._coded:
+                    self._coded[digest] = self._shared(encode_positions(value))
+                slim[key] = {"positions": self._coded[digest]}
+            else:
+                slim[key] = self._shared(value) if isinstance(value, bytes) else value
+                self._bytes += len(value) if isinstance(value, str) else 0
+        return slim
+
+    def _shared(self, blob: bytes) -> bytes:
+        if blob not in self._blobs:
+            self._bytes += len(blob)
+        return self._blobs.setdefault(blob, blob)
+
+
+def encode_positions(blob: bytes) -> bytes:
+    """Pairs of floats as steps of 1/16 pixel from the pair before, which compress far better.
+
+    All x come before all y, and all low bytes before the next higher; the sign is the lowest bit.
+    """
+    points = np.frombuffer(blob, "<f4").reshape(-1, 2).T
+    whole = np.where(np.isnan(points), _MISSING, np.rint(points * _STEPS)).astype(np.int32)
+    whole[:, 1:] -= whole[:, :-1].copy()
+    folded = ((whole << 1) ^ (whole >> 31)).astype("<i4").ravel()
+    return folded.view(np.uint8).reshape(-1, 4).T.tobytes()
