@@ -126,6 +126,15 @@ def require_same_order(X: Any, y: Any) -> None:
         )
 
 
+def as_penalties(lams: ArrayLike) -> Array:
+    """One λ or several, as a vector."""
+    array = np.atleast_1d(as_floats(lams, "lams"))
+    if array.ndim > 1 or not array.size:
+        raise ValueError(f"lams must be a list of numbers, but its shape is {array.shape}.")
+    nonnegative(array.min(), "lam")
+    return array
+
+
 def real(value: object, name: str) -> float:
     """One finite number."""
     if isinstance(value, np.ndarray) and value.ndim == 0:

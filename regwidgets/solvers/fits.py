@@ -16,7 +16,7 @@ class Frozen:
     def __post_init__(self) -> None:
         for value in vars(self).values():
             if isinstance(value, np.ndarray):
-                value.flags.writeable = False
+                read_only(value)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -60,6 +60,11 @@ class LinearFit(Fit):
 
     def _shown(self) -> dict[str, object]:
         return {"coef": self.coef, "intercept": self.intercept}
+
+
+def read_only(array: Array) -> Array:
+    array.flags.writeable = False
+    return array
 
 
 def describe(result: object, **fields: object) -> str:

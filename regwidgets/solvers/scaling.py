@@ -40,9 +40,13 @@ class Problem(Frozen):
 
     @cached_property
     def noise(self) -> Array:
-        """The length of the rounding error that each column had before it was centred."""
-        offsets = np.sqrt(len(self.y)) * self.scaling.center / self.scaling.scale
-        return EPS * np.hypot(self.norms, offsets)
+        """For each column, the share of its length that may be rounding error in the data.
+
+        Files hold 15 digits, and centring does not remove the rounding of a large offset:
+        kelvins must still count as a copy of degrees Celsius.
+        """
+        offsets = np.sqrt(len(self.y)) * np.abs(self.scaling.center) / self.scaling.scale
+        return np.minimum(16 * EPS * (1 + offsets / np.where(self.norms, self.norms, np.inf)), 1e-6)
 
     def fit(self, w: Array, gap: float, b: float = 0.0) -> LinearFit:
         """The function `self.X @ w + b`, in the data's own units."""
@@ -65,8 +69,9 @@ class Problem(Frozen):
         return float(np.max(miss / np.where(size > 0, size, 1.0), initial=0.0))
 
     def floor(self, w: Array) -> float:
-        """The rounding error of Xw, as a share of ‖y‖."""
-        return float(10 * EPS * (self.norms @ np.abs(w)) / (np.linalg.norm(self.y) or 1.0))
+        """The gap that rounding alone can leave, in the data and in the sum Xw."""
+        cancellation = self.norms @ np.abs(w) / (np.linalg.norm(self.y) or 1.0)
+        return float(10 * EPS * cancellation + 2 * self.noise.max())
 
     def certified_fit(self, w: Array, l1: float = 0.0, l2: float = 0.0) -> LinearFit:
         """The fit for w with its gap, or a PrecisionError if w is not the minimum."""

@@ -20,6 +20,10 @@ class Spectrum(Frozen):
     Vt: Array
     z: Array
 
+    def ridge(self, penalties: Array) -> Array:
+        """A row (XᵀX + νI)⁻¹Xᵀy for each ν in `penalties`. For ν = 0 that is X†y."""
+        return (self.s / (self.s**2 + penalties[:, None]) * self.z) @ self.Vt
+
 
 def compress(X: Array, y: Array) -> tuple[Array, Array]:
     """At most d rows with the same loss, but for a constant: R and Qᵀy from X = QR."""
@@ -42,14 +46,13 @@ def spectrum(problem: Problem) -> Spectrum:
 
     U, s, Vt = _svd(X / norms)
     threshold = rank_threshold(s[0], problem.X.shape)
-    # Centring leaves the rounding of a large offset behind: kelvins are still just degrees Celsius.
-    real = s > np.maximum(threshold, np.sqrt(Vt**2 @ (noise / norms) ** 2))
+    real = s > np.maximum(threshold, np.sqrt(Vt**2 @ noise**2))
     s, Vt, z = s[real], Vt[real], (y @ U)[real]
 
     if np.ptp(norms) <= threshold * norms[0]:
         s = s * norms[0]
     elif len(s):
-        U, s, Vt = _graded_svd(U[:, real].T @ X, np.maximum(threshold * norms, noise))
+        U, s, Vt = _graded_svd(U[:, real].T @ X, np.maximum(threshold, noise) * norms)
         z = z @ U
     padded = np.zeros((len(s), len(live)))
     padded[:, live] = Vt

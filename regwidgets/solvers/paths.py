@@ -1,0 +1,269 @@
+"""Regularisation paths: the fits for every λ of ridge, the lasso and the elastic net."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from regwidgets.solvers.active_set import SignSearch
+from regwidgets.solvers.checks import Array, as_features, as_penalties, fraction, nonnegative, whole
+from regwidgets.solvers.fits import Frozen, LinearFit, describe, read_only
+from regwidgets.solvers.homotopy import follow_path
+from regwidgets.solvers.scaling import Problem, prepare
+from regwidgets.solvers.spectrum import Spectrum, spectrum
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Path(Frozen, ABC):
+    """The minimisers of (1/N)‖r‖² + λ(ρ‖w‖₁ + (1 − ρ)‖w‖²) for all λ, with ρ = `l1_ratio`."""
+
+    problem: Problem
+    l1_ratio: float
+    _lams: Array | None = None
+
+    @cached_property
+    def lams(self) -> Array:
+        """The λ that `coefs` is listed for, falling."""
+        return read_only(self.grid() if self._lams is None else self._lams)
+
+    @cached_property
+    def coefs(self) -> Array:
+        """A row of coefficients for each of `lams`, in the data's own units."""
+        return read_only(self.coefs_at(self.lams))
+
+    @property
+    def intercepts(self) -> Array:
+        return self.problem.y_center - self.coefs @ self.problem.scaling.center
+
+    @property
+    def scale(self) -> Array:
+        """What each column was divided by: the penalty applies to `coefs * scale`."""
+        return self.problem.scaling.scale
+
+    @cached_property
+    def lam_max(self) -> float:
+        """The least λ at which every coefficient is 0. For ridge there is none: ∞."""
+        if not self.l1_ratio:
+            return np.inf
+        X, y = self.problem.X, self.problem.y
+        return float(2 * np.abs(y @ X).max() / (len(y) * self.l1_ratio))
+
+    @cached_property
+    def spectrum(self) -> Spectrum:
+        return spectrum(self.problem)
+
+    def at(self, lam: float) -> LinearFit:
+        """The exact fit at any λ."""
+        lam = nonnegative(lam, "lam")
+        w = self._weights(np.array([lam]))[0]
+        return self.problem.certified_fit(w, lam * self.l1_ratio, lam * (1 - self.l1_ratio))
+
+    def coefs_at(self, lams: ArrayLike) -> Array:
+        """A row of exact coefficients for each λ, in the data's own units."""
+        return self._weights(as_penalties(lams)) / self.scale + 0.0
+
+    def predict(self, X: ArrayLike, lams: ArrayLike | None = None) -> Array:
+        """A row for each row of X, and a column for each λ (by default, each of `lams`)."""
+        coefs = self.coefs if lams is None else self.coefs_at(lams)
+        centred = as_features(X, len(self.scale)) - self.problem.scaling.center
+        return centred @ coefs.T + self.problem.y_center
+
+    def df_at(self, lams: ArrayLike) -> Array:
+        """The degrees of freedom at each λ, not counting the intercept."""
+        return self._df(as_penalties(lams))
+
+    def grid(self, n: int = 100) -> Array:
+        """n falling λ, evenly spaced in log λ, over the range in which the fit changes."""
+        return np.geomspace(*self._span(), whole(n, "n", 2))
+
+    @abstractmethod
+    def _weights(self, lams: Array) -> Array:
+        """A row of coefficients of the centred and scaled problem for each λ."""
+
+    @abstractmethod
+    def _df(self, lams: Array) -> Array: ...
+
+    @abstractmethod
+    def _span(self) -> tuple[float, float]:
+        """The largest and the smallest λ of the grid."""
+
+    def __repr__(self) -> str:
+        return describe(self, features=len(self.scale), lams=self.lams)
+
+
+class RidgePath(Path):
+    """One SVD gives every λ: direction i shrinks by σᵢ²/(σᵢ² + Nλ)."""
+
+    def _weights(self, lams: Array) -> Array:
+        return self.spectrum.ridge(len(self.problem.y) * lams)
+
+    def _df(self, lams: Array) -> Array:
+        return _shrinkage(self.spectrum.s**2, len(self.problem.y) * lams)
+
+    def _span(self) -> tuple[float, float]:
+        halving = self.spectrum.s**2 / len(self.problem.y)
+        return (100 * halving.max(), halving.min() / 100) if len(halving) else (1.0, 1e-3)
+
+
+class Knot(NamedTuple):
+    """A bend in the lasso path, and the columns that enter or leave as λ falls past it."""
+
+    lam: float
+    entered: tuple[int, ...]
+    left: tuple[int, ...]
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class LassoPath(Path):
+    """Straight between its knots, so `lams` lists those, from λ_max down to 0."""
+
+    _rows: Array
+
+    @cached_property
+    def lam_max(self) -> float:
+        return float(self.lams[0])
+
+    @cached_property
+    def knots(self) -> tuple[Knot, ...]:
+        """One for each of `lams`."""
+        nonzero = self._rows != 0
+        below = np.vstack([nonzero[:-1] | nonzero[1:], nonzero[-1]])
+        changes = np.diff(below.astype(np.int8), axis=0, prepend=np.int8(0))
+        return tuple(
+            Knot(lam, *(tuple(np.flatnonzero(change == way).tolist()) for way in (1, -1)))
+            for lam, change in zip(self.lams.tolist(), changes, strict=True)
+        )
+
+    def _weights(self, lams: Array) -> Array:
+        knots, rows = self.lams, self._rows
+        lams = np.minimum(lams, knots[0])
+        below = np.searchsorted(-knots, -lams)
+        above = np.maximum(below - 1, 0)
+        share = (lams - knots[below]) / np.where(below, knots[above] - knots[below], 1.0)
+        return rows[below] + share[:, None] * (rows[above] - rows[below])
+
+    def _df(self, lams: Array) -> Array:
+        counts: Array = (self._weights(lams) != 0).sum(axis=1, dtype=np.float64)
+        return counts
+
+    def _span(self) -> tuple[float, float]:
+        if not self.lam_max:
+            return 1.0, 1e-3
+        return self.lam_max, min(self.lam_max / 1000, self.lams[-2] / 3)
+
+
+class ElasticNetPath(Path):
+    """Curved, so each λ is solved for, starting from the nearest that has been listed."""
+
+    @cached_property
+    def _search(self) -> SignSearch:
+        return SignSearch(self.problem, self.l1_ratio)
+
+    def _weights(self, lams: Array) -> Array:
+        rising, order = np.unique(lams, return_inverse=True)
+        rows = np.zeros((len(rising), len(self.scale)))
+        if (positive := rising > 0).any():
+            falling = rising[positive][::-1]
+            rows[positive] = self._search.solve(falling, self._start(falling[0]))[::-1]
+        if not positive.all():
+            rows[0] = self._limit
+        return rows[order]
+
+    def _start(self, lam: float) -> tuple[float, Array] | None:
+        if "coefs" not in vars(self) or not (above := np.count_nonzero(self.lams >= lam)):
+            return None
+        return self.lams[above - 1], self.coefs[above - 1] * self.scale
+
+    @cached_property
+    def _limit(self) -> Array:
+        """At λ = 0: the least-squares fit, and of several the one that the path leads to."""
+        parts = self.spectrum
+        shortest: Array = parts.ridge(np.zeros(1))[0]
+        if len(parts.s) == np.count_nonzero(self.problem.norms) or not self.lam_max:
+            return shortest
+        near = self._search.solve(np.array([1e-7 * self._span()[1]]))[0]
+        active = near != 0
+        rest = self.problem.y - self.problem.X @ near
+        near[active] += spectrum(prepare(self.problem.X[:, active], rest, False)).ridge(
+            np.zeros(1)
+        )[0]
+        return near
+
+    def _df(self, lams: Array) -> Array:
+        """The trace of the ridge hat matrix on the active columns (Zou and Hastie, 2005)."""
+        X, df = self._search.columns, np.zeros(len(lams))
+        sharing: dict[bytes, list[int]] = {}
+        for i, active in enumerate(self._weights(lams) != 0):
+            sharing.setdefault(active.tobytes(), []).append(i)
+        for pattern, rows in sharing.items():
+            A = X[np.frombuffer(pattern, dtype=bool)]
+            s = np.linalg.svd(A if len(A) > A.shape[1] else A.T, compute_uv=False)
+            s = s[: len(self.spectrum.s)]
+            df[rows] = _shrinkage(s[s > 0] ** 2, self._search.nu * lams[rows])
+        return df
+
+    def _span(self) -> tuple[float, float]:
+        if not self.lam_max:
+            return 1.0, 1e-3
+        # Down to where neither penalty moves the least-squares fit by more than a few percent.
+        parts, n = self.spectrum, len(self.problem.y)
+        weakest = parts.s.min() ** 2 / n
+        size = np.abs(parts.ridge(np.zeros(1))).max()
+        lowest = weakest / (1 - self.l1_ratio + self.l1_ratio / (2 * size)) / 30
+        return self.lam_max, min(self.lam_max / 1000, lowest)
+
+
+def _shrinkage(eigenvalues: Array, penalties: Array) -> Array:
+    total: Array = (eigenvalues / (eigenvalues + penalties[:, None])).sum(axis=1)
+    return total
+
+
+def _falling(lams: ArrayLike | None) -> Array | None:
+    return None if lams is None else np.sort(as_penalties(lams))[::-1]
+
+
+def ridge_path(
+    X: ArrayLike,
+    y: ArrayLike,
+    lams: ArrayLike | None = None,
+    *,
+    intercept: bool = True,
+    standardize: bool = False,
+) -> RidgePath:
+    """Minimise (1/N)‖y − Xw − b‖² + λ‖w‖² for every λ."""
+    problem = prepare(X, y, intercept, standardize)
+    return RidgePath(problem=problem, l1_ratio=0.0, _lams=_falling(lams))
+
+
+def lasso_path(
+    X: ArrayLike, y: ArrayLike, *, intercept: bool = True, standardize: bool = False
+) -> LassoPath:
+    """Minimise (1/N)‖y − Xw − b‖² + λ‖w‖₁ for every λ."""
+    problem = prepare(X, y, intercept, standardize)
+    knots, rows = follow_path(problem)
+    return LassoPath(problem=problem, l1_ratio=1.0, _lams=knots, _rows=rows)
+
+
+def elastic_net_path(
+    X: ArrayLike,
+    y: ArrayLike,
+    l1_ratio: float,
+    lams: ArrayLike | None = None,
+    *,
+    intercept: bool = True,
+    standardize: bool = False,
+) -> Path:
+    """Minimise (1/N)‖y − Xw − b‖² + λ(ρ‖w‖₁ + (1 − ρ)‖w‖²) for every λ, with ρ = `l1_ratio`.
+
+    For ρ = 0 this is `ridge_path`, and for ρ = 1 `lasso_path`, which lists its own knots.
+    """
+    l1_ratio = fraction(l1_ratio, "l1_ratio")
+    if l1_ratio == 0:
+        return ridge_path(X, y, lams, intercept=intercept, standardize=standardize)
+    if l1_ratio == 1:
+        return lasso_path(X, y, intercept=intercept, standardize=standardize)
+    problem = prepare(X, y, intercept, standardize)
+    return ElasticNetPath(problem=problem, l1_ratio=l1_ratio, _lams=_falling(lams))

@@ -1,0 +1,188 @@
+"""Choosing parameters by their error on rows that the fit has not seen."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property, partial
+from types import MappingProxyType
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from regwidgets.solvers.checks import Array, Indices, PrecisionError, as_data, as_penalties, whole
+from regwidgets.solvers.closed_form import ridge
+from regwidgets.solvers.fits import Frozen, describe, read_only
+from regwidgets.solvers.paths import Path, elastic_net_path, lasso_path, ridge_path
+from regwidgets.solvers.sparse import elastic_net, lasso
+
+Solver = Callable[..., Any]
+
+_PATHS: dict[Solver, Callable[..., Path]] = {
+    ridge: ridge_path,
+    lasso: lasso_path,
+    elastic_net: elastic_net_path,
+}
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class CrossValidation(Frozen):
+    """Held-out mean squared errors. `mean` and `se` have an axis for each name in `grid`."""
+
+    grid: Mapping[str, Any]
+    mean: Array
+    se: Array
+    _refit: Solver
+
+    @property
+    def best(self) -> dict[str, Any]:
+        """The searched parameters' values at the least mean error."""
+        return _values_at(self.grid, self._best_index)
+
+    @cached_property
+    def best_fit(self) -> Any:
+        """The solver's fit to all the rows at `best`."""
+        return self._refit(**self.best)
+
+    @property
+    def lam_1se(self) -> float:
+        """The largest λ within one standard error of the best, the other parameters as in it."""
+        if "lam" not in self.grid:
+            raise AttributeError("lam_1se needs a search over lam: pass lam=[...].")
+        best = self._best_index
+        line = tuple(slice(None) if k == "lam" else i for k, i in zip(self.grid, best, strict=True))
+        return float(self.grid["lam"][self.mean[line] <= self.mean[best] + self.se[best]].max())
+
+    @property
+    def _best_index(self) -> tuple[int, ...]:
+        return tuple(map(int, np.unravel_index(self.mean.argmin(), self.mean.shape)))
+
+    def __repr__(self) -> str:
+        return describe(self, **self.best, mse=float(self.mean.min()))
+
+
+def cross_validate(
+    solver: Solver, X: ArrayLike, y: ArrayLike, folds: int = 10, *, seed: int = 0, **grid: Any
+) -> CrossValidation:
+    """Score `solver(X, y, **parameters)` on held-out rows, for every combination in `grid`.
+
+    A keyword given as a list, tuple, range or array is searched; any other is passed on as it
+    is. For ridge, the lasso and the elastic net, `lam` defaults to the path's own grid. The
+    solver sees only a fold's training rows, so its centring and scaling are learnt from those.
+    """
+    if not callable(solver):
+        raise TypeError(f"solver must be a function, such as solvers.ridge, not {solver!r:.60}.")
+    features, target = as_data(X, y)
+    held_out = split_rows(len(target), folds, seed)
+    searched = {name: choices(name, v) for name, v in grid.items() if _is_searched(v)}
+    fixed = {name: value for name, value in grid.items() if name not in searched}
+    if solver in _PATHS and "lam" not in grid:
+        searched["lam"] = _default_lams(_PATHS[solver], features, target, searched, fixed)
+
+    errors = []
+    for test in held_out:
+        train = np.delete(np.arange(len(target)), test)
+        parts = features[train], target[train], features[test], target[test]
+        errors.append(_fold_errors(solver, *parts, searched, fixed))
+    refit = partial(solver, features.copy(), target.copy(), **fixed)
+    return summarise(np.array(errors), searched, refit)
+
+
+def split_rows(n_rows: int, folds: int = 10, seed: int = 0) -> list[Indices]:
+    """The rows that each fold holds out. With fewer rows than folds, each row is a fold."""
+    folds = whole(folds, "folds", 2)
+    require_two_rows(n_rows)
+    order = np.random.default_rng(whole(seed, "seed")).permutation(n_rows)
+    return np.array_split(order, min(folds, n_rows))
+
+
+def require_two_rows(n_rows: int) -> None:
+    if n_rows < 2:
+        raise ValueError("Cross-validation needs at least 2 rows: one to fit and one to hold out.")
+
+
+def _fold_errors(
+    solver: Solver,
+    X: Array,
+    y: Array,
+    X_test: Array,
+    y_test: Array,
+    searched: dict[str, Any],
+    fixed: dict[str, Any],
+) -> Array:
+    """One fold's mean squared error at each point of the grid: ∞ where the solver refuses."""
+    along_path = _path_predictions(solver) if "lam" in searched else None
+    looped = {name: v for name, v in searched.items() if not (along_path and name == "lam")}
+    errors = np.full([len(values) for values in searched.values()], np.inf)
+    # A view with the λ axis last, so that one assignment stores a whole path.
+    cells = np.moveaxis(errors, list(searched).index("lam"), -1) if along_path else errors
+    refusal = None
+    for index in np.ndindex(cells.shape[: len(looped)]):
+        keywords = fixed | _values_at(looped, index)
+        try:
+            if along_path:
+                predicted = along_path(X, y, X_test, searched["lam"], **keywords).T
+            else:
+                predicted = np.reshape(solver(X, y, **keywords).predict(X_test), len(y_test))
+        except PrecisionError as error:
+            refusal = error
+        else:
+            cells[index] = np.mean((y_test - predicted) ** 2, axis=-1)
+    if refusal and np.isinf(errors).all():
+        raise refusal
+    return errors
+
+
+def _path_predictions(solver: Solver) -> Callable[..., Array] | None:
+    """A function that predicts for many λ at once, a column for each, if the solver has one."""
+    if solver in _PATHS:
+        return lambda X, y, X_test, lams, **kw: _PATHS[solver](X, y, **kw).predict(X_test, lams)
+    return getattr(solver, "path_predictions", None)
+
+
+def _default_lams(
+    make_path: Callable[..., Path],
+    X: Array,
+    y: Array,
+    searched: dict[str, Any],
+    fixed: dict[str, Any],
+) -> Array:
+    """One grid that covers the path of every combination of the other parameters."""
+    ends = [
+        make_path(X, y, **fixed, **_values_at(searched, index)).grid(2)
+        for index in np.ndindex(*map(len, searched.values()))
+    ]
+    return choices("lam", np.geomspace(np.max(ends), np.min(ends), 100))
+
+
+def summarise(errors: Array, searched: dict[str, Any], refit: Solver) -> CrossValidation:
+    """Means and standard errors over the first axis."""
+    scored = np.isfinite(errors).all(axis=0)
+    if not scored.any():
+        raise PrecisionError("No point of the grid could be fitted and scored on every fold.")
+    errors = np.where(scored, errors, 0.0)
+    unit = np.where(errors.any(axis=0), errors.max(axis=0), 1.0)  # squares of squares overflow
+    se = unit * (errors / unit).std(axis=0, ddof=1) / np.sqrt(len(errors))
+    return CrossValidation(
+        grid=MappingProxyType(searched),
+        mean=np.where(scored, errors.mean(axis=0), np.inf),
+        se=np.where(scored, se, np.inf),
+        _refit=refit,
+    )
+
+
+def _is_searched(value: object) -> bool:
+    return isinstance(value, list | tuple | range) or np.ndim(value) > 0  # type: ignore[arg-type]
+
+
+def choices(name: str, values: Any) -> Any:
+    """The values to try for one parameter, in a form that cannot be changed."""
+    if name == "lam":
+        return read_only(as_penalties(values).copy())
+    if not len(values):
+        raise ValueError(f"{name} is empty. Give at least one value to try.")
+    return tuple(values)
+
+
+def _values_at(grid: Mapping[str, Any], index: tuple[int, ...]) -> dict[str, Any]:
+    chosen = {name: values[i] for (name, values), i in zip(grid.items(), index, strict=True)}
+    return {name: v.item() if isinstance(v, np.generic) else v for name, v in chosen.items()}
