@@ -3,7 +3,7 @@
 import dataclasses
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any
@@ -11,10 +11,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from regwidgets.kernels.checks import Array, as_points, set_number
+from regwidgets.solvers.checks import Array, as_matrix, positive
 from regwidgets.text import count, number, suggestion
 
 MAX_FEATURE_CELLS = 50_000_000
+_STRIP = 64  # rows
 
 
 @dataclass(frozen=True)
@@ -28,20 +29,28 @@ class Kernel(ABC):
     __array_ufunc__ = None
 
     def __call__(self, X: ArrayLike, Z: ArrayLike | None = None) -> Array:
-        rows = as_points(X, "X")
-        columns = rows if Z is None else as_points(Z, "Z")
+        rows = as_matrix(X, "X")
+        columns = rows if Z is None else as_matrix(Z, "Z")
         if rows.shape[1] != columns.shape[1]:
             raise ValueError(
                 f"X has {count(rows.shape[1], 'feature')} but Z has {columns.shape[1]}. "
                 "Pass one row for each point, with the same columns in both."
             )
         with np.errstate(all="ignore"):
-            return self._finite(self._matrix(rows, columns))
+            if Z is not None or len(rows) <= 4 * _STRIP or not self.always_semidefinite:
+                return self._finite(self._matrix(rows, columns))
+            # Half the work, by symmetry, and in strips that fit the processor's cache.
+            K = np.empty((len(rows), len(rows)))
+            for start in range(0, len(rows), _STRIP):
+                end = start + _STRIP
+                strip = self._finite(self._matrix(rows[start:end], rows[:end]))
+                K[start:end, :end], K[:end, start:end] = strip, strip.T
+            return K
 
     def diagonal(self, X: ArrayLike) -> Array:
         """κ(xᵢ, xᵢ) for each row, without the rest of the Gram matrix."""
-        points = as_points(X, "X")
-        blocks = (points[start : start + 64] for start in range(0, len(points), 64))
+        points = as_matrix(X, "X")
+        blocks = (points[start : start + _STRIP] for start in range(0, len(points), _STRIP))
         return np.concatenate([self(block).diagonal() for block in blocks])
 
     @property
@@ -69,7 +78,7 @@ class Kernel(ABC):
 
     def features(self, X: ArrayLike) -> Array:
         """The matrix Φ, with a row φ(x) for each point, such that ΦΦᵀ is the Gram matrix."""
-        points = as_points(X, "X")
+        points = as_matrix(X, "X")
         self._require_feature_map(*points.shape)
         with np.errstate(all="ignore"):
             return self._finite(self._features(points))
@@ -127,6 +136,11 @@ class Kernel(ABC):
 
     def _feature_names(self, names: list[str]) -> list[str]:
         raise NotImplementedError
+
+    def _check(self, **checks: Callable[[object, str], float]) -> None:
+        """Check fields, and store them as plain numbers so that the repr is plain Python."""
+        for name, check in checks.items():
+            object.__setattr__(self, name, check(getattr(self, name), name))
 
     def _require_feature_map(self, n: int, d: int) -> None:
         width = self.n_features(d)
@@ -246,7 +260,7 @@ class Scaled(Kernel):
     weight: float
 
     def __post_init__(self) -> None:
-        set_number(self, "weight", above=0)
+        self._check(weight=positive)
 
     @property
     def formula(self) -> str:

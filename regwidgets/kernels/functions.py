@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from regwidgets.kernels.base import Kernel
-from regwidgets.kernels.checks import Array
+from regwidgets.solvers.checks import Array
 from regwidgets.kernels.standard import NAMED
 from regwidgets.text import suggestion
 

@@ -7,9 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import linalg
 
-from regwidgets.kernels.checks import Array, as_points
-
-EPS = float(np.finfo(float).eps)
+from regwidgets.solvers.checks import EPS, Array, as_matrix
+from regwidgets.solvers.decomposition import rank_threshold
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,7 +62,7 @@ def spectrum(K: ArrayLike) -> Spectrum:
     else:
         values = np.zeros(len(matrix))
         values[: factor.shape[1]] = linalg.svdvals(factor.T @ factor, check_finite=False)
-    return Spectrum(values, len(matrix) * EPS * float(np.abs(values).max()))
+    return Spectrum(values, rank_threshold(np.abs(values).max(), matrix.shape))
 
 
 def check_semidefinite(K: ArrayLike, *, rtol: float | None = None) -> Verdict:
@@ -126,7 +125,7 @@ def thin_factor(K: Array) -> Array | None:
 
 
 def _as_square(K: ArrayLike) -> Array:
-    matrix = as_points(K, "K")
+    matrix = as_matrix(K, "K")
     if matrix.shape[0] != matrix.shape[1]:
         raise ValueError(
             f"K is {matrix.shape[0]}×{matrix.shape[1]}, but a Gram matrix is square. "

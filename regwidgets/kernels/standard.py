@@ -4,13 +4,14 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import combinations_with_replacement
 from typing import Literal
 
 import numpy as np
 
 from regwidgets.kernels.base import Kernel, root, times
-from regwidgets.kernels.checks import Array, set_number
+from regwidgets.solvers.checks import Array, nonnegative, positive, real, whole
 from regwidgets.text import number, superscript
 
 MAX_DEGREE = 100
@@ -45,12 +46,7 @@ class Polynomial(Kernel):
     c: float = 1.0
 
     def __post_init__(self) -> None:
-        set_number(self, "c", at_least=0)
-        if isinstance(self.degree, bool) or self.degree not in range(1, MAX_DEGREE + 1):
-            raise ValueError(
-                f"degree must be a whole number from 1 to {MAX_DEGREE}, not {self.degree!r}."
-            )
-        object.__setattr__(self, "degree", int(self.degree))
+        self._check(degree=partial(whole, low=1, high=MAX_DEGREE), c=nonnegative)
 
     @property
     def formula(self) -> str:
@@ -93,7 +89,7 @@ class RBF(Kernel):
     length_scale: float = 1.0
 
     def __post_init__(self) -> None:
-        set_number(self, "length_scale", above=0)
+        self._check(length_scale=positive)
 
     @property
     def formula(self) -> str:
@@ -112,7 +108,7 @@ class Laplacian(Kernel):
     length_scale: float = 1.0
 
     def __post_init__(self) -> None:
-        set_number(self, "length_scale", above=0)
+        self._check(length_scale=positive)
 
     @property
     def formula(self) -> str:
@@ -135,8 +131,7 @@ class Periodic(Kernel):
     length_scale: float = 1.0
 
     def __post_init__(self) -> None:
-        set_number(self, "period", above=0)
-        set_number(self, "length_scale", above=0)
+        self._check(period=positive, length_scale=positive)
 
     @property
     def formula(self) -> str:
@@ -159,8 +154,7 @@ class Sigmoid(Kernel):
     c: float = 0.0
 
     def __post_init__(self) -> None:
-        set_number(self, "scale", above=0)
-        set_number(self, "c")
+        self._check(scale=positive, c=real)
 
     @property
     def formula(self) -> str:

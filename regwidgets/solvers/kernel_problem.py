@@ -1,0 +1,160 @@
+"""Kernel ridge and support vector regression."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from regwidgets.kernels.base import Kernel, Scaled, Sum
+from regwidgets.kernels.functions import KernelLike, as_kernel
+from regwidgets.kernels.standard import Linear, Polynomial
+from regwidgets.solvers.checks import LARGEST, as_data, as_floats, nonnegative, positive, switch
+from regwidgets.solvers.kernel_fit import KernelRidgeFit, Rows, SVRFit
+from regwidgets.solvers.kernel_ridge_problem import KernelRidgeProblem
+from regwidgets.solvers.scaling import scale_columns
+from regwidgets.solvers.svr_problem import SVRProblem
+
+MAX_ROWS = 10_000
+
+
+def kernel_ridge(
+    X: ArrayLike,
+    y: ArrayLike,
+    kernel: KernelLike,
+    lam: float,
+    *,
+    intercept: bool = False,
+    standardize: bool = False,
+) -> KernelRidgeFit:
+    """Minimise (1/N)‖y − Φw − b‖² + λ‖w‖², knowing only K = ΦΦᵀ.
+
+    Without an intercept, w = Φᵀα for α = (K + NλI)⁻¹y. At λ = 0 it is the shortest α, K†y.
+    """
+    return KernelProblem(X, y, kernel, standardize=standardize).ridge(lam, intercept=intercept)
+
+
+def svr(
+    X: ArrayLike,
+    y: ArrayLike,
+    kernel: KernelLike,
+    *,
+    epsilon: float = 0.1,
+    C: float | None = None,
+    lam: float | None = None,
+    intercept: bool = True,
+    standardize: bool = False,
+    start: SVRFit | ArrayLike | None = None,
+) -> SVRFit:
+    """Minimise ½‖w‖² + C Σᵢ max(0, |yᵢ − w·φ(xᵢ) − b| − ε). Give C (default 1) or λ = 1/(2NC).
+
+    It solves the dual: minimise ½βᵀKβ − yᵀβ + ε‖β‖₁ with |βᵢ| ≤ C and Σβᵢ = 0. Of several
+    minimisers it returns the shortest β, and of an interval of intercepts the middle one.
+    `start`, an earlier fit or its β, saves time and never changes the answer.
+    """
+    problem = KernelProblem(X, y, kernel, standardize=standardize)
+    return problem.svr(epsilon=epsilon, C=C, lam=lam, intercept=intercept, start=start)
+
+
+class KernelProblem:
+    """One data set and kernel, to be fitted many times, as by a slider.
+
+    It keeps the Gram matrix and its factors, and starts each SVR from its nearest earlier answer.
+    """
+
+    def __init__(
+        self, X: ArrayLike, y: ArrayLike, kernel: KernelLike, standardize: bool = False
+    ) -> None:
+        self.kernel = as_kernel(kernel)
+        self._X, self._y = (array.copy() for array in as_data(X, y))
+        self._standardize = switch(standardize, "standardize")
+        if len(self._y) > MAX_ROWS:
+            raise ValueError(
+                f"A kernel fit holds an N×N matrix, so it takes at most {MAX_ROWS:,} rows, not "
+                f"{len(self._y):,}. Fit a random sample of the rows."
+            )
+        self._ridges: dict[bool, KernelRidgeProblem] = {}
+        self._svrs: dict[bool, SVRProblem] = {}
+
+    def ridge(self, lam: float, intercept: bool = False) -> KernelRidgeFit:
+        """The same fit as `kernel_ridge`."""
+        lam = _moderate(nonnegative(lam, "lam"), "lam")
+        return self._ridge_problem(intercept).fit(lam)
+
+    def svr(
+        self,
+        *,
+        epsilon: float = 0.1,
+        C: float | None = None,
+        lam: float | None = None,
+        intercept: bool = True,
+        start: SVRFit | ArrayLike | None = None,
+    ) -> SVRFit:
+        """The same fit as `svr`. A `start` with another number of rows is ignored."""
+        epsilon = _moderate(nonnegative(epsilon, "epsilon"), "epsilon")
+        if lam is None:
+            C = 1.0 if C is None else _moderate(positive(C, "C"), "C")
+        elif C is None:
+            C = 1 / (2 * len(self._y) * _moderate(positive(lam, "lam"), "lam"))
+        else:
+            raise ValueError("Give C or lam, not both: they are one setting, C = 1/(2·N·lam).")
+        start = getattr(start, "dual_coef", start) if not isinstance(start, SVRFit) else start
+        first = start if start is None or isinstance(start, SVRFit) else as_floats(start, "start")
+        return self._svr_problem(intercept).fit(epsilon, C, first)
+
+    def largest_C(self, intercept: bool = True) -> float:
+        """Where a slider for C should end, to stay well clear of a `PrecisionError`."""
+        return self._svr_problem(intercept).largest_C()
+
+    def smallest_lam(self, intercept: bool = False) -> float:
+        """Where a slider for kernel ridge's λ should end, to stay well clear of a `PrecisionError`."""
+        return self._ridge_problem(intercept).smallest_lam()
+
+    def _ridge_problem(self, intercept: bool) -> KernelRidgeProblem:
+        if switch(intercept, "intercept") not in self._ridges:
+            rows = self._rows(intercept)
+            self._ridges[intercept] = KernelRidgeProblem(rows, self.kernel, bool(intercept))
+        return self._ridges[intercept]
+
+    def _svr_problem(self, intercept: bool) -> SVRProblem:
+        if switch(intercept, "intercept") not in self._svrs:
+            self._svrs[intercept] = SVRProblem(self._rows(intercept), self.kernel, bool(intercept))
+        return self._svrs[intercept]
+
+    def _rows(self, intercept: bool) -> Rows:
+        y = self._y
+        points, scaling = scale_columns(self._X, intercept and self._standardize, self._standardize)
+        origin = np.zeros(points.shape[1])
+        if intercept and not self._standardize and _gains_from_centring(self.kernel):
+            points, moved = scale_columns(points, center=True, standardize=False)
+            origin = moved.center
+        level = float(y[0] + (y - y[0]).mean()) if intercept else 0.0
+        # Without an intercept an offset has to be fitted too, so it is part of the size of y.
+        spread = max(float(np.ptp(y)), 1e-6 * float(np.abs(y - level).max())) or 1.0
+        return Rows(
+            points=points,
+            y=y - level,
+            center=scaling.center,
+            scale=scaling.scale,
+            origin=origin,
+            level=level,
+            spread=spread,
+        )
+
+
+def _gains_from_centring(kernel: Kernel) -> bool:
+    """Whether moving the origin of x shrinks K while it changes nothing but the intercept."""
+    from regwidgets.kernels.standard import RBF, Laplacian, Periodic
+
+    def affine(k: Kernel) -> bool:
+        return isinstance(k, Linear) or (isinstance(k, Polynomial) and k.degree == 1)
+
+    def movable(k: Kernel) -> bool:
+        if isinstance(k, Sum | Scaled):
+            return all(map(movable, k.parts if isinstance(k, Sum) else [k.kernel]))
+        return affine(k) or all(isinstance(leaf, RBF | Laplacian | Periodic) for leaf in k.leaves())
+
+    return movable(kernel) and any(map(affine, kernel.leaves()))
+
+
+def _moderate(value: float, name: str) -> float:
+    if value and not 1 / LARGEST <= value <= LARGEST:
+        raise ValueError(f"{name} must lie between 1e-100 and 1e100, not {value}.")
+    return value

@@ -1,0 +1,98 @@
+"""SVR on one data set and kernel, for any ε and C."""
+
+import math
+from collections import deque
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from regwidgets.kernels.base import Kernel
+from regwidgets.solvers.checks import TOLERANCE, Array, Indices, certify
+from regwidgets.solvers.gram_matrix import Gram
+from regwidgets.solvers.kernel_fit import Rows, SVRFit
+from regwidgets.solvers.svr_dual import Dual
+from regwidgets.solvers.svr_solver import solve
+
+REMEDY = "Rescale x or pass standardize=True, or else lower C (raise lam)."
+_REMEMBERED = 128
+
+
+class SVRProblem:
+    """Holds the Gram matrix, and recent answers to start from. Equal rows are solved as one."""
+
+    def __init__(self, rows: Rows, kernel: Kernel, intercept: bool) -> None:
+        self._rows, self._kernel, self._intercept = rows, kernel, intercept
+        distinct, self._group = equal_rows(np.column_stack([rows.points, rows.y]))
+        self._copies = np.bincount(self._group).astype(float)
+        self._y = rows.y[distinct]
+        self._gram = Gram(kernel, rows.points[distinct])
+        self._answers: deque[tuple[float, float, Array]] = deque(maxlen=_REMEMBERED)
+
+    def largest_C(self) -> float:
+        """The C up to which the rounding floor stays under 1e-6, even if every |βᵢ| is C."""
+        floor = 10 * self._gram.rounding(self._copies) / self._rows.spread
+        return 1e-6 / floor if floor else math.inf
+
+    def fit(
+        self, epsilon: float, C: float, start: SVRFit | Array | None = None, b: float | None = None
+    ) -> SVRFit:
+        """The certified fit. With `b`, that optimal intercept is kept in place of the middle one."""
+        rows = self._rows
+        dual = Dual(self._gram, self._y, self._copies, epsilon, C, self._intercept, rows.spread)
+        found = solve(dual, self._start(dual, start))
+        violation = found.violation
+        if b is None:
+            b = found.b
+        else:
+            least, greatest = dual.limits(found.beta, found.f)
+            violation = max(float(least.max()) - b, b - float(greatest.min()), 0.0)
+        imbalance = self._intercept * abs(found.beta.sum()) / (np.abs(found.beta).sum() or 1.0)
+        gap = certify(max(violation / rows.spread, imbalance), 10 * found.noise / rows.spread, REMEDY)
+        shares = found.beta / dual.bound
+        self._answers.append((epsilon, C, shares))
+        beta = C * shares[self._group] + 0.0
+        return SVRFit(
+            kernel=self._kernel,
+            dual_coef=beta,
+            intercept=rows.intercept(self._kernel, beta, b),
+            gap=gap,
+            lam=1 / (2 * len(beta) * C),
+            C=C,
+            epsilon=epsilon,
+            residuals=rows.y - found.f[self._group] - b,
+            _rows=rows,
+            _b=b,
+            _edge_width=max(TOLERANCE / 100 * rows.spread, 10 * found.noise, 2 * violation),
+            _refit_support=partial(_refit_support, self._intercept),
+        )
+
+    def _start(self, dual: Dual, given: SVRFit | Array | None) -> Array | None:
+        """The nearest earlier answer, or else the given one, with its bounded points kept at ±C."""
+        if answers := tuple(self._answers):
+            unit = self._rows.spread / 20
+            distances = [abs(e - dual.epsilon) / unit + abs(math.log(C / dual.C)) for e, C, _ in answers]
+            _, C, shares = answers[distances.index(min(distances))]
+        else:
+            beta, C = (given.dual_coef, given.C) if isinstance(given, SVRFit) else (given, dual.C)
+            if beta is None or beta.shape != self._group.shape:
+                return None
+            shares = np.bincount(self._group, np.clip(beta, -C, C) / C) / self._copies
+        return shares * (dual.bound if np.abs(shares).max() == 1 else C * self._copies)
+
+
+def _refit_support(intercept: bool, fit: SVRFit) -> SVRFit:
+    rows = fit._rows.take(fit.support)
+    if not len(rows.y):
+        return replace(fit, dual_coef=np.zeros(0), residuals=np.zeros(0), lam=math.inf, _rows=rows)
+    return SVRProblem(rows, fit.kernel, intercept).fit(fit.epsilon, fit.C, b=fit._b)
+
+
+def equal_rows(table: Array) -> tuple[Indices, Indices]:
+    """One row of each kind, in sorted order, and for every row the number of its kind."""
+    order = np.lexsort(table.T[::-1])
+    ranked = table[order]
+    new = np.concatenate([[True], (ranked[1:] != ranked[:-1]).any(axis=1)])
+    group = np.empty_like(order)
+    group[order] = new.cumsum() - 1
+    return order[new], group
