@@ -1,0 +1,125 @@
+"""The sets that two weights may be held to: ‖w‖ₚ ≤ t, or an elastic-net penalty of at most t.
+
+Each is eight mirror images of one arc, which runs from an axis to a diagonal. A point on that arc
+is (long, ratio·long), with the ratio from 0 to 1, so a weight near zero keeps all its digits.
+"""
+
+import math
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from regwidgets.solvers.checks import Array, Indices
+
+SMALLEST_P = 0.25
+
+# For each arc, anticlockwise from the first axis: the direction of its long and its short side.
+LONG = np.repeat([(1.0, 0), (0, 1), (-1, 0), (0, -1), (1, 0)], (1, 2, 2, 2, 1), axis=0)
+SHORT = np.array([(0.0, 1), (1, 0), (-1, 0), (0, 1), (0, -1), (-1, 0), (1, 0), (0, -1)])
+
+
+class Ball(ABC):
+    """The points whose `size` is at most a budget t. The penalty is size ** `power`."""
+
+    p: float
+
+    @property
+    def power(self) -> float:
+        return self.p if self.p < math.inf else 1.0
+
+    @property
+    def convex(self) -> bool:
+        return self.p >= 1
+
+    @property
+    @abstractmethod
+    def sparse(self) -> bool:
+        """Whether it has corners on the axes."""
+
+    @abstractmethod
+    def size(self, w: ArrayLike) -> Array:
+        """Of one point, or of each row."""
+
+    @abstractmethod
+    def arc(self, ratio: Array, t: Array) -> tuple[Array, Array, Array]:
+        """The long side at `ratio`, and the long and short parts of an outward normal there."""
+
+    @abstractmethod
+    def slopes(self, sides: Array, t: float) -> Array:
+        """The derivatives of `size` on the rim, where |w| = `sides`."""
+
+    def radius(self, t: float) -> float:
+        """How far the ball reaches along an axis."""
+        return float(self.arc(np.zeros(()), np.asarray(t))[0])
+
+    def ratios(self, count: int) -> Array:
+        """Ratios that follow an arc's shape: they crowd towards a cusp."""
+        return np.asarray(np.linspace(0, 1, count) ** (1 if self.convex else 1 + 1 / self.p))
+
+    def outline(self, t: float, count: int = 33) -> Array:
+        """Points all round the rim, corners included; the last is the first."""
+        ratio, arcs = round_trip(self.ratios(count))
+        long = self.arc(ratio, np.asarray(t))[0]
+        return long[:, None] * (LONG[arcs] + ratio[:, None] * SHORT[arcs])
+
+
+@dataclass(frozen=True)
+class NormBall(Ball):
+    """‖w‖ₚ ≤ t."""
+
+    p: float
+
+    @property
+    def sparse(self) -> bool:
+        return self.p <= 1
+
+    def size(self, w: ArrayLike) -> Array:
+        long, short = np.abs(w).max(axis=-1), np.abs(w).min(axis=-1)
+        return np.asarray(long * self._stretch(short / np.where(long > 0, long, 1)))
+
+    def _stretch(self, ratio: Array) -> Array:
+        return np.asarray((1 + ratio**self.p) ** (1 / self.p))
+
+    def arc(self, ratio: Array, t: Array) -> tuple[Array, Array, Array]:
+        long, one = t / self._stretch(ratio), np.ones_like(ratio)
+        if self.p < 1:
+            return long, ratio ** (1 - self.p), one
+        return long, one, ratio ** (self.p - 1) * (self.p < math.inf)
+
+    def slopes(self, sides: Array, t: float) -> Array:
+        with np.errstate(divide="ignore"):
+            return np.asarray(np.minimum(sides / t, 1) ** (self.p - 1))
+
+
+@dataclass(frozen=True)
+class ElasticBall(Ball):
+    """ρ‖w‖₁ + (1 − ρ)‖w‖² ≤ t, with ρ = `l1_ratio`."""
+
+    l1_ratio: float
+    p: float = field(default=1.0, init=False)  # its size is the penalty itself
+
+    @property
+    def sparse(self) -> bool:
+        return self.l1_ratio > 0
+
+    def size(self, w: ArrayLike) -> Array:
+        sides, rho = np.abs(w), self.l1_ratio
+        return np.asarray((sides * (rho + (1 - rho) * sides)).sum(axis=-1))
+
+    def arc(self, ratio: Array, t: Array) -> tuple[Array, Array, Array]:
+        rho = self.l1_ratio
+        half = rho * (1 + ratio) / 2
+        # The root of a quadratic, in the form that does not cancel.
+        below = half + np.sqrt(half**2 + (1 - rho) * (1 + ratio**2) * t)
+        long = t / np.where(below > 0, below, 1)
+        return long, self.slopes(long, 0), self.slopes(long * ratio, 0)
+
+    def slopes(self, sides: Array, t: float) -> Array:
+        return self.l1_ratio + 2 * (1 - self.l1_ratio) * sides
+
+
+def round_trip(ratios: Array) -> tuple[Array, Indices]:
+    """`ratios` on each of the eight arcs in turn, anticlockwise, and the arc that each is on."""
+    return np.tile(np.append(ratios, ratios[::-1]), 4), np.arange(8).repeat(len(ratios))

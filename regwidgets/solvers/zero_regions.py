@@ -1,0 +1,58 @@
+"""Where the least-squares point must lie for the constrained fit to have an exact zero.
+
+The fit is the point of the ball nearest to the optimum, as the loss measures distance. So each tip
+of the ball, where it crosses an axis, collects all the optima that are nearer to it than to any
+other point of the ball. That is a convex set: a wedge behind a corner, but a ray if there is none.
+"""
+
+import numpy as np
+
+from regwidgets.solvers.balls import Ball
+from regwidgets.solvers.bowl import Bowl
+from regwidgets.solvers.checks import Array
+
+_SQUARE = np.array([(1.0, 0), (0, 1), (-1, 0), (0, -1)])
+
+
+def zero_regions(bowl: Bowl, ball: Ball, t: float, reach: float) -> list[Array]:
+    """The outline of each tip's set, anticlockwise from the first axis, out to at least `reach`.
+
+    There are none for a singular loss, whose optimum is no single point, or for t = 0.
+    """
+    if bowl.singular or t == 0:
+        return []
+    region = _wedge if ball.convex else _cell
+    half = [region(bowl.curvature, ball, t, axis, reach) for axis in _SQUARE[:2]]
+    return [*half, *(-outline for outline in half)]
+
+
+def _wedge(curvature: Array, ball: Ball, t: float, axis: Array, reach: float) -> Array:
+    """At a solution w, curvature·(optimum − w) is one of the ball's outward normals."""
+    radius, along, across = ball.arc(np.zeros(()), np.asarray(t))
+    normals = along * axis + np.outer((-1, 1), across * axis[::-1])
+    (a, b), (_, c) = curvature
+    sides = normals @ np.array([(c, -b), (-b, a)])  # the inverse, but for its positive scale
+    first, last = sides / np.hypot(*sides.T)[:, None]
+    # The far edge goes by way of the bisector, or a wide wedge would be cut short.
+    turn = np.arctan2(first[0] * last[1] - first[1] * last[0], first @ last)
+    angles = np.arctan2(first[1], first[0]) + turn * np.array((0, 0.5, 1))
+    far = 1.5 * (reach + radius) * np.column_stack([np.cos(angles), np.sin(angles)])
+    return np.asarray(radius * axis + np.vstack([(0, 0), far, (0, 0)]))
+
+
+def _cell(curvature: Array, ball: Ball, t: float, axis: Array, reach: float) -> Array:
+    """A step u from the tip stays nearer to it than to the rim point at v while 2uᵀQv ≤ vᵀQv.
+
+    Write each such limit as a·u ≤ 1. The edges of the a's convex hull are the set's corners.
+    """
+    from scipy.spatial import ConvexHull
+
+    steps = ball.outline(1.0, 65) - axis
+    steps = steps[steps.any(axis=1)]
+    pulls = steps @ curvature
+    limits = 2 * pulls / (pulls * steps).sum(axis=1)[:, None]
+    limits = np.vstack([limits, _SQUARE / min(reach / t + 1, 1e9)])
+    edges = ConvexHull(limits).equations
+    edges = edges[np.argsort(np.arctan2(edges[:, 1], edges[:, 0]))]
+    corners = edges[:, :2] / -edges[:, 2:]
+    return np.asarray(t * (axis + np.vstack([corners, corners[:1]])))
