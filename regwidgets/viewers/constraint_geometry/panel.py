@@ -1,0 +1,136 @@
+"""One ball among the loss's ellipses."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path
+from numpy.typing import NDArray
+
+from regwidgets.engine import Stage, glyphs
+from regwidgets.solvers.bowl import Bowl
+from regwidgets.solvers.checks import Array
+from regwidgets.solvers.constraint import Contact
+from regwidgets.solvers.zero_regions import zero_regions
+from regwidgets.text import subscript
+from regwidgets.viewers.constraint_geometry import ranges, words
+from regwidgets.viewers.ellipses import ellipses
+
+_RINGS = 0.25 * np.arange(1, 6)  # the faint contours' sizes, as shares of the home's distance
+_CORNERS = np.array([(-1, -1), (-1, 1), (1, -1), (1, 1)])
+_MARGINS = (70, 80)  # about what ticks, labels and the title take, across and down
+
+
+def height_for(stage: Stage, n_panels: int) -> float:
+    """A figure's height that leaves little to spare round panels of equal aspect."""
+    across = stage.width / (1 if stage.stacked else n_panels) - _MARGINS[0]
+    return min(380, across / ranges.ASPECT + _MARGINS[1])
+
+
+class BallPanel:
+    def __init__(self, stage: Stage, ax: Axes, home: ranges.Home, names: tuple[str, str]) -> None:
+        theme = self.theme = stage.theme
+        self.ax, self.view, self.length = ax, ranges.view(home), ranges.length(home)
+        ax.set(xlim=self.view[:, 0], ylim=self.view[:, 1], aspect="equal")
+        ax.set(xlabel=f"w₁  ({names[0]})", ylabel=f"w₂  ({names[1]})")
+        stage.pad(ax, top=20)
+        (left, bottom), (right, top) = self.view
+        cross = [left, right, np.nan, 0, 0], [0, 0, np.nan, bottom, top]
+        stage.line(ax, *cross, color=theme.grey, linewidth=1)
+
+        def area(gid: str, **style: float) -> PathPatch:
+            patch = PathPatch(Path(np.zeros((1, 2))), gid=gid, joinstyle="round", **style)
+            ax.add_artist(patch)
+            return stage.moving(patch)
+
+        self.shade = area("zeros", linewidth=1, zorder=1)
+        self.rings = stage.moving(stage.line(ax, gid="contours", color=theme.grey, linewidth=1))
+        self.rings.set(alpha=0.4, zorder=1.5)
+        self.ball = area("ball", linewidth=2.5, zorder=2)
+        self.contour = stage.moving(stage.line(ax, gid="touching", linewidth=2))
+        self.trace = stage.moving(stage.line(ax, gid="trace", linestyle=(0, (0.1, 2))))
+        self.trace.set(dash_capstyle="round", zorder=2.5)
+        self.optimum = stage.moving(stage.dots(ax, gid="optimum", color=theme.ink, markersize=13))
+        self.optimum.set(markerfacecolor=theme.paper, markeredgewidth=3)
+        self.solution = stage.moving(stage.dots(ax, gid="solution", markersize=13))
+        self.solution.set(markeredgecolor=theme.paper)
+        self.title = stage.labels(ax, offset=(0, 15))
+        self.title.set(transform=ax.transAxes, gid="title")
+        self.captions = stage.labels(ax, size=13)
+        self.callouts = stage.labels(ax, weight="bold", halo=theme.paper)
+        self.callouts.set_gid("callouts")
+
+    def show(self, bowl: Bowl, contact: Contact, trace: Array, shade: bool) -> None:
+        ball, ax = contact.ball, self.ax
+        color = words.color(ball, self.theme)
+        readable = self.theme.readable(color)
+        reach = 2 * float(np.abs(self.view).max())
+        regions = zero_regions(bowl, ball, contact.t, reach) if shade else []
+        self.shade.set_path(Path.make_compound_path(*(Path(r, closed=True) for r in regions)))
+        self.shade.set_facecolor(to_rgba(color, 0.13))
+        self.shade.set_edgecolor(to_rgba(color, 0.3 if ball.sparse else 0.7))
+        self.ball.set_path(Path(ball.outline(contact.t, 17), closed=True))
+        self.ball.set_facecolor(to_rgba(color, 0.35))
+        self.ball.set_edgecolor(color)
+
+        levels = (_RINGS * self.length * bowl.spreads.max()) ** 2
+        self.rings.set_data(*ellipses(ax, bowl.optimum, bowl.curvature, levels))
+        self.contour.set_data(*ellipses(ax, bowl.optimum, bowl.curvature, bowl.excess(contact.w)))
+        self.trace.set_data(*trace.T)
+        self.trace.set_color(readable)
+        self.optimum.set_data(*bowl.optimum[:, None])
+        self.solution.set_data(*contact.w[:, None])
+        self.solution.set_markerfacecolor(color)
+
+        title = glyphs.shorten(words.constraint(contact), ax.bbox.width + 40)
+        self.title.set_labels([title], 0.5, 1, readable)
+        taken = self._call_out(bowl, contact, readable)
+        self._caption(regions if ball.sparse else [], taken, readable)
+
+    @property
+    def _pixel(self) -> float:
+        return float(self.ax.viewLim.width / self.ax.bbox.width)
+
+    def _call_out(self, bowl: Bowl, contact: Contact, color: str) -> Array:
+        """Name the optimum and an exact zero, and return where the names are."""
+        away = bowl.optimum - contact.w
+        away = away / np.hypot(*away) if away.any() else np.array((0.7, 0.7))
+        texts, places, colors = ["ŵ"], [bowl.optimum + 20 * self._pixel * away], [self.theme.ink]
+        if np.count_nonzero(contact.w) == 1:
+            # Beside the tip, on the side of the axis that the optimum is not on.
+            zero = int(np.abs(contact.w).argmin())
+            side = np.sign(contact.w)
+            side[zero] = -1 if bowl.optimum[zero] >= 0 else 1
+            texts.append(f"w{subscript(zero + 1)} = 0")
+            places.append(contact.w + self._pixel * side * ((38, 14) if zero == 0 else (28, 19)))
+            colors.append(color)
+        room = self._pixel * np.array([(8, 9), (28, 9)])[: len(places)]
+        at = np.clip(places, self.view[0] + room, self.view[1] - room)
+        self.callouts.set_labels(texts, *at.T, colors)
+        return np.vstack([at, bowl.optimum, contact.w])
+
+    def _caption(self, regions: list[Array], taken: Array, color: str) -> None:
+        """Say in each shaded region which weight it zeroes, at a clear spot near the edge."""
+        texts, places = [], []
+        half = self._pixel * np.array((28, 10))
+        low, high = self.view + 1.3 * np.outer((1, -1), half)
+        contour = np.asarray(self.contour.get_xydata())
+        for tip, region in enumerate(regions):
+            axis = tip % 2
+            spots = np.linspace(low, high, 25)
+            spots[:, axis] = (high if tip < 2 else low)[axis]
+            corners = (spots[:, None] + 0.8 * half * _CORNERS).reshape(-1, 2)
+            spots = spots[Path(region).contains_points(corners).reshape(-1, 4).all(axis=1)]
+            if not len(spots):
+                continue
+            spots = spots[np.abs(spots - spots.mean(axis=0)).sum(axis=1).argsort()]
+            clear = (np.abs(spots) > half).all(axis=1) & _clear_of(spots, taken, 2 * half)
+            for spot in spots[clear & _clear_of(spots, contour, 1.1 * half)][:1]:
+                texts.append(f"w{subscript(2 - axis)} = 0")
+                places.append(spot)
+        self.captions.set_labels(texts, *np.reshape(places, (-1, 2)).T, color)
+
+
+def _clear_of(spots: Array, others: Array, room: Array) -> NDArray[np.bool_]:
+    near = np.abs(spots[:, :1] - others[:, 0]) < room[0]
+    return np.asarray(~(near & (np.abs(spots[:, 1:] - others[:, 1]) < room[1])).any(axis=1))

@@ -1,0 +1,281 @@
+"""The parameters of ConstraintGeometry, and how they follow from each other."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from regwidgets import datasets
+from regwidgets.data import Limits, Table
+from regwidgets.engine import (
+    Changes,
+    Choice,
+    Control,
+    Flag,
+    Menu,
+    Number,
+    Param,
+    ParameterError,
+    Params,
+    Point,
+    Pointer,
+    Readout,
+    Slider,
+    Stage,
+    Switch,
+    Update,
+    memo,
+)
+from regwidgets.solvers.balls import SMALLEST_P, Ball, ElasticBall, NormBall
+from regwidgets.solvers.bowl import Bowl
+from regwidgets.solvers.checks import LARGEST, Array
+from regwidgets.solvers.constraint import (
+    ConstrainedFit,
+    Contact,
+    lam_matches,
+    trace,
+    with_penalty,
+    within_budget,
+)
+from regwidgets.solvers.scaling import Problem, prepare
+from regwidgets.text import count, suggestion
+from regwidgets.viewers.constraint_geometry import ranges, words
+from regwidgets.viewers.constraint_geometry.panel import BallPanel, height_for
+from regwidgets.viewers.linear_code import linear_estimator
+from regwidgets.viewers.table_viewer import Estimator, TableViewer
+
+DISC = NormBall(2.0)
+Source = tuple[Table, str, str, bool, bool]  # the data, two of its columns, intercept, standardize
+
+
+class ConstraintGeometry(TableViewer):
+    """Least squares in two weights, held inside an L1 ball and inside an L2 ball.
+
+    Parameters
+    ----------
+    X, y, data : the table, with two or more features. By default, the diabetes data.
+    first, second : the two features, by name or position.
+    t, lam : the budget, or the penalty that matches it. The one set last holds in both panels.
+    p : the first ball is ‖w‖ₚ ≤ t, for p from 0.25 to `math.inf`.
+    l1_ratio : setting this ρ makes it the elastic net's ρ‖w‖₁ + (1 − ρ)‖w‖² ≤ t.
+    ball : "norm" or "elastic_net": which of `p` and `l1_ratio` is in use.
+    optimum, correlation : the least-squares weights and the features' correlation. They start
+        as the data's; change them to ask "what if".
+    zeros, trace : whether to shade the optima that give a zero, and to draw the solution for all t.
+    intercept, standardize, controls, panels ("ball", "ridge"), projector : as in every viewer.
+
+    `solutions` holds each panel's fit, and `fit` is the first panel's.
+    """
+
+    TITLE = "Loss ellipses meeting a constraint"
+    PANELS = ("ball", "ridge")
+    LIMITS = Limits(min_columns=2)
+    PAIRS = (("t", "lam"),)
+    TIED_TO_DATA = ("first", "second", "optimum", "correlation")
+    EXAMPLE_OPTIONS = {"first": "bmi", "second": "s6"}  # noqa: RUF012
+
+    first: Param[Any] = Param()
+    second: Param[Any] = Param()
+    ball = Choice("norm", ("norm", "elastic_net"))
+    p = Number(1.0, SMALLEST_P, infinite=True)
+    l1_ratio = Number(0.5, 0, 1)
+    optimum = Point()
+    correlation = Number(None, -1, 1)
+    t = Number(None, 0)
+    lam = Number(None, 0, infinite=True)
+    zeros = Flag(True)
+    trace = Flag(True)
+
+    _source: Param[Source] = Param()
+    _home: Param[tuple[float, ...]] = Param()  # the optimum that the axes and sliders were made for
+
+    @property
+    def solutions(self) -> dict[str, ConstrainedFit]:
+        """The fit in each panel, "ball" and "ridge", on the two chosen features."""
+        return self._solutions(self._params)
+
+    def _example(self) -> datasets.Dataset:
+        return datasets.diabetes()
+
+    def _settle(self, p: Params, changed: Collection[str]) -> Changes:
+        first, second = _two_columns(p, changed)
+        source = (p._table, first, second, p.intercept, p.standardize)
+        settled: dict[str, Any] = {"first": first, "second": second, "_source": source}
+        fresh, own = source != p._source, self._data_bowl(source)
+        for name, value in ("optimum", _pair(own.optimum)), ("correlation", own.correlation):
+            if getattr(p, name) is None or (fresh and name not in changed):
+                settled[name] = value
+        optimum = settled.get("optimum", p.optimum)
+        if max(map(abs, optimum)) > LARGEST:
+            raise ParameterError(f"optimum must lie within ±{LARGEST:g}, not at {optimum}.")
+        if fresh or ("_home" not in changed and not ranges.suits(p._home, optimum)):
+            settled["_home"] = optimum
+        shapes = [name for name in changed if name in ("p", "l1_ratio")]
+        if shapes and "ball" not in changed:
+            settled["ball"] = "norm" if shapes[-1] == "p" else "elastic_net"
+
+        p = p.replace(**settled)
+        if not {"t", "lam"} & set(p._chosen):
+            p = p.replace(t=ranges.first_budget(_ball(p), p._home))
+        contact = self._contact(p, "ball")
+        return settled | {"t": contact.t, "lam": contact.lam}
+
+    def _controls(self, p: Params) -> list[Control]:
+        ball, elastic = _ball(p), p.ball == "elastic_net"
+        names = {name: name for name in p._table.feature_names}
+        spread = float(self._data_bowl(p._source).spreads.max())
+        return [
+            Slider("t", "budget t", ranges.budgets(ball, p._home), place="main"),
+            Slider("lam", "penalty λ", ranges.lams(ball, p._home, spread), place="main"),
+            Slider("p", "norm p", ranges.POWERS, place="off" if elastic else "main"),
+            Slider("l1_ratio", "L1 ratio ρ", ranges.RATIOS, place="main" if elastic else "off"),
+            Slider("correlation", "correlation", ranges.CORRELATIONS, place="main"),
+            Menu("ball", "ball", {"p-norm": "norm", "elastic net": "elastic_net"}),
+            Menu("first", "w₁ is for", names),
+            Menu("second", "w₂ is for", names),
+            Switch("zeros", "shade where a zero comes"),
+            Switch("trace", "trace as t grows"),
+            Switch("standardize", "standardise"),
+            Switch("intercept", "intercept"),
+        ]
+
+    def _note(self, p: Params) -> str:
+        moved = "optimum or correlation set by hand, not from the data" * self._is_moved(p)
+        return "; ".join(filter(None, [super()._note(p), moved]))
+
+    def _draw(self, stage: Stage, p: Params) -> Update:
+        def move(p: Params, at: Pointer) -> Changes:
+            return {"optimum": (at.x, at.y), "_home": p._home}
+
+        axes = stage.panels(*self.PANELS, height=height_for(stage, len(p.panels or self.PANELS)))
+        panels = {}
+        for name, ax in axes.items():
+            if ax.get_visible():
+                panels[name] = BallPanel(stage, ax, p._home, (p.first, p.second))
+                stage.drag(
+                    ax, f"optimum_{name}", move, lambda p: [p.optimum], "Drag the optimum ŵ."
+                )
+
+        def update(p: Params) -> Readout:
+            bowl, results = self._bowl(p), []
+            contacts = [self._contact(p, name) for name in panels]
+            for panel, contact in zip(panels.values(), contacts, strict=True):
+                path = self._trace(bowl, contact.ball)
+                panel.show(bowl, contact, path if p.trace else path[:0], shade=p.zeros)
+                matched = "lam" in p._chosen or lam_matches(bowl, contact, path)
+                results += words.result(contact, matched, stage.theme)
+            return [results[1:], words.explanation(bowl, contacts[0], (p.first, p.second))]
+
+        return update
+
+    @memo()
+    def _problem(self, source: Source) -> Problem:
+        table, _, _, intercept, standardize = source
+        return prepare(table.X[:, _positions(source)], table.y, intercept, standardize)
+
+    @memo()
+    def _data_bowl(self, source: Source) -> Bowl:
+        return Bowl.of(self._problem(source))
+
+    def _is_moved(self, p: Params) -> bool:
+        own = self._data_bowl(p._source)
+        return bool((p.optimum, p.correlation) != (_pair(own.optimum), own.correlation))
+
+    def _bowl(self, p: Params) -> Bowl:
+        own = self._data_bowl(p._source)
+        return self._moved_bowl(own, p.optimum, p.correlation) if self._is_moved(p) else own
+
+    @memo()
+    def _moved_bowl(self, own: Bowl, optimum: tuple[float, ...], correlation: float) -> Bowl:
+        return Bowl.around(optimum, correlation, np.where(own.spreads > 0, own.spreads, 1))
+
+    def _contact(self, p: Params, panel: str) -> Contact:
+        ball = _ball(p) if panel == "ball" else DISC
+        if "lam" in p._chosen:
+            return self._solved(self._bowl(p), ball, lam=p.lam)
+        # The elastic net's budget is not a length, so the disc takes that ball's reach.
+        return self._solved(self._bowl(p), ball, t=p.t if panel == "ball" else _ball(p).radius(p.t))
+
+    @memo(4)
+    def _solved(self, bowl: Bowl, ball: Ball, t: float = 0, lam: float | None = None) -> Contact:
+        return within_budget(bowl, ball, t) if lam is None else with_penalty(bowl, ball, lam)
+
+    @memo(4)
+    def _trace(self, bowl: Bowl, ball: Ball) -> Array:
+        return trace(bowl, ball)
+
+    def _solutions(self, p: Params) -> dict[str, ConstrainedFit]:
+        problem, bowl = self._problem(p._source), self._bowl(p)
+        return {name: self._contact(p, name).as_fit(problem, bowl) for name in self.PANELS}
+
+    def _fit(self, p: Params) -> ConstrainedFit:
+        """With a zero for each other feature, so that it predicts from the whole table."""
+        fit = self._solutions(p)["ball"]
+        coef, center = np.zeros((2, p._table.n_columns))
+        coef[_positions(p._source)], center[_positions(p._source)] = fit.coef, fit.x_center
+        return replace(fit, coef=coef, x_center=center)
+
+    def _sklearn(self, p: Params) -> Estimator:
+        if self._is_moved(p):
+            raise ValueError(
+                "The optimum or the correlation was set by hand, so no fit to the data matches "
+                "the picture. Set both to None first."
+            )
+        if p.ball == "norm" and p.p not in (1, 2):
+            raise ValueError("scikit-learn has no such penalty. Set p to 1 or 2, or set l1_ratio.")
+        rho = p.l1_ratio if p.ball == "elastic_net" else 2 - p.p
+        return _on_columns(linear_estimator(p.lam, rho, p._table.n_rows, p.intercept), p._source)
+
+
+def _on_columns(estimator: Estimator, source: Source) -> Estimator:
+    if source[0].n_columns == 2:
+        return estimator
+    choose = f'make_column_transformer(("passthrough", {_positions(source)}))'
+    imports = (
+        "from sklearn.compose import make_column_transformer",
+        "from sklearn.pipeline import make_pipeline",
+    )
+    return Estimator(
+        f"make_pipeline({choose}, {estimator.expression})", imports + estimator.imports
+    )
+
+
+def _ball(p: Params) -> Ball:
+    return NormBall(p.p) if p.ball == "norm" else ElasticBall(p.l1_ratio)
+
+
+def _pair(w: Array) -> tuple[float, ...]:
+    return tuple(w.tolist())
+
+
+def _positions(source: Source) -> list[int]:
+    return [source[0].feature_names.index(name) for name in source[1:3]]
+
+
+def _two_columns(p: Params, changed: Collection[str]) -> tuple[str, str]:
+    """The names of `first` and `second`. Choosing the other axis's feature swaps the two."""
+    names = p._table.feature_names
+    first, second = _column(p.first, names), _column(p.second, names)
+    before = p._source[1:3] if p._source else ()
+    if first is not None and first == second:
+        asked = {"first", "second"} & set(changed) & set(p._chosen)
+        if len(asked) == 2:
+            raise ParameterError(f"first and second are both {first!r}. Choose two features.")
+        first, second = (None, second) if "second" in asked else (first, None)
+    spare = (name for name in (*before, *names) if name not in (first, second))
+    first = next(spare) if first is None else first
+    return first, next(spare) if second is None else second
+
+
+def _column(choice: object, names: tuple[str, ...]) -> str | None:
+    if choice is None or (isinstance(choice, str) and choice in names):
+        return choice
+    if isinstance(choice, Integral) and not isinstance(choice, bool):
+        if not 0 <= int(choice) < len(names):
+            raise ParameterError(
+                f"There is no feature {choice}: X has {count(len(names), 'column')}."
+            )
+        return names[int(choice)]
+    raise ParameterError(f"There is no feature {choice!r}.{suggestion(choice, names)}")

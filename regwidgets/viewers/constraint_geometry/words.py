@@ -1,0 +1,65 @@
+"""What ConstraintGeometry calls things, and its read-out."""
+
+import math
+
+import numpy as np
+
+from regwidgets.engine import Theme, Tint
+from regwidgets.solvers.balls import Ball, ElasticBall
+from regwidgets.solvers.bowl import Bowl
+from regwidgets.solvers.constraint import Contact
+from regwidgets.text import number, subscript
+from regwidgets.viewers.palette import color_of
+
+
+def color(ball: Ball, theme: Theme) -> str:
+    if isinstance(ball, ElasticBall):
+        return color_of("elastic_net", theme)
+    return color_of("ridge" if ball.p == 2 else "lasso", theme)
+
+
+def name(ball: Ball) -> str:
+    if isinstance(ball, ElasticBall):
+        return "elastic net"
+    return {1.0: "lasso", 2.0: "ridge"}.get(ball.p, f"p = {number(ball.p)}")
+
+
+def constraint(contact: Contact) -> str:
+    ball = contact.ball
+    if isinstance(ball, ElasticBall):
+        size = f"{number(ball.l1_ratio)}‖w‖₁ + {number(1 - ball.l1_ratio)}‖w‖²"
+    else:
+        size = "‖w‖" + {1.0: "₁", 2.0: "₂", math.inf: "∞"}.get(ball.p, "ₚ")
+    return f"{name(ball)}:  {size} ≤ {number(contact.t)}"
+
+
+def result(contact: Contact, matched: bool, theme: Theme) -> list[str | Tint]:
+    """One panel's answer, after a separator."""
+    first, second = map(number, contact.w)
+    lam = f"at λ = {number(contact.lam)}" if matched else "which no λ gives"
+    label = Tint(name(contact.ball), color(contact.ball, theme))
+    return ["  ·  ", label, f": w = ({first}, {second}), {lam}"]
+
+
+def explanation(bowl: Bowl, contact: Contact, names: tuple[str, str]) -> str:
+    """Why the answer in the first panel is as it is."""
+    ball, w = contact.ball, contact.w
+    if not bowl.spreads.all():
+        return f"{names[bowl.spreads.argmin()]} is constant, so its weight cannot change the loss."
+    if not bowl.optimum.any():
+        return "The least-squares weights are already zero, so there is nothing to shrink."
+    if bowl.singular:
+        return "The features are perfectly correlated: the ellipses have stretched into lines."
+    if np.array_equal(w, bowl.optimum):
+        return "The ball holds ŵ, so the constraint does nothing: this is least squares."
+    if not w.any():
+        return "The ball has shrunk to a point: both weights are zero."
+    if w.all():
+        if ball.sparse:
+            return "No zero: the ellipse meets the ball between its corners."
+        return "No zero: without corners on the axes, only an optimum on the thin lines gives one."
+    zero = int(np.abs(w).argmin())
+    called = f"w{subscript(zero + 1)} ({names[zero]}) is exactly 0"
+    if ball.sparse:
+        return f"{called}: the ellipse meets a corner first, as it does for any ŵ in the shade."
+    return f"{called}, by chance: the least move of ŵ off the thin line ends it."
