@@ -11,6 +11,7 @@ from regwidgets.kernels import RBF, Kernel, Laplacian, Linear, Periodic, Polynom
 from regwidgets.solvers.checks import Array
 
 HIGHEST_DEGREE = 8
+REACH = 0.6
 
 
 def rounded(value: float, digits: int = 2) -> float:
@@ -38,7 +39,7 @@ class Extent:
             X.shape[1],
         )
 
-    def kernels(self, reach: float = 0.6) -> dict[str, Kernel]:
+    def kernels(self, reach: float = REACH) -> dict[str, Kernel]:
         """The six standard kernels by their labels. On a line, RBF spans `reach` of the radius."""
         if self.columns > 1:  # points have no near neighbours
             reach = 1.0

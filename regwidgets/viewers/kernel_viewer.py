@@ -20,10 +20,12 @@ from regwidgets.kernels import Kernel, as_kernel
 from regwidgets.solvers.checks import Array
 from regwidgets.solvers.scaling import scale_columns
 from regwidgets.text import suggestion
+from regwidgets.viewers import kernel_scales
 from regwidgets.viewers.kernel_scales import Extent
 from regwidgets.viewers.table_viewer import TableViewer
 
 OWN = "your kernel"
+_SCALE_SETTERS = frozenset({"_given", "standardize", "intercept"})
 
 
 def _kernel_or_name(value: Any) -> Kernel | str:
@@ -50,6 +52,7 @@ class KernelViewer(TableViewer):
     """
 
     LIMITS: ClassVar[Limits] = Limits(max_rows=5_000)
+    REACH: ClassVar[float] = kernel_scales.REACH  # of the default RBF kernel
 
     kernel: Param[Any] = Param(check=_kernel_or_name)
     length_scale = Field(above=0)
@@ -75,27 +78,27 @@ class KernelViewer(TableViewer):
 
     def _kernel_menu(self, p: Params) -> dict[str, Kernel]:
         """The menu's entries by label. The first is the default."""
-        return self._extent(p).kernels()
+        return self._extent(p).kernels(self.REACH)
 
     def _inputs(self, p: Params) -> Array:
         """The rows as the kernel sees them."""
-        return self._scaled(p._table, p.standardize)
+        return self._scaled(p._table, *_scaling(p))
 
     @memo()
-    def _scaled(self, table: Table, standardize: bool) -> Array:
-        return scale_columns(table.X, True, True)[0] if standardize else table.X
+    def _scaled(self, table: Table, center: bool, standardize: bool) -> Array:
+        return scale_columns(table.X, center, True)[0] if standardize else table.X
 
     def _extent(self, p: Params) -> Extent:
-        return self._extent_of(p._given, p.standardize)
+        return self._extent_of(p._given, *_scaling(p))
 
     @memo()
-    def _extent_of(self, table: Table, standardize: bool) -> Extent:
-        return Extent.of(self._scaled(table, standardize))
+    def _extent_of(self, table: Table, center: bool, standardize: bool) -> Extent:
+        return Extent.of(self._scaled(table, center, standardize))
 
     def _settle(self, p: Params, changed: Collection[str]) -> Changes:
         fields = {name: getattr(p, name) for name in FIELDS if name in changed}
         chosen = [name for name in p._chosen if name not in FIELDS]
-        follows_data = "kernel" not in chosen and not {"_given", "standardize"}.isdisjoint(changed)
+        follows_data = "kernel" not in chosen and not _SCALE_SETTERS.isdisjoint(changed)
         changes: dict[str, Any] = {}
         if "kernel" in changed or follows_data:
             asked = p.kernel if "kernel" in changed else p._kernel_name
@@ -118,7 +121,9 @@ class KernelViewer(TableViewer):
         if isinstance(asked, Kernel):
             own = p._own_kernel if _entry_like(asked, menu) else asked
             return {"_whole_kernel": asked, "_kernel_name": None, "_own_kernel": own}
-        entries = menu | {k: v for k, v in self._extent(p).kernels().items() if k not in menu}
+        entries = menu | {
+            k: v for k, v in self._extent(p).kernels(self.REACH).items() if k not in menu
+        }
         by_name = {label.casefold(): kernel for label, kernel in entries.items()}
         name = next(iter(by_name)) if asked is None else asked.casefold()
         if name not in by_name:
@@ -149,6 +154,11 @@ class KernelViewer(TableViewer):
 FIELDS = tuple(
     name for name, trait in vars(KernelViewer).items() if isinstance(trait, Field | WholeField)
 )
+
+
+def _scaling(p: Params) -> tuple[bool, bool]:
+    """Whether to centre and to scale. As in the solvers, a fit with no intercept is not centred."""
+    return p.standardize and getattr(p, "intercept", True), p.standardize
 
 
 def _with_fields(kernel: Kernel, fields: Changes, whole: Kernel) -> Kernel:

@@ -1,0 +1,93 @@
+"""The base of the viewers that fit a kernel model to a table."""
+
+from collections.abc import Collection
+from typing import ClassVar
+
+from regwidgets.data import Table
+from regwidgets.engine import Changes, Control, Integer, Params, Switch, memo
+from regwidgets.kernels import Kernel
+from regwidgets.solvers.kernel_fit import KernelRidgeFit
+from regwidgets.solvers.kernel_problem import KernelProblem
+from regwidgets.viewers import points
+from regwidgets.viewers.kernel_fits.ranges import Gauge, Range, ridge_range
+from regwidgets.viewers.kernel_viewer import FIELDS, KernelViewer
+
+
+class KernelFitViewer(KernelViewer):
+    """`lit` is the row that is pointed at."""
+
+    TRANSIENT: ClassVar[tuple[str, ...]] = ("lit",)
+
+    lit = Integer(low=0)
+
+    def _kernel_menu(self, p: Params) -> dict[str, Kernel]:
+        menu = super()._kernel_menu(p)
+        return {label: kernel for label, kernel in menu.items() if kernel.always_semidefinite}
+
+    def _settle(self, p: Params, changed: Collection[str]) -> Changes:
+        changes = dict(super()._settle(p, changed))
+        if p.lit is not None and p.lit >= p._table.n_rows:
+            if "lit" in changed:
+                raise type(self).lit.refuse(p.lit, f"a row from 0 to {p._table.n_rows - 1}")
+            changes["lit"] = None
+        return changes
+
+    def _ranges(self, p: Params) -> dict[str, Range]:
+        """The range of each penalty, by the name of its parameter."""
+        raise NotImplementedError
+
+    def _from_control(self, changes: Changes) -> Changes:
+        """A penalty that was set by hand starts afresh if another kernel leaves it out of range."""
+        chosen = [name for name in self._ranges(self._params) if name in self._chosen]
+        if not chosen or changes.keys().isdisjoint({"kernel", "standardize", "intercept", *FIELDS}):
+            return changes
+        before, after = self._ranges(self._params), self._ranges(Params(self._after(changes)))
+        stranded = [
+            name
+            for name in chosen
+            if after[name] != before[name]
+            and not after[name].low <= self._values[name] <= after[name].high
+        ]
+        return {**changes, **dict.fromkeys(stranded)}
+
+    def _gauge(self, p: Params) -> Gauge:
+        """Of the kernel's sliders only a degree changes `size`: the others must show their effect
+        at a penalty that holds still. Lengths and periods cannot make the values any larger."""
+
+        def with_present(*prefixes: str) -> Gauge:
+            fields = {n: v for n, v in p.kernel.fields().items() if n.startswith(prefixes)}
+            kernel = p._whole_kernel.replace(**fields)
+            return self._gauge_of(p._given, p.standardize, p.intercept, kernel)
+
+        now = with_present("degree", "c", "weight")
+        return Gauge(with_present("degree").size, now.largest_C, now.smallest_lam)
+
+    @memo(8)
+    def _gauge_of(self, table: Table, standardize: bool, intercept: bool, kernel: Kernel) -> Gauge:
+        return Gauge.of(self._scaled(table, intercept, standardize), table.y, kernel, intercept)
+
+    def _ridge_range(self, p: Params) -> Range:
+        gauge = self._gauge(p)
+        return ridge_range(gauge.size, gauge.smallest_lam)
+
+    @memo(1)  # it holds N×N numbers
+    def _problem(self, table: Table, kernel: Kernel, standardize: bool) -> KernelProblem:
+        return KernelProblem(table.X, table.y, kernel, standardize=standardize)
+
+    def _ridge(self, p: Params, lam: float) -> KernelRidgeFit:
+        with self._lock:
+            return self._solved_ridge(
+                self._problem(p._table, p.kernel, p.standardize), lam, p.intercept
+            )
+
+    @memo(1)
+    def _solved_ridge(self, problem: KernelProblem, lam: float, intercept: bool) -> KernelRidgeFit:
+        return problem.ridge(lam, intercept)
+
+    def _note(self, p: Params) -> str:
+        drawn, n = len(points.marks(p._table)), p._table.n_rows
+        thinned = f"{drawn:,} of the points drawn, all {n:,} fitted" if drawn < n else ""
+        return "; ".join(filter(None, [super()._note(p), thinned]))
+
+    def _data_controls(self) -> list[Control]:
+        return [Switch("intercept", "intercept"), Switch("standardize", "standardise")]

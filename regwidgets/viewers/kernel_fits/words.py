@@ -1,0 +1,34 @@
+"""Kernel fits in words."""
+
+import numpy as np
+
+from regwidgets.data import Table
+from regwidgets.engine import Params
+from regwidgets.kernels import Linear
+from regwidgets.solvers.fits import Fit
+from regwidgets.solvers.kernel_fit import KernelFit
+from regwidgets.text import number
+from regwidgets.viewers import points
+from regwidgets.viewers.kernel_fits.ranges import deviation
+
+
+def equation(p: Params, fit: KernelFit, letter: str) -> str:
+    """The sum of bumps and, where that is a straight line, the line."""
+    bumps = f"Σ {letter}ᵢ κ(xᵢ, x){_plus(fit.intercept) if p.intercept else ''}"
+    if p._table.n_columns > 1 or not isinstance(p.kernel, Linear):
+        return bumps
+    low, high = points.span(p._table.X)
+    at_low, at_high, at_zero = fit.predict([low, high, 0.0])
+    line = f"{number((at_high - at_low) / (high - low))}·x{_plus(at_zero) if p.intercept else ''}"
+    return f"Σ {letter}ᵢ κ(xᵢ, x){' + b' * p.intercept} = {line}"
+
+
+def _plus(value: float) -> str:
+    return f" {'−' if value < 0 else '+'} {number(abs(value))}"
+
+
+def agreement(table: Table, fit: Fit, other: Fit, if_equal: str) -> str:
+    """`if_equal` where two fits agree on the drawn rows, and otherwise by how much they differ."""
+    X = table.X[points.marks(table)]
+    gap = float(np.abs(fit.predict(X) - other.predict(X)).max())
+    return if_equal if gap <= 1e-5 * deviation(table.y) else f"differs by up to {number(gap)}"

@@ -1,0 +1,54 @@
+"""KernelRegression's read-out: the fitted function, and one sentence on the state that it is in."""
+
+from regwidgets.engine import Params, Readout, Theme, Tint
+from regwidgets.solvers.feature_maps import CurveFit
+from regwidgets.solvers.kernel_fit import KernelRidgeFit
+from regwidgets.text import count, number
+from regwidgets.viewers.kernel_fits.words import agreement, equation
+from regwidgets.viewers.palette import color_of
+
+
+def readout(
+    p: Params, fit: KernelRidgeFit, primal: CurveFit | None, far_from_0: bool, theme: Theme
+) -> Readout:
+    error = float((fit.residuals**2).mean()) ** 0.5
+    exact = error <= 1e-8 * float(abs(p._table.y).max())
+    name = Tint("ŷ(x)", color_of("ridge", theme))
+    numbers = f"{fit.degrees_of_freedom:.1f} degrees of freedom, RMS error {number(0 if exact else error)}"
+    first: list[str | Tint] = [name, f" = {equation(p, fit, 'α')}; {numbers}."]
+    return [first, _state(p, fit, primal, far_from_0, theme)]
+
+
+def _state(
+    p: Params, fit: KernelRidgeFit, primal: CurveFit | None, far_from_0: bool, theme: Theme
+) -> list[str | Tint]:
+    n = p._table.n_rows
+    if p.lit is not None:
+        rule = "r/(Nλ) = " if p.lam else ""
+        residual, alpha = number(fit.residuals[p.lit]), number(fit.dual_coef[p.lit])
+        return [f"Row {p.lit} has r = {residual}, and its bump has the weight α = {rule}{alpha}."]
+    if p.n_bumps < n and p._table.n_columns == 1:
+        return [
+            f"The sum of the first {p.n_bumps:,} of {n:,} bumps. All of them give the dotted line."
+        ]
+    if primal:
+        outcome = agreement(p._table, primal, fit, "lies on the dual fit")
+        sizes = f"{count(len(primal.coef), 'weight')} w = Φᵀα in place of {n:,} αᵢ"
+        return ["The ", Tint("primal fit", theme.vermilion), f" {outcome}: {sizes}."]
+    if not fit.dual_coef.any():
+        return ["Every α is 0: there is nothing left for the bumps to fit."]
+    if p.lam == 0:
+        return [
+            "With λ = 0 nothing holds the bumps back: the fit comes as near to each point as it can."
+        ]
+    if far_from_0:
+        return [
+            "The bumps have to lift the fit all the way from 0. An intercept would spare them that."
+        ]
+    return [
+        "Each point brings one bump, with ",
+        Tint("α > 0", theme.sky),
+        " if it lies above the fit, and ",
+        Tint("α < 0", theme.orange),
+        " if below.",
+    ]

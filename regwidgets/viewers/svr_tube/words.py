@@ -1,0 +1,61 @@
+"""SVRTube's read-out: the fitted function, and one sentence on the state that it is in."""
+
+import numpy as np
+
+from regwidgets.engine import Params, Readout, Theme, Tint
+from regwidgets.solvers.kernel_fit import KernelRidgeFit, SVRFit
+from regwidgets.text import count, number
+from regwidgets.viewers.kernel_fits.words import agreement, equation
+from regwidgets.viewers.palette import color_of
+from regwidgets.viewers.svr_tube.marks import color_of_kind
+
+Line = list[str | Tint]
+
+
+def readout(
+    p: Params, fit: SVRFit, kept: SVRFit | None, ridge: KernelRidgeFit | None, theme: Theme
+) -> Readout:
+    used = f", from {count(len(fit.support), 'support vector')} among {p._table.n_rows:,} points."
+    first: Line = [Tint("ŷ(x)", color_of("svr", theme)), f" = {equation(p, fit, 'β')}{used}"]
+    if p.lit is not None:
+        return [first, _about_row(fit, p.lit, theme)]
+    if not len(fit.support):
+        level = "flat" if p.intercept else "0"
+        return [first, f"No support vectors: the tube holds every point, so the fit is {level}."]
+    if kept:
+        removed = count(p._table.n_rows - len(fit.support), "other point")
+        outcome = agreement(p._table, kept, fit, "is the same")
+        return [first, f"Refitted without {removed}: the fit {outcome}."]
+    if ridge:
+        name = Tint("Kernel ridge", color_of("ridge", theme))
+        return [
+            first,
+            [name, f" needs {len(ridge.support):,} of the points: its loss has no tube."],
+        ]
+    return [first, _state(p, fit, theme)]
+
+
+def _state(p: Params, fit: SVRFit, theme: Theme) -> Line:
+    if p.epsilon == 0:
+        return ["With ε = 0 there is no tube: the loss is |r|, and every point can pull."]
+    if not fit.outside.any():
+        return ["No point is outside the tube, so a larger C would change nothing."]
+    if p.intercept and (np.abs(fit.dual_coef[fit.support]) == fit.C).all():
+        return ["Every β is 0 or ±C, so no point pins b down: it is the middle of its range."]
+    edge, outside = (color_of_kind(kind, theme) for kind in ("on_edge", "outside"))
+    return [
+        "Points inside have β = 0, those ",
+        Tint("on the edge", edge),
+        " |β| ≤ C, and those ",
+        Tint("outside", outside),
+        " |β| = C.",
+    ]
+
+
+def _about_row(fit: SVRFit, row: int, theme: Theme) -> Line:
+    kind = "inside" if fit.inside[row] else "outside" if fit.outside[row] else "on_edge"
+    where = {"inside": "inside the tube", "on_edge": "on the edge", "outside": "outside the tube"}
+    beta = float(fit.dual_coef[row])
+    value = ("C" if beta > 0 else "−C") if abs(beta) == fit.C else number(beta)
+    numbers = f": r = {number(fit.residuals[row])}, loss {number(fit.slack[row])}, β = {value}."
+    return [f"Row {row} is ", Tint(where[kind], color_of_kind(kind, theme)), numbers]
