@@ -21,9 +21,9 @@ def mode() -> str:
     return asked
 
 
-def display(viewer: "Viewer", widget: Bundle) -> Bundle:
-    """`widget` is the output of the bare widget."""
-    if viewer.comm is None:
+def display(viewer: "Viewer", widget: Bundle | None) -> Bundle:
+    """`widget` is the output of the bare widget, or None if it is closed."""
+    if widget is None:
         return {"text/plain": f"{viewer!r} is closed. Run the cell that made it again."}, {}
     shown = mode()
     data, metadata = widget if shown == "live" else ({"text/plain": repr(viewer)}, {})

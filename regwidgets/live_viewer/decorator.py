@@ -1,0 +1,138 @@
+"""From a function's signature and some shorthands to a viewer."""
+
+import inspect
+from collections.abc import Callable
+from functools import partial
+from numbers import Real
+from typing import Any, overload
+
+import ipywidgets
+from IPython.core.getipython import get_ipython
+from IPython.display import display
+
+from regwidgets.engine import Params
+from regwidgets.engine.export.sweep import SWEPT
+from regwidgets.live_viewer.shorthands import UNSET, Knob, LogRange, knob
+from regwidgets.live_viewer.viewer import LiveViewer
+from regwidgets.text import suggestion
+
+Drawing = Callable[..., Any]
+
+_OPTIONS = ("pure", "show", "controls", "projector")
+_READ_BY_THE_PAGE = ("id", "style")  # ipywidgets gives these a meaning on any model
+
+
+@overload
+def live(function: Drawing, /, **shorthands: Any) -> LiveViewer: ...
+@overload
+def live(**shorthands: Any) -> Callable[[Drawing], LiveViewer]: ...
+def live(function: Drawing | None = None, /, **shorthands: Any) -> Any:
+    """Turn a function that draws on `ax` (or `fig`) into a viewer, and show it.
+
+        @rw.live(degree=(1, 12), lam=rw.log(1e-6, 1))
+        def overfitting(ax, degree, lam): ...
+
+    Every other argument gets a control from its shorthand here, or from its default:
+    `(low, high)`, `(low, high, step)`, `rw.log(low, high)` or a number for a slider, a list or dict
+    for a menu, True or False for a switch, text for a box, `ipywidgets.fixed(value)` for none.
+
+    pure: the picture depends on the arguments alone, so frames may be cached and read ahead.
+    show: False leaves it to you to display the viewer, as in a box.
+    controls, projector: as for any viewer.
+    """
+    if function is None:
+        return partial(live, **shorthands)
+    if not callable(function):
+        raise TypeError(
+            f"live takes a function, not {function!r}. Name each control, as in live(degree=(1, 9))."
+        )
+    title = getattr(function, "__name__", "").strip("<>") or "drawing"
+    target, parameters, takes_any = _signature(function, title)
+    options = {n: shorthands.pop(n) for n in _OPTIONS if n in shorthands and n not in parameters}
+    pure, show = options.pop("pure", False), options.pop("show", True)
+    if not (isinstance(pure, bool) and isinstance(show, bool)):
+        raise ValueError(f"pure and show must be True or False, not {pure!r} and {show!r}.")
+    for name in shorthands:
+        if name not in parameters and not takes_any:
+            known = [*parameters, *_OPTIONS]
+            raise TypeError(f"{title} has no argument {name!r}.{suggestion(name, known)}")
+    knobs, fixed = _knobs(title, parameters, shorthands)
+    names = _trait_names(knobs)
+    members = {names[name]: knob.trait for name, knob in knobs.items()} | {
+        "TITLE": title,
+        "__doc__": function.__doc__,
+        "_function": staticmethod(function),
+        "_fixed": fixed,
+        "_on_axes": target != "fig",
+        "_arguments": names,
+        "_knobs": [knob.control(names[name], name) for name, knob in knobs.items()],
+        "_pure": pure,
+    }
+    viewer: LiveViewer = type(title, (LiveViewer,), members)(**options)
+    if show:
+        _show_when_the_cell_ends(viewer)
+    return viewer
+
+
+def _signature(function: Drawing, title: str) -> tuple[str, dict[str, Any], bool]:
+    """What it draws on, the other arguments with their defaults, and whether it takes any name."""
+    parameters = list(inspect.signature(function).parameters.values())
+    first = parameters[0].name if parameters else None
+    if first not in ("ax", "fig"):
+        raise TypeError(
+            f"The first argument of {title} must be ax, or fig for several panels. "
+            f"Write def {title}(ax, ...), and draw with ax.plot(...)."
+        )
+    if any(p.kind is p.POSITIONAL_ONLY for p in parameters[1:]):
+        raise TypeError(f"live passes arguments by name. Take the / out of {title}'s arguments.")
+    named = [p for p in parameters[1:] if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
+    takes_any = any(p.kind is p.VAR_KEYWORD for p in parameters)
+    return first, {p.name: p.default for p in named}, takes_any
+
+
+def _knobs(
+    title: str, defaults: dict[str, Any], shorthands: dict[str, Any]
+) -> tuple[dict[str, Knob], dict[str, Any]]:
+    """The arguments that get a control, and those that are passed on as they are."""
+    knobs, fixed = {}, {}
+    for name, shorthand in (defaults | shorthands).items():
+        if shorthand is UNSET:
+            raise TypeError(
+                f"The argument {name!r} of {title} has no control. "
+                f"Give it one, as in live({name}=(0, 10)), or a default."
+            )
+        if isinstance(shorthand, ipywidgets.fixed):
+            fixed[name] = shorthand.value
+        elif name in shorthands:
+            knobs[name] = knob(name, shorthand, defaults.get(name, UNSET))
+        elif isinstance(shorthand, Real | str | tuple | list | dict | LogRange | ipywidgets.Widget):
+            knobs[name] = knob(name, shorthand)
+    return knobs, fixed
+
+
+def _trait_names(arguments: dict[str, Knob]) -> dict[str, str]:
+    """Each argument's own name; but `log_` for `log`, and so for any that a viewer already has."""
+    reserved = {*dir(LiveViewer), *dir(Params), *_READ_BY_THE_PAGE, SWEPT}
+    names: dict[str, str] = {}
+    for argument in arguments:
+        name = argument.lstrip("_") + "_" * argument.startswith("_")
+        while (
+            name in reserved or name in names.values() or (name != argument and name in arguments)
+        ):
+            name += "_"
+        names[argument] = name if name.strip("_") else f"x{name}"
+    return names
+
+
+def _show_when_the_cell_ends(viewer: LiveViewer) -> None:
+    """A `def` shows nothing by itself. By waiting, a cell that does show it gets one output."""
+    shell = get_ipython()
+    if shell is None:
+        return
+
+    def show() -> None:
+        shell.events.unregister("post_execute", show)
+        if viewer.comm is not None and not viewer._displayed:
+            display(viewer)
+
+    shell.events.register("post_execute", show)

@@ -1,0 +1,89 @@
+"""While a user's function runs: catch what it prints, and turn it away from pyplot.
+
+`sys.stdout` and pyplot's register of figures belong to the whole process, and a cell may be running
+on another thread. So the stand-ins act only for a guarded thread, and go when the last one is done.
+"""
+
+import contextlib
+import io
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from matplotlib._pylab_helpers import Gcf
+
+
+class PyplotError(RuntimeError):
+    """The function drew on a figure of pyplot's, which no viewer shows."""
+
+    __module__ = "builtins"  # keeps our module's name out of the message
+
+
+class _Thread(threading.local):
+    printed: io.StringIO | None = None
+
+
+_this = _Thread()
+_lock = threading.Lock()
+_undo = contextlib.ExitStack()
+_guarded_calls = 0
+
+
+@contextlib.contextmanager
+def guarded() -> Iterator[io.StringIO]:
+    """Gives what this thread prints in the block."""
+    global _guarded_calls
+    outer = _this.printed
+    with _lock:
+        _guarded_calls += 1
+    try:
+        with _lock:
+            if not isinstance(vars(Gcf)["get_active"], _StandIn):
+                _install()
+        _this.printed = io.StringIO()
+        yield _this.printed
+    finally:
+        _this.printed = outer
+        with _lock:
+            _guarded_calls -= 1
+            if not _guarded_calls:
+                _undo.close()
+
+
+def _install() -> None:
+    # pyplot finds no figure, so `plt.show()` is harmless; and it fails to make one.
+    answers = {"get_active": lambda: None, "get_all_fig_managers": list, "get_fig_manager": _refuse}
+    for name, answer in answers.items():
+        _undo.callback(setattr, Gcf, name, vars(Gcf)[name])
+        setattr(Gcf, name, _StandIn(getattr(Gcf, name), answer))
+    sys.stdout = stdout = _Stdout(sys.stdout)
+    _undo.callback(stdout.step_aside)
+
+
+def _refuse(_number: object) -> None:
+    raise PyplotError(
+        "This line draws through pyplot, which the viewer cannot show. Use ax instead: "
+        "ax.plot(...), ax.set_title(...), ax.figure.colorbar(...), or table.plot(ax=ax)."
+    )
+
+
+class _StandIn:
+    def __init__(self, usual: Callable[..., Any], guarded: Any) -> None:
+        self._usual, self._guarded = usual, guarded
+
+    def __call__(self, *arguments: Any) -> Any:
+        return (self._usual if _this.printed is None else self._guarded)(*arguments)
+
+
+class _Stdout:
+    def __init__(self, usual: Any) -> None:
+        self._usual = usual
+
+    def __getattr__(self, name: str) -> Any:
+        is_caught = _this.printed is not None and name in ("write", "writelines", "flush")
+        return getattr(_this.printed if is_caught else self._usual, name)
+
+    def step_aside(self) -> None:
+        if sys.stdout is self:  # or someone has redirected it since, and that is theirs to undo
+            sys.stdout = self._usual

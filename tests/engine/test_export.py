@@ -1,0 +1,186 @@
+import base64
+import io
+import json
+import re
+import struct
+import zlib
+
+import matplotlib as mpl
+import numpy as np
+import pytest
+from IPython.core.formatters import DisplayFormatter
+from PIL import Image
+
+from regwidgets.engine import glyphs
+from regwidgets.engine.export import caption, progress, table
+from tests.engine.wave import Wave
+
+WIDGET = "application/vnd.jupyter.widget-view+json"
+
+
+@pytest.fixture
+def w():
+    viewer = Wave()
+    yield viewer
+    viewer.close()
+
+
+def pixels(source):
+    with Image.open(source) as image:
+        return np.asarray(image.convert("RGB"), int)
+
+
+def table_in(html):
+    packet = zlib.decompress(base64.b64decode(re.search(r'data-table="([^"]+)"', html)[1]))
+    return json.loads(packet[8 : 8 + struct.unpack_from("<Q", packet)[0]])["content"]
+
+
+def test_a_figure_is_fresh_and_shows_without_pyplot(w):
+    figure = w.figure
+    before = figure.axes[0].lines[0].get_ydata().copy()
+    w.frequency = 3
+    assert w.figure is not figure
+    assert (figure.axes[0].lines[0].get_ydata() == before).all()
+    data, metadata = DisplayFormatter().format(figure)
+    assert pixels(io.BytesIO(data["image/png"])).shape[1] == 2 * metadata["image/png"]["width"]
+
+
+@pytest.mark.parametrize(("suffix", "mark"), [("PNG", b"PNG"), ("svg", b"<svg"), ("pdf", b"%PDF")])
+def test_each_format_is_what_its_name_says(w, tmp_path, suffix, mark):
+    w.save(tmp_path / f"a.{suffix}", caption=True)
+    assert mark in (tmp_path / f"a.{suffix}").read_bytes()[:300]
+
+
+def test_the_users_savefig_settings_change_nothing(w, tmp_path):
+    w.save(tmp_path / "a.png")
+    settings = {
+        "bbox": "tight",
+        "transparent": True,
+        "dpi": 30,
+        "facecolor": "red",
+        "format": "pdf",
+    }
+    with mpl.rc_context({f"savefig.{name}": value for name, value in settings.items()}):
+        w.save(tmp_path / "b.png")
+    assert (tmp_path / "a.png").read_bytes() == (tmp_path / "b.png").read_bytes()
+
+
+def test_a_caption_goes_under_the_same_picture(w, tmp_path):
+    w.save(tmp_path / "a.png")
+    w.save(tmp_path / "b.png", caption=True)
+    bare, captioned = pixels(tmp_path / "a.png"), pixels(tmp_path / "b.png")
+    assert np.abs(captioned[: len(bare)] - bare).mean() < 0.05
+    assert captioned[len(bare) :].min() < 50
+
+
+def test_a_long_caption_is_wrapped_and_loses_nothing():
+    line = [("words " * 30, None), ("x" * 90, "#000000"), (" end", None)]
+    rows = caption.wrap([line], 300)
+    texts = ["".join(text for text, _ in row) for row in rows]
+    assert "".join(texts) == "".join(text for text, _ in line)
+    assert all(glyphs.width(text.strip()) < 300 for text in texts)
+
+
+def test_a_gif_shows_each_stop_as_a_png_would(w, tmp_path):
+    w.set(frequency=0.5)
+    w.save(tmp_path / "a.gif", over=["frequency", "shape"], stops=3, dpi=72, seconds=3)
+    assert (w.frequency, w.shape) == (0.5, "sin")
+    visits = [(0.1, "sin"), (0.5, "sin"), (1, "sin"), (10, "sin"), (0.5, "sin"), (0.5, "cos")]
+    with Image.open(tmp_path / "a.gif") as gif:
+        assert (gif.n_frames, gif.info["loop"]) == (len(visits), 0)
+        for index, (frequency, shape) in enumerate(visits):
+            gif.seek(index)
+            w.set(frequency=frequency, shape=shape)
+            w.save(tmp_path / "a.png", dpi=72)
+            frame, exact = np.asarray(gif.convert("RGB"), int), pixels(tmp_path / "a.png")
+            assert np.abs(frame[: len(exact)] - exact).max() < 48
+            assert (frame[0] == 255).all()
+            assert frame[len(exact) :].min() < 50
+
+
+def test_only_a_slow_export_shows_progress(w, tmp_path, monkeypatch, capsys):
+    for patience, shown in ((1e9, False), (0, True)):
+        monkeypatch.setattr(progress, "PATIENCE_SECONDS", patience)
+        w.save(tmp_path / "a.gif", over="filled", dpi=36)
+        assert ("Saving [#" in capsys.readouterr().err) == shown
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "message"),
+    [
+        ("a.jpg", {}, r"one of \.png, \.svg, \.pdf, \.gif, \.html"),
+        ("a.png", {"over": "rank"}, "is one picture"),
+        ("a.png", {"captoin": True}, "Did you mean 'caption'"),
+        ("a.png", {"dpi": 1e6}, "dpi must be"),
+        ("a.gif", {"over": "frequncy"}, "Did you mean 'frequency'"),
+        ("a.gif", {"over": "rank", "stops": 2}, "At rank = 24: Rank 24"),
+        ("a.gif", {"dpi": 400}, "megapixels"),
+        ("a.html", {"over": "double"}, "slider, menu or switch"),
+        ("a.html", {"over": []}, "over is empty"),
+        ("a.html", {"over": 3}, "not 3"),
+        ("a.html", {"stops": 1}, "at least 2"),
+        ("a.html", {"over": ["frequency", "rank", "shape"], "stops": 200}, "6,050 frames"),
+        ("missing/a.gif", {}, "there is no folder"),
+    ],
+)
+def test_a_refused_export_says_why_and_writes_nothing(w, tmp_path, name, options, message):
+    with pytest.raises((ValueError, OSError), match=message):
+        w.save(tmp_path / name, **options)
+    assert not list(tmp_path.iterdir())
+
+
+def test_heavy_frames_are_refused_after_a_few(w, tmp_path, monkeypatch):
+    drawn, frame = [], table._Table._frame
+    monkeypatch.setattr(table._Table, "_frame", lambda *a: drawn.append(a) or frame(*a))
+    monkeypatch.setattr(table, "MAX_BYTES", 5e5)
+    with pytest.raises(ValueError, match="MB of drawing"):
+        w.save(tmp_path / "a.html")
+    assert len(drawn) < 40
+
+
+def test_a_page_holds_the_grid_with_the_current_values(w, tmp_path):
+    w.set(frequency=1.234, controls=["rank"])
+    w.save(tmp_path / "a.html", over=["frequency", "shape"], stops=3)
+    content = table_in((tmp_path / "a.html").read_text())
+    assert content["tree"]["stops"] == ["sin", "cos"]
+    branch = content["tree"]["children"][1]
+    assert (branch["stops"], branch["start"]) == ([0.1, 1, 1.234, 10], 2)
+    assert branch["children"][3]["values"]["period"] == 0.1
+    assert [c.get("needsKernel") for c in content["controls"]] == [None, None, True]
+
+
+def test_each_display_mode_gives_one_output_with_a_picture(w, monkeypatch):
+    kinds = {"live": {WIDGET}, "still": set(), "offline": {"text/html"}}
+    w.controls = ["shape"]
+    for mode, kind in kinds.items():
+        monkeypatch.setenv("REGWIDGETS_DISPLAY", mode)
+        data, metadata = DisplayFormatter().format(w)
+        assert set(data) == {"text/plain", "image/png"} | kind
+        assert data["text/plain"] == "<Wave>"
+        assert w.readout in metadata["image/png"]["alt"]
+        png = base64.b64decode(data["image/png"])
+        assert len(png) < (60_000 if mode == "live" else 30_000)
+        assert pixels(io.BytesIO(png))[-40:].min() < 100
+    assert table_in(data["text/html"])["tree"]["name"] == "shape"
+    monkeypatch.setenv("REGWIDGETS_DISPLAY", "ofline")
+    with pytest.raises(ValueError, match="Did you mean 'offline'"):
+        w._repr_mimebundle_()
+
+
+def test_a_still_leaves_the_live_frames_as_they_were(w, monkeypatch):
+    before = w._server.frame("rank", 5, w._look).content
+    monkeypatch.setenv("REGWIDGETS_DISPLAY", "still")
+    w._repr_mimebundle_()
+    assert w._server.frame("rank", 5, w._look).content["ops"] == before["ops"]
+
+
+def test_letters_that_no_font_has_raise_no_warning_on_display(w):
+    w.label = "价格 ค่า"
+    assert "image/png" in w._repr_mimebundle_()[0]
+
+
+def test_a_closed_viewer_says_so(w):
+    w.close()
+    assert DisplayFormatter().format(w)[0] == {
+        "text/plain": "<Wave> is closed. Run the cell that made it again."
+    }

@@ -1,0 +1,115 @@
+"""Ordinary matplotlib, one kind of artist at a time. Each takes k = 0, 1 or 2."""
+
+import numpy as np
+
+X = np.linspace(0.1, 6, 80)
+U, V = np.meshgrid(np.linspace(-2, 2, 24), np.linspace(-2, 2, 20))
+
+
+def bump(k):
+    return np.exp(-((U - k / 2) ** 2) - V**2)
+
+
+def lines(ax, k):
+    ax.plot(X, np.sin(X + k), label="sine")
+    ax.plot(X[::6], np.cos(X[::6]), "k--o", label=r"$\cos x$")
+    ax.axhline(0, color="0.3")
+    ax.legend(title="waves")
+    ax.set(title=rf"$\sum_i x_i^{k}$ at {k}", xlabel="$x$", ylabel="height")
+
+
+def scatter(ax, k):
+    ax.scatter(X, np.sin(k + X), s=10 + 15 * X, c=X, edgecolors="k")
+    ax.scatter(X[::4], np.cos(X[::4]), marker="x", color="black")
+    ax.annotate("here", (3, 0), (4, 0.6), arrowprops={"arrowstyle": "->"})
+
+
+def fills(ax, k):
+    ax.fill_between(X, np.sin(X + k), alpha=0.4)
+    ax.axvspan(1, 2, color="C1", alpha=0.3)
+    ax.text(4, 0.5, "boxed", bbox={"facecolor": "wheat"})
+    ax.grid(True)
+
+
+def bars(ax, k):
+    drawn = ax.bar(["a", "b", "c"], [1 + k, 2, 3], yerr=0.3, hatch="/", edgecolor="k")
+    ax.bar_label(drawn)
+
+
+def statistics(ax, k):
+    ax.hist(np.sin(7 * X) * 3, 6 + k, alpha=0.5)
+    ax.boxplot([X, 2 * X], positions=[4, 5], manage_ticks=False)
+    ax.errorbar([-2, 0], [20, 22], 2, fmt="s", capsize=4)
+
+
+def contours(ax, k):
+    ax.clabel(ax.contour(U, V, bump(k), 4, colors="k"))
+    ax.quiver(U[::5, ::5], V[::5, ::5], V[::5, ::5], U[::5, ::5])
+    ax.set_aspect("equal")
+
+
+def filled_contours(ax, k):
+    ax.figure.colorbar(ax.contourf(U, V, bump(k)), label="height")
+
+
+def image(ax, k):
+    ax.figure.colorbar(ax.imshow(bump(k)), ax=ax)
+    ax.text(2, 2, "white", color="w")
+
+
+def matrix(ax, k):
+    ax.matshow(bump(k)[::3, ::3], cmap="gray")
+    ax.set_title("ticks on top")
+
+
+def mesh(ax, k):
+    ax.pcolormesh(U, V, bump(k))
+
+
+def log_axes(ax, k):
+    ax.loglog(X, X ** (k + 1))
+    ax.grid(True, which="both")
+
+
+def dates(ax, k):
+    ax.step(np.datetime64("2020-01-01") + np.arange(80) * 5, np.sin(X + k))
+    ax.tick_params(axis="x", labelrotation=30)
+
+
+def twin(ax, k):
+    ax.plot(X, np.sin(X + k))
+    other = ax.twinx()
+    other.plot(X, 100 * X, "C1")
+    other.set_ylabel("right")
+
+
+def pie(ax, k):
+    ax.pie([1 + k, 2, 3], labels=["a", "b", "c"])
+
+
+def inset(ax, k):
+    ax.stem(X[::5], np.sin(X[::5] + k))
+    ax.inset_axes((0.65, 0.65, 0.3, 0.3)).plot(X)
+
+
+def panels(fig, k):
+    left, right = fig.subplots(1, 2, sharey=True)
+    left.plot(X, np.sin(X + k))
+    left.set(title="left", xlabel="x")
+    right.scatter(X, np.cos(X), color="k")
+    fig.suptitle(r"$\alpha$ and $\beta$")
+
+
+def curved(fig, k):
+    fig.add_subplot(121, projection="polar").plot(X, X + k)
+    fig.add_subplot(122, projection="3d").plot_surface(U, V, bump(k))
+
+
+def constrained(fig, k):
+    fig.set_layout_engine("constrained")
+    both = fig.subplots(1, 2)
+    fig.colorbar([ax.imshow(bump(k)) for ax in both][0], ax=both)
+
+
+ALL = [lines, scatter, fills, bars, statistics, contours, filled_contours, image, matrix, mesh]
+ALL += [log_axes, dates, twin, pie, inset, panels, curved, constrained]

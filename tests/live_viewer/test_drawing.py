@@ -1,0 +1,176 @@
+import gc
+import weakref
+
+import matplotlib as mpl
+import numpy as np
+import pandas as pd
+import pytest
+from matplotlib import ticker
+from matplotlib.colors import to_hex
+from matplotlib.text import Text
+from PIL import Image
+
+import regwidgets as rw
+from regwidgets.engine.packet import pack
+from regwidgets.engine.scene import Scene
+from regwidgets.engine.theme import DARK, LIGHT, Look, contrast
+from tests.live_viewer import drawings
+from tests.live_viewer.drawings import X
+
+CHANGES = {
+    "title": lambda ax: ax.set_title("left", loc="left", color="red", fontsize=20),
+    "label": lambda ax: ax.set_ylabel("y", rotation=0, weight="bold"),
+    "limits": lambda ax: ax.set_xlim(9, -3),
+    "scale": lambda ax: ax.set_yscale("symlog"),
+    "grid": lambda ax: ax.grid(True, linestyle=":"),
+    "ticks": lambda ax: ax.set_xticks([1, 2], ["a", "b"], color="red"),
+    "turned": lambda ax: [label.set_rotation(45) for label in ax.get_xticklabels()],
+    "format": lambda ax: ax.yaxis.set_major_formatter(ticker.PercentFormatter()),
+    "bins": lambda ax: ax.locator_params(nbins=2),
+    "minor": lambda ax: ax.minorticks_on(),
+    "spine": lambda ax: ax.spines["left"].set_position(("data", 3)),
+    "off": lambda ax: ax.axis("off"),
+    "aspect": lambda ax: ax.set_aspect(0.2),
+    "paper": lambda ax: ax.set_facecolor("wheat"),
+    "margins": lambda ax: ax.margins(0.5),
+    "size": lambda ax: ax.figure.set_size_inches(4, 3),
+    "adjust": lambda ax: ax.figure.subplots_adjust(left=0.4),
+    "heading": lambda ax: ax.figure.suptitle("heading"),
+    "clear": lambda ax: ax.clear(),
+    "clear all": lambda ax: ax.figure.clear(),
+    "names": lambda ax: ax.bar(["p", "q"], [1, 2]),
+    "legend": lambda ax: ax.legend(["sine"], loc="upper left", bbox_to_anchor=(1, 1)),
+    "twin": lambda ax: ax.twinx().plot(X, X),
+    "colour bar": lambda ax: ax.figure.colorbar(ax.scatter(X, X / 6, c=X)),
+    "pandas": lambda ax: pd.Series([1, 2], pd.date_range("2020", periods=2)).plot(ax=ax),
+}
+
+
+def picture(scene, values):
+    frame = scene.frame(values).content
+    return pack([frame["backdrop"], frame["ops"]])
+
+
+def test_a_frame_owes_nothing_to_the_frames_before():
+    @rw.live(change=["none", *CHANGES])
+    def w(ax, change):
+        ax.plot(X, np.sin(X))
+        CHANGES.get(change, id)(ax)
+
+    def at(change):
+        return w._after({"change": change, "_held": {}})
+
+    def new_scene():
+        return Scene(w._draw, w._values, w._look)
+
+    scene = new_scene()
+    plain = picture(scene, at("none"))
+    for change in CHANGES:
+        changed = picture(scene, at(change))
+        assert changed != plain, change
+        assert changed == picture(new_scene(), at(change)), change
+        assert picture(scene, at("none")) == plain, change
+
+
+@pytest.mark.parametrize("draw", [drawings.lines, drawings.image, drawings.bars, drawings.panels])
+def test_a_drag_keeps_the_backdrop_and_piles_nothing_up(draw):
+    w = rw.live(draw, k=(0, 2))
+    figure = w._scene(w._values, w._look).stage.figure
+    before = len(figure.axes), [ax.bbox.bounds for ax in figure.axes]
+    frames = [w._server.frame("k", k, w._look, strict=True).content for k in (0, 2, 0, 2, 1)]
+    assert len({frame["backdrop"] for frame in frames}) == 1
+    assert frames[0]["ops"] == frames[2]["ops"] != frames[1]["ops"]
+    assert (len(figure.axes), [ax.bbox.bounds for ax in figure.axes]) == before
+
+
+def limits_while_dragging(w, **value):
+    w._server.frame(*next(iter(value.items())), w._look, strict=True)
+    return w._scene(w._values, w._look).stage.figure.axes[-1].get_ylim()
+
+
+@pytest.mark.parametrize("on_figure", [False, True])
+def test_limits_hold_in_a_drag_and_refit_on_release(on_figure):
+    def on_ax(ax, top):
+        ax.plot([0, 1], [0, top])
+
+    def on_fig(fig, top):
+        on_ax(fig.subplots(1, 2, sharey=True)[0], top)
+
+    w = rw.live(on_fig if on_figure else on_ax, top=1.0)
+    assert limits_while_dragging(w, top=3.0) == pytest.approx((-0.05, 1.05))
+    for top, upper in [(0.5, 1.05), (3, 3.15), (1, 3.15), (0.01, 0.0105)]:
+        w.top = top
+        assert w.figure.axes[0].get_ylim()[1] == pytest.approx(upper)
+    w.top = 100
+    w.reset()
+    assert w.figure.axes[0].get_ylim() == pytest.approx((-0.05, 1.05))
+
+
+def test_limits_that_the_function_sets_win():
+    w = rw.live(lambda ax, top: (ax.plot([0, 9]), ax.set_ylim(0, top)), top=(1, 5))
+    assert limits_while_dragging(w, top=5) == (0, 5)
+    w.top = 1
+    assert w.figure.axes[0].get_ylim() == (0, 1)
+
+
+def test_a_log_axis_refits_although_some_values_are_zero():
+    w = rw.live(lambda ax, low: ax.semilogy([0, low, 1]), low=rw.log(1e-9, 0.1))
+    w.low = 1e-9
+    assert w.figure.axes[0].get_ylim()[0] < 1e-9
+
+
+def test_mathematics_is_typeset():
+    title = rw.live(drawings.lines, k=1).figure.axes[0].title
+    typeset = title.get_window_extent().width
+    title.set_parse_math(False)
+    assert typeset < 0.6 * title.get_window_extent().width
+
+
+@pytest.mark.parametrize("style", ["default", "dark_background"])
+@pytest.mark.parametrize("theme", [LIGHT, DARK])
+def test_text_and_black_marks_stand_out_from_the_paper(theme, style):
+    def draw(ax):
+        drawings.lines(ax, 1)
+        ax.text(1, 0, "plain")
+        ax.text(2, 0, "navy", color="navy")
+        ax.scatter([1], [1], marker="x", color="k")
+
+    with mpl.style.context(style):
+        w = rw.live(draw)
+        scene = Scene(w._draw, w._values, Look(dark=theme.dark))
+        scene.frame(w._values)
+    (ax,) = scene.stage.figure.axes
+    inks = [text.get_color() for text in ax.findobj(Text) if text.get_text()]
+    inks += [ax.lines[1].get_color(), ax.collections[0].get_edgecolor()[0]]
+    for paper in (theme.paper, to_hex(ax.get_legend().get_frame().get_facecolor())):
+        assert min(contrast(to_hex(ink), paper) for ink in inks) >= 4.5
+
+
+def test_the_function_runs_once_for_each_value_and_again_on_request():
+    calls = []
+    w = rw.live(lambda ax, a: calls.append(a), a=(0, 4))
+    w._repr_mimebundle_()
+    w.a = 3
+    w.a = 2
+    w.refresh()
+    assert calls == [2, 3, 2, 2]
+    assert (w._status["pure"], rw.live(lambda ax: None, pure=True)._status["pure"]) == (False, True)
+
+
+def test_exports_refit_where_a_hand_would_have_let_go(tmp_path):
+    w = rw.live(lambda ax, top: ax.plot([0, top], color="red"), top=(1, 100, 99))
+    w.save(tmp_path / "a.gif", caption=False)
+    with Image.open(tmp_path / "a.gif") as gif:
+        gif.seek(1)
+        red = (np.asarray(gif.convert("RGB")) == (255, 0, 0)).all(axis=2)
+    assert red.any(axis=0).mean() > 0.7
+    assert w.figure.axes[0].get_ylim()[1] == pytest.approx(1.05)
+
+
+def test_a_closed_viewer_is_freed():
+    w = rw.live(drawings.twin, k=1)
+    gone = weakref.ref(w)
+    w.close()
+    del w
+    gc.collect()
+    assert gone() is None
