@@ -34,6 +34,7 @@ class Gram:
         self.diagonal = np.maximum(self.K.diagonal(), 0)
         self.lengths = np.sqrt(self.diagonal)  # ‖φ(xᵢ)‖
         self.longest = float(self.lengths.max())
+        self._trace = 16 * EPS * np.maximum(self.diagonal, EPS * self.longest**2 or 1.0)
 
     @cached_property
     def thin(self) -> Array | None:
@@ -45,11 +46,14 @@ class Gram:
 
     def times(self, v: Array) -> Array:
         """Kv, reading only the rows that a sparse v needs."""
-        rows = v.nonzero()[0]
-        if 6 * len(rows) < len(v):
+        if len(v) >= _THIN_FROM and 6 * len(rows := v.nonzero()[0]) < len(v):
             return v[rows] @ self.K[rows]
         product: Array = blas.dsymv(1.0, self.K.T, v)
         return product
+
+    def nearly_times(self, v: Array) -> Array:
+        """Kv through the thin factor if there is one: quicker, but with more rounding."""
+        return self.times(v) if self.thin is None else self.thin @ (v @ self.thin)
 
     def rounding(self, v: Array, negligible: float = 0.0) -> float:
         """eps·max(|K||v|), the rounding error of Kv, or a quick bound if that is `negligible`."""
@@ -61,23 +65,32 @@ class Gram:
 
     def block(self, rows: Indices) -> Array:
         """A copy of K on these rows and columns."""
-        if len(self.K) < 4 * len(rows) + 300:
+        if len(self.K) < 2 * len(rows) + 300:
             return self.K.take(rows, 0).take(rows, 1)
         return self.K.take(rows[:, None] * len(self.K) + rows)
 
-    def is_thin_on(self, rows: Indices) -> bool:
-        return len(rows) > 100 and self.thin is not None and len(rows) > 4 * self.thin.shape[1]
+    def _is_thin_on(self, rows: Indices) -> bool:
+        return len(rows) > 100 and self.thin is not None and len(rows) > 2 * self.thin.shape[1] > 0
 
-    def inverse_root(self, rows: Indices, ridge: float) -> InverseRoot:
-        """For A = K[rows, rows] + ridge·I, with a trace more ridge where rounding calls for it."""
-        own = self.diagonal[rows]
-        if self.is_thin_on(rows):
+    def solver(self, rows: Indices, ridge: float) -> Callable[[Array], Array]:
+        """v ↦ (K[rows, rows] + ridge·I)⁻¹v."""
+        if self._is_thin_on(rows) and ridge > 1e-7 * self.longest**2:
             assert self.thin is not None
-            return _thin_inverse_root(self.thin[rows], max(ridge, 16 * EPS * float(own.max())))
-        trace = 16 * EPS * np.where(own > 0, own, EPS * self.longest**2 or 1.0)
+            L = self.thin[rows]  # by the push-through identity, only LᵀL needs factoring
+            small = lapack.dpotrf(L.T @ L + ridge * np.eye(L.shape[1]))[0]
+            return lambda v: (v - L @ lapack.dpotrs(small, v @ L)[0]) / ridge
+        M = self.inverse_root(rows, ridge)
+        return lambda v: M.transpose_times(M.times(v))
+
+    def inverse_root(self, rows: Indices, ridge: float = 0.0) -> InverseRoot:
+        """For A = K[rows, rows] + ridge·I, with a trace more ridge where rounding calls for it."""
+        if self._is_thin_on(rows):
+            assert self.thin is not None
+            return _thin_inverse_root(self.thin[rows], max(ridge, self._trace[rows].max()))
+        trace = self._trace[rows]
         while True:  # ends at the latest when the diagonal dominates
             A = self.block(rows)
-            A.flat[:: len(rows) + 1] += ridge + trace
+            A.ravel()[:: len(rows) + 1] += ridge + trace
             L, failed = lapack.dpotrf(A.T, lower=1, overwrite_a=1, clean=0)
             if not failed:
                 return _triangular_inverse_root(L)

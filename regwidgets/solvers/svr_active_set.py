@@ -8,61 +8,85 @@ in every round, and once the right points are free, one round lands on the optim
 
 import numpy as np
 
-from regwidgets.solvers.checks import TOLERANCE, Array, Indices
+from regwidgets.solvers.checks import Array, Indices
 from regwidgets.solvers.gram_matrix import InverseRoot
-from regwidgets.solvers.svr_dual import Dual, Solution
+from regwidgets.solvers.svr_dual import Candidate, Dual
 
-_NEWCOMERS = 12
+Q = dict(new=6, first=.5, far=40, rounds=8, w=1, k=0, frac=3)
 _MOST_PINS = 200  # in one round; each makes the next dearer
 _PATIENCE = 12  # rounds spent on rounding error, once the answer is good enough
-STATS = {"rounds": 0, "pins": 0, "newton": 0, "cold": 0, "short": 0}
+_UPDATE_FROM = 400  # points; with fewer, Kβ is as quickly made afresh
+STATS = {"rounds": 0, "pins": 0, "newton": 0, "cold": 0, "short": 0, "fail": 0}
 
 
-def descend(dual: Dual, start: Solution, rounds: int, most_newcomers: int | None = None) -> Solution:
-    """The best β met within so many rounds from a feasible start."""
-    best = now = start
-    patience = _PATIENCE
-    for _ in range(rounds):
-        if best.violation <= max(TOLERANCE / 10 * dual.spread, 5 * best.noise):
-            patience -= 1
-        if best.exact or patience < 0:
-            break
-        now = dual.assess(one_round(dual, now, most_newcomers))
-        if now.violation / now.noise <= best.violation / best.noise:
+def descend(dual: Dual, now: Candidate, rounds: int, give_up: bool = False) -> Candidate:
+    """The best β within so many rounds. With `give_up`, stop if a fresh start would be quicker."""
+    best, patience = now, _PATIENCE
+    for done in range(rounds):
+        if now.exact:
+            return now
+        if now.violation < best.violation:
             best = now
-    return best if patience < _PATIENCE or best.exact else now
+        patience -= dual.good_enough(best)
+        if patience < 0:
+            return best
+        if give_up and done == 1 and _is_far(now):
+            break
+        now = one_round(dual, now)
+    return now
 
 
-def one_round(dual: Dual, now: Solution, most_newcomers: int | None = None) -> Array:
+def _is_far(now: Candidate) -> bool:
+    misplaced = np.count_nonzero(now.least > now.b) + np.count_nonzero(now.greatest < now.b)
+    return misplaced > 60 + len(now.beta) / 4
+
+
+def one_round(dual: Dual, now: Candidate) -> Candidate:
     STATS["rounds"] += 1
+    rows, b = _working_set(dual, now)
+    moving = now.beta[rows]
+    residuals = dual.y[rows] - now.f[rows] - b
+    side = np.sign(np.where(moving, moving, residuals))
+    far_wall = side * dual.bound[rows]
     beta = now.beta.copy()
-    least, greatest = dual.limits(beta, now.f)
-    free = dual.free(beta)
-    b = float(least[free].sum()) / len(free) if dual.intercept and len(free) else now.b
-    up, down = least - b, b - greatest  # the gain from raising, and from lowering, each βᵢ
-    if most_newcomers is None:
-        most_newcomers = max(_NEWCOMERS, len(free) // 4)
-    if dual.intercept and not len(free) and most_newcomers:
-        rows = np.array([up.argmax(), down.argmax()])  # only a pair can keep Σβ = 0
-    else:
-        gain = np.maximum(up, down)
-        gain[free] = 0
-        rows = (gain > now.noise).nonzero()[0]
-        if len(rows) > most_newcomers:
-            rows = rows[np.argsort(-gain[rows])[:most_newcomers]]
-        rows = np.concatenate([free, rows])
-    if not len(rows):
-        return beta
-
-    moving, bound = beta[rows], dual.bound[rows]
-    side = np.sign(np.where(moving != 0, moving, up[rows] - down[rows]))
-    downhill = dual.y[rows] - now.f[rows] - b - dual.epsilon * side
-    walls = np.minimum(side * bound, 0), np.maximum(side * bound, 0)
-    beta[rows] = _walk(dual.gram.inverse_root(rows, 0.0), downhill, moving, *walls, dual.intercept)
-    return dual.feasible(beta)
+    beta[rows] = _walk(
+        dual.gram.inverse_root(rows),
+        residuals - dual.epsilon * side,
+        moving,
+        np.minimum(far_wall, 0),
+        np.maximum(far_wall, 0),
+        keep_sum=dual.intercept,
+    )
+    beta = dual.balanced(beta)
+    if len(beta) >= _UPDATE_FROM:
+        updated = dual.assess(beta, now.f + dual.gram.times(beta - now.beta))
+        if updated.violation > max(1e-7 * dual.spread, 100 * now.noise):
+            return updated  # far from the end, where the rounding of updates does not matter
+    return dual.assess(beta)
 
 
-def _walk(M: InverseRoot, downhill: Array, x: Array, low: Array, high: Array, keep_sum: bool) -> Array:
+def _working_set(dual: Dual, now: Candidate) -> tuple[Indices, float]:
+    """The free points and those that gain most by moving, and the intercept to judge them by."""
+    free = dual.free(now.beta)
+    b = 0.0
+    if dual.intercept:
+        if not len(free):  # only a pair can move and keep Σβ = 0
+            return np.array([now.least.argmax(), now.greatest.argmin()]), now.b
+        b = sum(now.least[free].tolist()) / len(free)
+    gain = np.maximum(now.least - b, b - now.greatest)
+    if len(free) and max(gain[free].tolist()) > Q["first"] * now.violation:
+        return free, b  # until these have settled, the others' gains say little
+    gain[free] = 0
+    eager = (gain > now.noise).nonzero()[0]
+    most = max(Q["new"], len(free) // Q["frac"])
+    if len(eager) > most:
+        eager = eager[gain[eager].argsort()[-most:]]
+    return np.concatenate([free, eager]), b
+
+
+def _walk(
+    M: InverseRoot, downhill: Array, x: Array, low: Array, high: Array, keep_sum: bool
+) -> Array:
     """Move x by d towards the minimum of ½dᵀAd − downhillᵀd, between `low` and `high`.
 
     With MᵀM = A⁻¹ and d = Mᵀu the contours are spheres in u. There a constraint aᵀd = 0 just
@@ -72,31 +96,38 @@ def _walk(M: InverseRoot, downhill: Array, x: Array, low: Array, high: Array, ke
     u = M.times(downhill)
     normals = np.empty((min(n - 1, _MOST_PINS), n))  # orthonormal, one for each constraint
     loose = np.ones(n)
-    constraint = np.ones(n) if keep_sum else None
+    constraint = loose if keep_sum else None
     taken = 0
     while True:
         if constraint is not None:
             if taken == len(normals):
                 return x
-            normal, earlier = M.times(constraint), normals[:taken]
-            normal -= (earlier @ normal) @ earlier
-            normal -= (earlier @ normal) @ earlier  # a second pass removes the first's rounding
-            normals[taken] = normal / (normal @ normal) ** 0.5
+            normal = M.times(constraint)
+            if taken:
+                normal = _without(normals[:taken], normal)
+            normals[taken] = normal / normal.dot(normal) ** 0.5
             taken += 1
-            u -= (normals[:taken] @ u) @ normals[:taken]
-            u -= (normals[:taken] @ u) @ normals[:taken]
+            u = _without(normals[:taken], u)
         d = M.transpose_times(u) * loose
-        wall = np.where(d > 0, high, low)
-        room = wall - x
-        blocked = (np.abs(d) > np.abs(room)).nonzero()[0]
+        target = x + d
+        allowed = np.minimum(np.maximum(target, low), high)
+        blocked = (allowed != target).nonzero()[0]
         if not len(blocked):
-            return x + d
-        reaches = room[blocked] / d[blocked]
+            return target
+        reaches = (allowed - x)[blocked] / d[blocked]
         first = reaches.argmin()
-        i, reach = blocked[first], reaches[first]
-        x = np.minimum(np.maximum(x + reach * d, low), high)
-        u *= 1 - reach
-        x[i], loose[i] = wall[i], 0
+        i, reach = blocked[first], reaches.item(first)
+        if reach > 0:
+            x = np.minimum(np.maximum(x + reach * d, low), high)
+            u *= 1 - reach
+        x[i], loose[i] = allowed[i], 0
         STATS["pins"] += 1
         constraint = np.zeros(n)
         constraint[i] = 1
+
+
+def _without(directions: Array, v: Array) -> Array:
+    """v less its parts along orthonormal rows. The second pass removes the first's rounding."""
+    v -= directions.dot(v).dot(directions)
+    v -= directions.dot(v).dot(directions)
+    return v

@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 
 from regwidgets.kernels.base import Kernel
-from regwidgets.solvers.checks import TOLERANCE, Array, Indices, certify
+from regwidgets.solvers.checks import Array, Indices, certify
 from regwidgets.solvers.gram_matrix import Gram
 from regwidgets.solvers.kernel_fit import Rows, SVRFit
 from regwidgets.solvers.svr_dual import Dual
@@ -27,7 +27,7 @@ class SVRProblem:
         self._copies = np.bincount(self._group).astype(float)
         self._y = rows.y[distinct]
         self._gram = Gram(kernel, rows.points[distinct])
-        self._answers: deque[tuple[float, float, Array]] = deque(maxlen=_REMEMBERED)
+        self._answers: deque[tuple[float, float, Array | None]] = deque(maxlen=_REMEMBERED)
 
     def largest_C(self) -> float:
         """The C up to which the rounding floor stays under 1e-6, even if every |βᵢ| is C."""
@@ -40,17 +40,16 @@ class SVRProblem:
         """The certified fit. With `b`, that optimal intercept is kept in place of the middle one."""
         rows = self._rows
         dual = Dual(self._gram, self._y, self._copies, epsilon, C, self._intercept, rows.spread)
-        found = solve(dual, self._start(dual, start))
+        found, determined = solve(dual, self._start(dual, start))
         violation = found.violation
         if b is None:
             b = found.b
         else:
-            least, greatest = dual.limits(found.beta, found.f)
-            violation = max(float(least.max()) - b, b - float(greatest.min()), 0.0)
+            violation = max(found.least.max() - b, b - found.greatest.min(), 0.0)
         imbalance = self._intercept * abs(found.beta.sum()) / (np.abs(found.beta).sum() or 1.0)
         gap = certify(max(violation / rows.spread, imbalance), 10 * found.noise / rows.spread, REMEDY)
         shares = found.beta / dual.bound
-        self._answers.append((epsilon, C, shares))
+        self._answers.append((epsilon, C, shares if determined else None))
         beta = C * shares[self._group] + 0.0
         return SVRFit(
             kernel=self._kernel,
@@ -63,7 +62,7 @@ class SVRProblem:
             residuals=rows.y - found.f[self._group] - b,
             _rows=rows,
             _b=b,
-            _edge_width=max(TOLERANCE / 100 * rows.spread, 10 * found.noise, 2 * violation),
+            _edge_width=dual.edge_width(found),
             _refit_support=partial(_refit_support, self._intercept),
         )
 
@@ -73,12 +72,14 @@ class SVRProblem:
             unit = self._rows.spread / 20
             distances = [abs(e - dual.epsilon) / unit + abs(math.log(C / dual.C)) for e, C, _ in answers]
             _, C, shares = answers[distances.index(min(distances))]
+            if shares is None:
+                return None
         else:
             beta, C = (given.dual_coef, given.C) if isinstance(given, SVRFit) else (given, dual.C)
             if beta is None or beta.shape != self._group.shape:
                 return None
             shares = np.bincount(self._group, np.clip(beta, -C, C) / C) / self._copies
-        return shares * (dual.bound if np.abs(shares).max() == 1 else C * self._copies)
+        return shares * (dual.bound if dual.C < C or abs(shares).max() == 1 else C * self._copies)
 
 
 def _refit_support(intercept: bool, fit: SVRFit) -> SVRFit:
