@@ -9,14 +9,16 @@ from numpy.typing import ArrayLike
 from regwidgets.solvers.checks import (
     TOLERANCE,
     Array,
+    Indices,
     PrecisionError,
     as_floats,
     nonnegative,
     positive,
     whole,
 )
+from regwidgets.solvers.decomposition import svd
 from regwidgets.solvers.fits import LinearFit
-from regwidgets.solvers.scaling import prepare
+from regwidgets.solvers.scaling import column_norms, prepare
 from regwidgets.solvers.spectrum import spectrum
 from regwidgets.text import count, number
 
@@ -72,8 +74,8 @@ def gradient_descent(
 ) -> GradientRun:
     """Descend (1/N)‖y − Xw − b‖² by `n_steps` of (b, w) ← (b, w) − step·∇.
 
-    `start` is (b, w₁, …) in the data's own units, and zero by default. With `standardize` the steps
-    are taken on the standardised columns.
+    `start` is (b, w₁, …) in the data's own units, and zero by default; given w alone, b starts at
+    its best for that w. With `standardize` the steps are taken on the standardised columns.
     """
     return Landscape(X, y, intercept, standardize).gradient_descent(step, n_steps, start)
 
@@ -134,10 +136,31 @@ class Landscape:
         return float(self.curvatures[-1]) if len(self.M) == len(self.optimum) else 0.0
 
     @property
+    def step_limit(self) -> float:
+        """2/L. A loss that is flat everywhere has no limit, and gets 1 to stand for it."""
+        return 2 / self.L if self.L else 1.0
+
+    @property
+    def best_step(self) -> float:
+        """2/(L + μ), where μ leaves out the directions in which the loss is flat."""
+        return float(2 / (self.L + self.curvatures[-1])) if self.L else 0.5
+
+    def rates(self, steps: ArrayLike) -> Array:
+        """For each step size, the most of the distance to the optimum that one step can leave."""
+        ends = self.curvatures[[0, -1]] if self.L else np.zeros(1)
+        return np.asarray(np.abs(1 - np.multiply.outer(steps, ends)).max(axis=-1))
+
+    @property
     def lam_max(self) -> float:
         """The least λ at which the lasso sets every weight to zero."""
         first = self._first
         return float(2 * np.abs(self.c[first:] @ self.M[first:, first:]).max())
+
+    @cached_property
+    def weightiest(self) -> Indices:
+        """The places of the weights in θ, from the largest effect at the optimum to the least."""
+        effects = np.abs(self.optimum[self._first :]) * self._problem.norms
+        return self._first + np.argsort(-effects, kind="stable")
 
     def to_data_units(self, theta: Array) -> Array:
         """One θ, or a row of them for each iterate, as (b, w) for the columns as given."""
@@ -152,6 +175,39 @@ class Landscape:
         theta[..., self._first :] *= self._problem.scaling.scale
         return theta
 
+    def starting_point(self, start: ArrayLike | None) -> Array:
+        """θ for (b, w) in the data's units, or for w alone with the b that suits it best."""
+        problem, size = self._problem, len(self.optimum)
+        own = np.zeros(size) if start is None else np.atleast_1d(as_floats(start, "start"))
+        if self._first and own.shape == (size - 1,):
+            own = np.append(problem.y_center - problem.scaling.center @ own, own)
+        if own.shape != (size,):
+            raise ValueError(
+                f"start must hold {count(size - self._first, 'weight')}"
+                f"{', with or without b before them' * self._first}, but its shape is {own.shape}."
+            )
+        return self.from_data_units(own)
+
+    def nearest_minimum(self, theta: Array) -> Array:
+        """Where gradient descent from θ ends: it never moves along a direction that is flat."""
+        if len(self.M) == len(self.optimum):
+            return self.optimum
+        return np.asarray(theta + self._sloping @ (self._sloping.T @ (self.optimum - theta)))
+
+    @cached_property
+    def _sloping(self) -> Array:
+        return np.linalg.qr(self.M.T).Q.astype(float)
+
+    def shadow(self, axes: list[int]) -> Array:
+        """The matrix of the loss as a quadratic in θ[axes], when the rest of θ is at its best."""
+        shown, rest = self.M[:, axes], np.delete(self.M, axes, axis=1)
+        if rest.any():
+            lengths = column_norms(rest)
+            parts = svd(rest[:, lengths > 0] / lengths[lengths > 0])
+            absorbed = parts.U[:, : parts.rank]
+            shown = shown - absorbed @ (absorbed.T @ shown)
+        return shown.T @ shown
+
     def excess(self, theta: Array, lam: float = 0.0) -> Array:
         """The objective at each θ, less the least squared loss."""
         misses = self.c - theta @ self.M.T
@@ -162,8 +218,8 @@ class Landscape:
         self, step: float, n_steps: int, start: ArrayLike | None = None
     ) -> GradientRun:
         step, M, c = positive(step, "step"), self.M, self.c
-        path = np.empty((self._steps(n_steps) + 1, len(self.optimum)))
-        path[0] = theta = self._start(start)
+        path = np.empty((self.check_steps(n_steps) + 1, len(self.optimum)))
+        path[0] = theta = self.starting_point(start)
         with np.errstate(over="ignore", invalid="ignore"):
             stride = 2 * step * M
             for k in range(1, len(path)):
@@ -178,10 +234,12 @@ class Landscape:
     def coordinate_descent(
         self, lam: float, n_steps: int | None = None, start: ArrayLike | None = None
     ) -> Descent:
-        lam, first, theta = nonnegative(lam, "lam"), self._first, self._start(start)
+        lam, first, theta = nonnegative(lam, "lam"), self._first, self.starting_point(start)
         columns, target = list(self.M[first:, first:].T.copy()), self.c[first:]
         squares = [float(x @ x) for x in columns]
-        sweeps = _MOST_UPDATES // (len(columns) + 2) if n_steps is None else self._steps(n_steps)
+        sweeps = (
+            _MOST_UPDATES // (len(columns) + 2) if n_steps is None else self.check_steps(n_steps)
+        )
         path, w = [theta[first:]], theta[first:].tolist()
         still = 1e-27 * (target @ target) if n_steps is None else 0.0
         while len(path) <= sweeps:
@@ -222,18 +280,8 @@ class Landscape:
             diverged=diverged,
         )
 
-    def _steps(self, n_steps: int) -> int:
+    def check_steps(self, n_steps: int) -> int:
         return whole(n_steps, "n_steps", 0, min(MOST_STEPS, _MOST_NUMBERS // len(self.optimum)))
-
-    def _start(self, start: ArrayLike | None) -> Array:
-        size = len(self.optimum)
-        own = np.zeros(size) if start is None else np.atleast_1d(as_floats(start, "start"))
-        if own.shape != (size,):
-            raise ValueError(
-                f"start must hold {count(size, 'number')}, {'b and then ' * self._first}a weight "
-                f"for each column, but its shape is {own.shape}."
-            )
-        return self.from_data_units(own)
 
 
 def _soft(value: float, threshold: float) -> float:

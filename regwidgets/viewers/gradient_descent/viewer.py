@@ -1,0 +1,308 @@
+"""The parameters, controls and read-out of `GradientDescent`."""
+
+from collections.abc import Collection
+from typing import Any, ClassVar
+
+import numpy as np
+
+from regwidgets import datasets
+from regwidgets import engine as e
+from regwidgets.data import Table
+from regwidgets.solvers.checks import Array
+from regwidgets.solvers.descent import MOST_STEPS, Descent, Landscape
+from regwidgets.solvers.paths import LassoPath, lasso_path
+from regwidgets.text import count, number, suggestion
+from regwidgets.viewers.gradient_descent import charts
+from regwidgets.viewers.gradient_descent.contours import Contours, Window
+from regwidgets.viewers.gradient_descent.journey import Journey
+from regwidgets.viewers.palette import color_of
+from regwidgets.viewers.table_viewer import Estimator, TableViewer
+
+INTERCEPT = "(intercept)"
+_METHODS = {"gradient descent": "gradient", "coordinate descent (lasso)": "coordinate"}
+_SHARES = np.arange(1, 121) / 100  # of 2/L
+_MENU_LENGTH = 100
+_NEW_COORDINATES = {"_table", "intercept", "standardize"}
+
+
+class GradientDescent(TableViewer):
+    """Iterates walking down the contours of the loss, beside the loss curve.
+
+    X, y, data: arrays, or columns of a data frame. Without them, two columns of the diabetes data.
+    method: "gradient" on the squared loss, or "coordinate" descent on the lasso.
+    step: gradient descent's step size η. It diverges above 2/L.
+    n_steps: how many steps, or sweeps over the weights, have been taken.
+    start: the first weights, or (b, w₁, …), in the data's own units.
+    lam: the lasso's λ.
+    standardize, intercept: whether the columns are scaled, and whether b descends too.
+    horizontal, vertical: the columns whose weights are on the axes, or "(intercept)".
+    panels: any of "contours", "loss", "step" and "weights".
+
+    Results: `iterates`, `run`, `fit`, `L` and `mu`.
+    """
+
+    TITLE = "Gradient descent"
+    PANELS = ("contours", "loss", "step", "weights")
+    EXAMPLE_OPTIONS: ClassVar[e.Changes] = {"start": (-0.9, 0.6)}
+    TIED_TO_DATA = ("start", "horizontal", "vertical")
+
+    method = e.Choice("gradient", _METHODS.values())
+    step = e.Number(above=0)
+    n_steps = e.Integer(15, 0, MOST_STEPS)
+    start = e.Point(size=None)
+    lam = e.Number(low=0)
+    horizontal: e.Param[str] = e.Param(check=str)
+    vertical: e.Param[str] = e.Param(check=str)
+    # The step as a share of 2/L, and λ as a share of λ_max: these hold when the scaling changes.
+    _step_share: e.Param[float] = e.Param(0.9)
+    _lam_share: e.Param[float] = e.Param(0.1)
+    _horizon: e.Param[int] = e.Param(60)
+    _window: e.Param[Window] = e.Param()
+
+    @property
+    def run(self) -> Descent:
+        """The solver's result for the steps on screen, with their `losses`."""
+        return self._fit(self._params)
+
+    @property
+    def iterates(self) -> Array:
+        """A row (b, w₁, …) for the start and for each step, in the data's own units."""
+        return self.run.iterates
+
+    @property
+    def L(self) -> float:
+        """The largest curvature of the loss. Steps below 2/L converge."""
+        return self._land(self._params).L
+
+    @property
+    def mu(self) -> float:
+        """The smallest curvature of the loss."""
+        return self._land(self._params).mu
+
+    def _example(self) -> datasets.Dataset:
+        return datasets.diabetes().select("s1", "s2")
+
+    def _fit(self, p: e.Params) -> Descent:
+        return _descend(self._land(p), p.method, _setting(p), p.n_steps, p.start)
+
+    def _sklearn(self, p: e.Params) -> Estimator:
+        """The minimum that the steps head for."""
+        if p.method == "coordinate" and p.lam > 0:
+            options = f"alpha={p.lam / 2!r}, fit_intercept={p.intercept}, tol=1e-12, max_iter=10**6"
+            return Estimator(f"Lasso({options})", ("from sklearn.linear_model import Lasso",))
+        imports = ("from sklearn.linear_model import LinearRegression",)
+        return Estimator(f"LinearRegression(fit_intercept={p.intercept})", imports)
+
+    def _land(self, p: e.Params) -> Landscape:
+        return self._landscape(p._table, p.intercept, p.standardize)
+
+    @e.memo()
+    def _landscape(self, table: Table, intercept: bool, standardize: bool) -> Landscape:
+        return Landscape(table.X, table.y, intercept, standardize)
+
+    @e.memo()
+    def _lassos(self, table: Table, intercept: bool, standardize: bool) -> LassoPath:
+        return lasso_path(table.X, table.y, intercept=intercept, standardize=standardize)
+
+    @e.memo()
+    def _journey(
+        self,
+        data: tuple[Table, bool, bool],
+        method: str,
+        setting: float,
+        horizon: int,
+        start: tuple[float, ...],
+    ) -> Journey:
+        land = self._landscape(*data)
+        run = _descend(land, method, setting, horizon, start)
+        if method == "gradient":
+            # Along a flat direction nothing moves, so the start decides which minimum is reached.
+            return Journey.of(land, run, land.nearest_minimum(land.starting_point(start)), 0.0)
+        goal = land.starting_point(self._lassos(*data).at(setting).coef)
+        return Journey.of(land, run, goal, setting)
+
+    def _settle(self, p: e.Params, changed: Collection[str]) -> e.Changes:
+        land, rescaled = self._land(p), not _NEW_COORDINATES.isdisjoint(changed)
+        new: dict[str, Any] = {"_horizon": max(p._horizon, p.n_steps)}
+        for name, unit in (("step", land.step_limit), ("lam", land.lam_max or 1.0)):
+            value, share = getattr(p, name), f"_{name}_share"
+            if value is None or (rescaled and name not in changed):
+                new[name] = getattr(p, share) * unit
+            elif name in changed:
+                new[share] = value / unit
+        new |= _axes(p, land, changed)
+        start = p.start
+        if start is None:
+            start = (0.0,) * (p._table.n_columns + (new["horizontal"] == INTERCEPT))
+        elif "intercept" in changed and "start" not in changed:
+            start = start[-p._table.n_columns :]
+        theta, names = land.starting_point(start), _names(p)
+        axes = list(dict.fromkeys(names.index(new[side]) for side in ("horizontal", "vertical")))
+        window = p._window
+        if not window or rescaled or list(window.axes) != axes or not window.holds(theta):
+            window = Window.around(land, axes, theta)
+        if new["_horizon"] != p._horizon:
+            land.check_steps(p.n_steps)
+        return new | {"start": start, "_window": window}
+
+    def _controls(self, p: e.Params) -> list[e.Control]:
+        land, lasso = self._land(p), p.method == "coordinate"
+        lams = e.linear_stops(0, 1.05 * (land.lam_max or 1.0))
+        choices = dict.fromkeys([*_names(p)[:_MENU_LENGTH], p.horizontal, p.vertical])
+        menu = {name: name for name in choices}
+        picks: Any = "more" if len(menu) > 2 else "off"
+        return [
+            e.Slider("step", "step η", _step_stops(land), place="off" if lasso else "main"),
+            e.Slider("lam", "λ", lams, place="main" if lasso else "off"),
+            e.Slider("n_steps", "sweeps" if lasso else "steps", _counts(p._horizon), place="main"),
+            e.Switch("standardize", "scale the columns", place="main"),
+            e.Menu("method", "method", _METHODS, place="main"),
+            e.Button(
+                "best_step",
+                "Best step, 2/(L + μ)",
+                lambda p: {"step": self._land(p).best_step},
+                place="off" if lasso else "more",
+            ),
+            e.Switch("intercept", "intercept"),
+            e.Menu("horizontal", "across", menu, place=picks),
+            e.Menu("vertical", "up", menu, place=picks),
+        ]
+
+    def _draw(self, stage: e.Stage, p: e.Params) -> e.Update:
+        land, window, horizon, names = self._land(p), p._window, p._horizon, _names(p)
+        lasso, first = p.method == "coordinate", int(p.intercept)
+        color = color_of("lasso", stage.theme) if lasso else stage.theme.blue
+        unit, what = ("sweep", "objective") if lasso else ("step", "loss")
+        ax = stage.panels(
+            "contours",
+            ("loss", "step", "weights"),
+            widths=(5, 4),
+            hidden=["step" if lasso else "weights"],
+            height=380,
+            heights={"loss": 1.15},
+        )
+        scaled = "scaled " * p.standardize
+        labels = [f"weight of {scaled}{names[j]}" if j >= first else "b" for j in window.axes]
+        ax["contours"].set(xlabel=labels[0], ylabel=[*labels, what][1], title=_title(p, what))
+        ax["loss"].set(xlabel=f"{unit}s", title=f"{what} above its minimum")
+        ax["step"].set(xlabel="step η", title="error kept by each step, at worst")
+        ax["weights"].set(xlabel=f"{unit}s", title="weights")
+        contours = Contours(stage, ax["contours"], land, window, first, color, lasso)
+        show_loss = charts.loss_chart(stage, ax["loss"], window, horizon, color)
+        show_step = charts.step_chart(stage, ax["step"], land, _step_stops(land)[-1], color)
+        show_weights = charts.weights_chart(
+            stage, ax["weights"], land, window, names, first, horizon, color
+        )
+
+        def handle(p: e.Params) -> Array:
+            return contours.place(land.starting_point(p.start)[None], p.lam * lasso)
+
+        def move_start(p: e.Params, at: e.Pointer) -> e.Changes:
+            theta = land.starting_point(p.start)
+            theta[list(window.axes)] = (at.x, at.y)[: len(window.axes)]
+            start = land.to_data_units(theta)
+            return {"start": start if min(window.axes) < first else start[first:]}
+
+        stage.drag(ax["contours"], "start", move_start, handle, "Drag the start.")
+        for name in ("loss", "weights"):
+            stage.scrub(ax[name], "n_steps", _counts(horizon), f"Drag through the {unit}s.")
+        if not lasso:
+            stage.scrub(ax["step"], "step", _step_stops(land), "Drag to change the step.")
+
+        def update(p: e.Params) -> e.Readout:
+            data = (p._table, p.intercept, p.standardize)
+            journey = self._journey(data, p.method, _setting(p), horizon, p.start)
+            contours.show(journey, p.n_steps, p.lam * lasso)
+            show_loss(journey, p.n_steps)
+            show_step(p.step)
+            if ax["weights"].get_visible():
+                show_weights(journey, p.n_steps)
+            return _readout(p, land, journey, color)
+
+        return update
+
+
+def _descend(
+    land: Landscape, method: str, setting: float, n_steps: int, start: tuple[float, ...]
+) -> Descent:
+    solver = land.gradient_descent if method == "gradient" else land.coordinate_descent
+    return solver(setting, n_steps, start)
+
+
+def _setting(p: e.Params) -> float:
+    return float(p.step if p.method == "gradient" else p.lam)
+
+
+def _names(p: e.Params) -> list[str]:
+    """A name for each entry of θ."""
+    return [INTERCEPT] * p.intercept + list(p._table.feature_names)
+
+
+def _axes(p: e.Params, land: Landscape, changed: Collection[str]) -> dict[str, str]:
+    """Two different names where there are two: the one chosen last has its way."""
+    names, sides = _names(p), ["horizontal", "vertical"]
+    for side in sides:
+        if side in changed and (name := getattr(p, side)) not in (None, *names):
+            raise e.ParameterError(f"{side} cannot be {name!r}.{suggestion(name, names)}")
+    defaults = [names[j] for j in sorted(land.weightiest[:2])] if p._table.n_columns > 1 else names
+    kept: dict[str, str] = {}
+    for side in sorted(sides, key=lambda side: side not in changed):
+        if getattr(p, side) in names and getattr(p, side) not in kept.values():
+            kept[side] = getattr(p, side)
+    for side in sides:
+        kept.setdefault(side, next((n for n in defaults if n not in kept.values()), names[0]))
+    return kept
+
+
+def _step_stops(land: Landscape) -> list[float]:
+    return [float(share) * land.step_limit for share in _SHARES]
+
+
+def _counts(horizon: int) -> list[int]:
+    return sorted({round(k * horizon / 120) for k in range(121)})
+
+
+def _title(p: e.Params, what: str) -> str:
+    if len(p._window.axes) == 1:
+        return f"the {what}"
+    if p._table.n_columns > 2:
+        return f"contours, other weights {'at their best' if what == 'loss' else 'at the minimum'}"
+    hides_b = p.intercept and not p.standardize and 0 not in p._window.axes
+    return f"contours of the {what}{', with b at its best' * hides_b}"
+
+
+def _readout(p: e.Params, land: Landscape, journey: Journey, color: str) -> e.Readout:
+    k = min(p.n_steps, len(journey.path) - 1)
+    loss = number(journey.run.losses[k], 5)
+    if p.method == "coordinate":
+        weights = journey.run.coefs[k]
+        zeros = (
+            f"{np.count_nonzero(weights == 0):,} of {count(len(weights), 'weight')} at exactly 0"
+        )
+        rule = e.Tint("wⱼ ← soft(xⱼᵀ(r + xⱼwⱼ), Nλ/2) / ‖xⱼ‖²", color)
+        return [
+            [rule, f"   after {count(k, 'sweep')}: objective {loss}, {zeros}"],
+            "λ is past λ_max: the minimum has every weight at 0." * (p.lam >= land.lam_max),
+        ]
+    ratio = number(land.L / land.mu) if land.mu else "∞"
+    rule = e.Tint(f"w ← w − {number(p.step)} ∇", color)
+    return [
+        [rule, f"   after {count(k, 'step')}: loss {loss}   L/μ = {ratio}"],
+        _verdict(land, p.step, p.standardize),
+    ]
+
+
+def _verdict(land: Landscape, step: float, scaled: bool) -> str:
+    share, limit = step / land.step_limit, f"2/L = {number(land.step_limit)}"
+    if not land.L:
+        return "Every column is zero, so the loss is flat and nothing moves."
+    if abs(share - 1) < 1e-9:
+        return f"At {limit} exactly, the iterates bounce across the valley for ever."
+    if share > 1:
+        return f"Above {limit}, each step overshoots by more than the last: it diverges."
+    if 1000 * land.curvatures[-1] < land.L:
+        advice = "" if scaled else " Try scaling the columns."
+        return f"Below {limit} it converges, but with L/μ so large it crawls.{advice}"
+    manner = "overshooting at each step" if share > 0.5 + 1e-9 else "without overshooting"
+    flat = "" if land.mu else " Many points share the minimum; it ends at the nearest."
+    return f"Below {limit} it converges, {manner}.{flat}"

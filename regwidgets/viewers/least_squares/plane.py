@@ -1,0 +1,161 @@
+"""Two columns: the data in a box that can be turned, projected by hand on flat axes."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgba
+from matplotlib.patches import Polygon
+from matplotlib.ticker import MaxNLocator
+
+from regwidgets.data import Table
+from regwidgets.engine import Changes, Params, Pointer, Stage
+from regwidgets.engine.axes import PlainNumbers
+from regwidgets.engine.glyphs import shorten, width
+from regwidgets.solvers.checks import Array
+from regwidgets.solvers.fits import LinearFit
+from regwidgets.viewers import points
+from regwidgets.viewers.date_ticks import DateFormatter
+from regwidgets.viewers.least_squares.flat import data_dots, with_residuals
+from regwidgets.viewers.least_squares.methods import LABELS, Shown, loss_color
+from regwidgets.viewers.strokes import joined, segments
+
+STEEPEST = 80.0  # degrees of elevation; from straight above, no height could be seen or dragged
+_DEGREES_A_PIXEL = 0.5
+_SIDE = 2.6  # half the panel's width, where the box's is 1
+_TALL = 0.85  # the box's height over its width
+_FLOOR = np.array([[-1, -1], [1, -1], [1, 1], [-1, 1], [-1, -1]], float)
+_MESH = np.array([end for t in (-0.5, 0, 0.5) for end in ((t, -1), (t, 1), (-1, t), (1, t))])
+_MOST_HANDLES = 100  # with more, there would be nowhere left to take hold of the box itself
+
+
+class PlanePicture:
+    """Data are first put in the box −1…1, and the box is then seen from `azimuth`, `elevation`."""
+
+    def __init__(self, stage: Stage, ax: Axes, p: Params, color: str, named: list[str]) -> None:
+        theme, given, self._ax = stage.theme, p._given, ax
+        ax.set(xlim=(-_SIDE, _SIDE), ylim=(-1.8, 1.72), aspect="equal", xticks=[], yticks=[])
+        ax.set_axis_off()
+        columns = [*given.X.T, given.y]
+        low, high = np.transpose([points.span(column, 0.05) for column in columns])
+        self._middle, self._half = (low + high) / 2, (high - low) / 2
+        names = [*given.feature_names, given.target_name]
+        self._names = [shorten(name, 110) for name in names]
+        self._ticks = [_ticks(given, j, column) for j, column in enumerate(columns)]
+
+        self._box = stage.moving(stage.line(ax, color=theme.grey, linewidth=1, zorder=1, gid="box"))
+        below = {"markerfacecolor": "none", "markeredgewidth": 1.3, "zorder": 1.5}
+        self._below = stage.moving(data_dots(stage, ax, given, gid="points_below", **below))
+        self._sheet = Polygon(np.zeros((4, 2)), gid="plane", zorder=2, linewidth=2.5, linestyle="-")
+        self._sheet.set(facecolor=to_rgba(color, 0.18), edgecolor=color, fill=True)
+        ax.add_patch(stage.moving(self._sheet))
+        self._mesh = stage.moving(stage.line(ax, color=color, linewidth=0.8, alpha=0.6))
+        thin = 1.5 if given.n_rows <= 100 else 1
+        self._sticks = stage.moving(stage.line(ax, color=color, linewidth=thin, gid="residuals"))
+        self._above = stage.moving(data_dots(stage, ax, given, gid="points_above"))
+        self._best = [
+            stage.moving(stage.line(ax, color=loss_color(name, theme), linewidth=2, gid=name))
+            for name in named
+        ]
+        self._best_sheet = Polygon(np.zeros((4, 2)), linewidth=0, zorder=2, visible=len(named) == 1)
+        self._best_sheet.set(facecolor=to_rgba(loss_color(p.loss, theme), 0.12), fill=True)
+        ax.add_patch(stage.moving(self._best_sheet))
+        for row, name in enumerate(named):
+            text, ink = LABELS[name] if p.compare else "best plane", loss_color(name, theme)
+            stage.text(ax, 1, 0.97 - 0.055 * row, text, ink, ha="right", transform=ax.transAxes)
+        self._axis_labels = stage.labels(ax, halo=theme.paper)
+        self._tick_labels = stage.labels(ax, theme.muted, size=13, halo=theme.paper)
+        if given.n_rows <= _MOST_HANDLES:
+            stage.drag(ax, "point", self._lift, self._handles, "Drag a point up or down.")
+        stage.drag(ax, "turn", _turn, hint="Drag the box to turn it.")
+
+    def _boxed(self, table: Table) -> Array:
+        rows = np.column_stack([table.X, table.y])
+        return np.asarray((rows - self._middle) / self._half)
+
+    def _on(self, fit: LinearFit, floor: Array) -> Array:
+        """The points of a fit above these points of the box's floor."""
+        heights = fit.predict(floor * self._half[:2] + self._middle[:2])
+        return np.column_stack([floor, (heights - self._middle[2]) / self._half[2]])
+
+    def _handles(self, p: Params) -> Array:
+        return self._boxed(p._table) @ _view(p)
+
+    def _lift(self, p: Params, at: Pointer) -> Changes:
+        rise = (at.y - self._handles(p)[at.index, 1]) / _view(p)[2, 1]
+        return {"_table": p._table.moved(at.index, y=p._table.y[at.index] + rise * self._half[2])}
+
+    def show(self, shown: Shown, p: Params) -> None:
+        view, table = _view(p), shown.table
+        rows = points.marks(table)
+        seen, above = self._boxed(table.rows(rows)) @ view, shown.residuals[rows] >= 0
+        self._above.set_data(*seen[above].T)
+        self._below.set_data(*seen[~above].T)
+        rows = with_residuals(table)
+        (x, y), r = (self._boxed(table.rows(rows)) @ view).T, shown.residuals[rows]
+        costly = r - np.clip(r, -shown.loss.free, shown.loss.free)
+        self._sticks.set_data(*segments(x, y, x, y - costly / self._half[2] * view[2, 1]))
+        self._sheet.set_xy(self._on(shown.judged, _FLOOR) @ view)
+        ends = self._on(shown.judged, _MESH) @ view
+        self._mesh.set_data(*segments(*ends[::2].T, *ends[1::2].T))
+        outlines = [self._on(fit, _FLOOR) @ view for fit in shown.best.values()]
+        for line, outline in zip(self._best, outlines, strict=True):
+            line.set_data(*outline.T)
+        if outlines:
+            self._best_sheet.set_xy(outlines[0])
+        self._show_box(view)
+
+    def _show_box(self, view: Array) -> None:
+        """The floor and an upright, with each axis named along an edge on the outside."""
+        floor = np.column_stack([_FLOOR, np.full(5, -1.0)])
+        foot = floor[np.argmin(floor @ view[:, 0])]
+        self._box.set_data(*joined([floor @ view, [foot @ view, (foot * (1, 1, -1)) @ view]]))
+        pixel = self._ax.viewLim.height / self._ax.bbox.height
+        names, ticks = [], []
+        for axis, (name, marked) in enumerate(zip(self._names, self._ticks, strict=True)):
+            along = np.eye(3)[axis]
+            middle, outward = foot * (1, 1, 0), np.array([-1.0, 0.0])
+            if axis < 2:
+                side = np.eye(3)[1 - axis] * (1 if view[1 - axis, 1] < 0 else -1)
+                middle, outward = side - (0, 0, 1), view[axis, ::-1] * (1, -1)
+                outward *= np.sign(outward @ (side @ view) or -outward[1]) / (
+                    np.hypot(*outward) or 1
+                )
+            if np.hypot(*view[axis]) < 30 * pixel:
+                continue  # seen end on
+            for value, text in marked:
+                at = middle + along * (value - self._middle[axis]) / self._half[axis]
+                ticks.append((text, at @ view + outward * pixel * (width(text) / 2 + 6, 13)))
+            if axis < 2:
+                names.append((name, middle @ view + outward * pixel * (width(name) / 2 + 30, 34)))
+            else:
+                names.append((name, (middle + along) @ view + (0, 14 * pixel)))
+        for labels, items in ((self._axis_labels, names), (self._tick_labels, ticks)):
+            room = np.array([_SIDE - pixel * width(text) / 2 for text, _ in items])
+            x, y = np.reshape([at for _, at in items], (-1, 2)).T
+            labels.set_labels([text for text, _ in items], np.clip(x, -room, room), y)
+
+
+def _view(p: Params) -> Array:
+    """The 3×2 matrix that takes a point of the box to the screen."""
+    turn, tilt = np.radians([p.azimuth, p.elevation])
+    cos, sin = np.cos(turn), np.sin(turn)
+    depth, height = np.sin(tilt), _TALL * np.cos(tilt)
+    zoom = min(1.25, 1.58 / (np.sqrt(2) * depth + height))  # the box fits, whichever way it turns
+    return np.array([[cos, sin * depth], [-sin, cos * depth], [0, height]]) * float(zoom)
+
+
+def _turn(p: Params, at: Pointer) -> Changes:
+    azimuth = (p.azimuth + _DEGREES_A_PIXEL * at.dx + 180) % 360 - 180
+    elevation = np.clip(p.elevation - _DEGREES_A_PIXEL * at.dy, 0, STEEPEST)
+    return {"azimuth": round(azimuth, 1), "elevation": round(elevation, 1)}
+
+
+def _ticks(table: Table, axis: int, values: Array) -> list[tuple[float, str]]:
+    """Two round values inside an axis, with their texts."""
+    low, high = points.span(values, -0.1)
+    places = [
+        t for t in MaxNLocator(8, steps=[1, 2, 5, 10]).tick_values(low, high) if low <= t <= high
+    ]
+    ends = [float(places[0]), float(places[-1])] if places else []
+    start = table.start_date(axis) if axis < table.n_columns else None
+    formatter = PlainNumbers() if start is None else DateFormatter(start)
+    return list(zip(ends, formatter.format_ticks(ends), strict=True))
