@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,10 +12,14 @@ from regwidgets.datasets import Dataset
 from regwidgets.text import count
 
 
-def features_and_target(
-    X: Any, y: Any, data: Any, limits: Limits
-) -> tuple[Sheet, Sheet | None, bool]:
-    """X's columns, y's in the same order of rows, and whether X's were asked for one by one."""
+class Arguments(NamedTuple):
+    features: Sheet
+    target: Sheet | None  # in the same order of rows
+    whole: Sheet  # the table that they were taken from
+    by_name: bool = False  # whether the features were asked for one by one
+
+
+def read_arguments(X: Any, y: Any, data: Any, limits: Limits) -> Arguments:
     if data is None and (isinstance(X, Dataset) or (_is_name(y) and not _is_name(X))):
         X, data = None, X
     if X is None and data is None:
@@ -32,7 +36,7 @@ def features_and_target(
     if data is None:
         features = read_sheet(X, "X", limits.max_rows)
         limits.check_size(features.n_rows)
-        return features, None if y is None else target_sheet(y, features), False
+        return Arguments(features, None if y is None else target_sheet(y, features), features)
 
     whole = read_sheet(data, "data", limits.max_rows)
     limits.check_size(whole.n_rows)
@@ -43,10 +47,12 @@ def features_and_target(
     else:
         taken, target = [], None if y is None else target_sheet(y, whole)
     if X is None:
-        return whole.only([j for j in range(len(whole.keys)) if j not in taken]), target, False
+        others = [j for j in range(len(whole.keys)) if j not in taken]
+        return Arguments(whole.only(others), target, whole)
     if names := _names(X, searchable):
-        return searchable.only(searchable.find(names)), target, True
-    return read_sheet(X, "X", limits.max_rows).in_order_of(whole, "X", "data"), target, False
+        return Arguments(searchable.only(searchable.find(names)), target, whole, by_name=True)
+    features = read_sheet(X, "X", limits.max_rows).in_order_of(whole, "X", "data")
+    return Arguments(features, target, whole)
 
 
 def target_sheet(y: Any, features: Sheet) -> Sheet:

@@ -2,6 +2,7 @@
 
 import datetime as dt
 import sys
+import unicodedata
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -86,7 +87,7 @@ def level_name(value: object) -> str:
         value = int(value)
     if isinstance(value, bytes):
         value = value.decode(errors="backslashreplace")
-    return "" if value is None else str(value).strip()
+    return "" if value is None else unicodedata.normalize("NFC", str(value).strip())
 
 
 def _with_none(values: list[Any]) -> list[Any]:

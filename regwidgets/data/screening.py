@@ -1,10 +1,15 @@
-"""Which of a whole table's columns are not features. Columns asked for by name skip this."""
+"""What in a whole table is not data: row labels, empty columns, a row of totals."""
 
 import re
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
 from regwidgets.data.columns import Column
+from regwidgets.data.limits import listed
+from regwidgets.data.sheets import Sheet
+from regwidgets.data.words import interpret
+from regwidgets.text import count
 
 MOST_CATEGORIES = 50
 
@@ -12,6 +17,26 @@ MOST_CATEGORIES = 50
 _SAVED_INDEX = re.compile(r"|unnamed: 0(\.\d+)?|row[._ ]?names?|\.\.\.1|__index_level_0__", re.I)
 _IDENTIFIER = re.compile(r"(?i:(.*[\W_])?id)|.*[a-z](Id|ID)")
 _COUNTER = re.compile(r"index|idx|level_0|row([._ ]?(n[or]|num|number))?|obs|n[or]\.?|#", re.I)
+_SUMMARY = re.compile(r"(grand |sub)?totals?|sum|all|overall|mean|average", re.I)
+
+
+def screened(
+    columns: Iterable[Column], why_not: Callable[[Column], str | None]
+) -> tuple[dict[int, Column], list[str]]:
+    """The columns that give no reason to leave them out, by position, and notes on the rest."""
+    kept: dict[int, Column] = {}
+    left_out: dict[str, list[str]] = {}
+    for position, column in enumerate(columns):
+        read = column if _is_identifier(column.name) else interpret(column)  # "007" is a fine label
+        if reason := why_not(read):
+            left_out.setdefault(reason, []).append(column.name or "the unnamed column")
+        else:
+            kept[position] = interpret(read)
+    return kept, [f"{listed(names)} left out ({reason})" for reason, names in left_out.items()]
+
+
+def missing_note(n_rows: int) -> str:
+    return f"{count(n_rows, 'row')} with missing values left out" if n_rows else ""
 
 
 def why_not_a_feature(column: Column) -> str | None:
@@ -35,13 +60,23 @@ def why_not_a_feature(column: Column) -> str | None:
     return None
 
 
-def is_identifier(name: str) -> bool:
+def ends_in_summary(whole: Sheet, target: Column) -> bool:
+    """Whether the last row is a spreadsheet's total or mean, by its label and by its target."""
+    above = target.values[:-1][~target.missing[:-1]]
+    if target.kind != "number" or len(above) < 2 or not np.isfinite(above).all():
+        return False
+    if not np.isclose([above.sum(), above.mean()], target.values[-1], rtol=0.01, atol=0).any():
+        return False
+    return any(isinstance(x, str) and _SUMMARY.fullmatch(x.strip(" :")) for x in whole.last_row())
+
+
+def _is_identifier(name: str) -> bool:
     return bool(_SAVED_INDEX.fullmatch(name.strip()) or _IDENTIFIER.fullmatch(name.strip()))
 
 
 def _counts_rows(column: Column) -> bool:
     name = column.name.strip()
-    if not (is_identifier(name) or _COUNTER.fullmatch(name)):
+    if not (_is_identifier(name) or _COUNTER.fullmatch(name)):
         return False
     values = np.sort(column.values[~column.missing])
     if not (np.isfinite(values).all() and (values == values.round()).all()):
@@ -49,4 +84,4 @@ def _counts_rows(column: Column) -> bool:
     steps = np.diff(values)
     if _SAVED_INDEX.fullmatch(name):
         return True
-    return bool((steps > 0).all() if is_identifier(name) else (steps == 1).all())
+    return bool((steps > 0).all() if _is_identifier(name) else (steps == 1).all())

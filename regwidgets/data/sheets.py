@@ -29,6 +29,12 @@ class Sheet:
     def column(self, position: int) -> Column:
         return read_column(self.source(position), self.keys[position], self.name(position))
 
+    def last_row(self) -> list[Any]:
+        """The last row's label and values, as they were given."""
+        sources = map(self.source, range(len(self.keys)))
+        values = [getattr(source, "iloc", source)[-1] for source in sources]
+        return values if self.index is None else [self.index[-1], *values]
+
     def only(self, positions: Sequence[int]) -> "Sheet":
         keys = [self.keys[j] for j in positions]
         return replace(self, keys=keys, source=lambda j: self.source(positions[j]))
@@ -50,6 +56,8 @@ class Sheet:
             return (
                 f" The only column is {self.keys[0]!r}: was the file read with the wrong separator?"
             )
+        if any(str(known).startswith(("Unnamed: 1", "_duplicated_")) for known in self.keys[1:2]):
+            return " Some columns have no name: does the file have a title above its header?"
         return suggestion(key, self.keys)
 
     def with_index_as_columns(self) -> "Sheet":

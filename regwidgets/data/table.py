@@ -24,6 +24,8 @@ class Table:
     note: str = ""  # what the intake did, in one line
     codings: tuple[Coding, ...] = ()  # one for each of the user's columns that is in X
     offered: tuple[Hashable, ...] = ()  # the user's columns, with those that were left out
+    positions: tuple[int, ...] = ()  # where among them each coding's column is
+    target_coding: Coding | None = None
     named: bool = False  # whether they came with names
     call: str = ""  # the bundled data set that this is, unedited
 
@@ -36,6 +38,7 @@ class Table:
         if not self.codings:
             codings = tuple(Coding(name, name) for name in names)
             filled |= {"codings": codings, "offered": names, "named": bool(self.feature_names)}
+            filled["positions"] = tuple(range(len(names)))
         for field, value in filled.items():
             object.__setattr__(self, field, value)
 

@@ -17,7 +17,7 @@ _DRESSED_NUMBER = re.compile(
     rf"""[\s(<>≤≥~≈='"+−–-]*{_MONEY}?[\s(+−–-]*{_DIGITS}({_MONEY}|[%‰*)"\s-])*"""
 )
 _WITH_UNIT = re.compile(rf"[+−-]?{_DIGITS}(?P<unit>[^\d\s.,+-][^\d]{{0,11}}[23]?)")
-_ISO_DATE = re.compile(r"\d{4}-\d\d(-\d\d([T ]\d\d:\d\d.*)?)?|\d{4}/\d\d/\d\d")
+_ISO_DATE = re.compile(r"\d{4}-\d\d|\d{4}([-/])\d\d\1\d\d([T ]\d\d:\d\d.*)?")
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _OTHER_DATE = re.compile(
     r"([a-z]{3,9},? )?("
@@ -28,6 +28,7 @@ _OTHER_DATE = re.compile(
     r")([T, ]+\d{1,2}:\d\d.*)?",
     re.IGNORECASE,
 )
+_NO_VALUE = re.compile(r"\W*|#.*|n[./]?a[.n]?|n\.?d\.?|null|none|missing|unknown", re.IGNORECASE)
 _SAMPLE = 2_000  # distinct values are plenty to tell a column's kind
 _OR_CATEGORIES = "If the values are categories, give the column a categorical type."
 
@@ -41,7 +42,7 @@ def interpret(column: Column) -> Column:
         return column.holding("number", np.array([word or "nan" for word in column.values], float))
     if dates := _iso_dates(distinct):
         return from_dates(column, [dates.get(word) for word in column.values])
-    sample = distinct[:_SAMPLE]
+    sample = [word for word in distinct[:_SAMPLE] if not _NO_VALUE.fullmatch(word)]
     if _mostly(like_dates := [word for word in sample if _is_date(word)], sample):
         odd = next((word for word in distinct if not _iso_dates([word])), like_dates[0])
         raise ValueError(
@@ -60,7 +61,7 @@ def interpret(column: Column) -> Column:
 
 
 def _mostly(some: Sequence[str], distinct: Sequence[str]) -> bool:
-    return 2 * len(some) >= len(distinct)
+    return bool(some) and 2 * len(some) >= len(distinct)
 
 
 def _is_date(word: str) -> bool:
@@ -70,8 +71,12 @@ def _is_date(word: str) -> bool:
 def _like_numbers(words: Sequence[str]) -> list[str]:
     """A unit counts only if values share it: "12 kg" and "9 kg" do, "1st" and "2nd" do not."""
     units = {word: found["unit"] for word in words if (found := _WITH_UNIT.fullmatch(word))}
-    uses = Counter(units.values())
-    return [w for w in words if _DRESSED_NUMBER.fullmatch(w) or uses[units.get(w, "")] > 1]
+    shared = {
+        unit
+        for unit, uses in Counter(units.values()).items()
+        if uses > (len(words) / 2 if " " in unit else 1)  # "12 Elm St" is no measurement
+    }
+    return [w for w in words if _DRESSED_NUMBER.fullmatch(w) or units.get(w) in shared]
 
 
 def _iso_dates(words: Sequence[str]) -> dict[str, dt.datetime]:

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from regwidgets.data import Table, read_like
+from regwidgets.data import Table, read_like, read_targets_like
 from regwidgets.text import count, number
 
 _MOST_LISTED = 30
@@ -23,22 +23,19 @@ class TableFit:
 
         Named columns are matched by name. Plain numbers must be laid out like the viewer's `X`.
         """
-        return self._predict_coded(read_like(self._table, X)[0])
-
-    def mse(self, X: Any, y: Any) -> float:
-        """The mean squared error on those of these rows that have no missing value."""
-        features, target = read_like(self._table, X, y)
-        squares = np.square(np.subtract(target, self._predict_coded(features)))
-        if np.isnan(squares).all():
-            raise ValueError("No row is without a missing value, so there is no error to average.")
-        return float(np.nanmean(squares))
-
-    def _predict_coded(self, features: NDArray[np.float64]) -> NDArray[np.float64]:
+        features = read_like(self._table, X)
         complete = ~np.isnan(features).any(axis=1)
         predicted = np.full(len(features), np.nan)
         if complete.any():
             predicted[complete] = self.solver_fit.predict(features[complete])
         return predicted
+
+    def mse(self, X: Any, y: Any) -> float:
+        """The mean squared error on those of these rows that have no missing value."""
+        squares = np.square(read_targets_like(self._table, X, y) - self.predict(X))
+        if np.isnan(squares).all():
+            raise ValueError("No row is without a missing value, so there is no error to average.")
+        return float(np.nanmean(squares))
 
     def __getattr__(self, name: str) -> Any:
         if name.startswith("_") or name == "solver_fit":  # copy and pickle ask an empty object

@@ -1,0 +1,181 @@
+"""A matrix to decompose, from a picture, an array or a data frame."""
+
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from itertools import compress
+from typing import Any
+
+import narwhals.stable.v2 as nw
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from regwidgets.data import pictures
+from regwidgets.data.codings import LARGEST
+from regwidgets.data.columns import Column, read_column
+from regwidgets.data.screening import missing_note, screened, why_not_a_feature
+from regwidgets.data.sheets import as_array, read_sheet
+from regwidgets.data.words import interpret
+from regwidgets.datasets import Dataset
+
+MAX_CELLS = 4_000_000
+MOST_LABELS = 40
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Matrix:
+    """`values` is m×n, or m×n×3 for colour, read-only and in the units that it came in."""
+
+    values: NDArray[np.float64]
+    black_and_white: tuple[float, float] | None = None  # their values, if this is a picture
+    row_labels: tuple[str, ...] = ()
+    column_labels: tuple[str, ...] = ()
+    note: str = ""
+    call: str = ""  # the bundled data set that this is
+    path: str = ""  # or the file that it was read from
+
+    def __post_init__(self) -> None:
+        values = np.array(self.values, float, order="C")
+        values.flags.writeable = False
+        object.__setattr__(self, "values", values)
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.values.shape[0], self.values.shape[1]
+
+    @property
+    def is_picture(self) -> bool:
+        return self.black_and_white is not None
+
+
+def read_matrix(
+    A: Any,
+    picture: bool | None = None,
+    row_labels: Iterable[object] | None = None,
+    column_labels: Iterable[object] | None = None,
+) -> Matrix:
+    """`picture` says whether an array is one; only a picture is ever shrunk."""
+    if picture not in (None, True, False):
+        raise ValueError(f"picture must be True, False or None, not {picture!r}.")
+    matrix = _read(A, picture)
+    rows, columns = matrix.shape
+    if row_labels is not None:
+        matrix = replace(matrix, row_labels=_labels(row_labels, rows, "row"), call="", path="")
+    if column_labels is not None:
+        labels = _labels(column_labels, columns, "column")
+        matrix = replace(matrix, column_labels=labels, call="", path="")
+    return matrix
+
+
+def _read(A: Any, picture: bool | None) -> Matrix:
+    if isinstance(A, Dataset):
+        matrix = _from_array(A.X, not A.feature_names)
+        return replace(matrix, column_labels=A.feature_names, call=A.call)
+    if isinstance(A, Image.Image):
+        return _picture(*pictures.from_image(A))
+    if isinstance(A, str | os.PathLike):
+        return replace(_picture(*pictures.from_file(os.path.expanduser(A))), path=os.fspath(A))
+    if hasattr(A, "read") and hasattr(A, "seek"):
+        return _picture(*pictures.from_file(A))
+    if isinstance(A, Mapping) or nw.dependencies.is_pandas_like_dataframe(A):
+        return _from_frame(A)
+    if isinstance(nw.from_native(A, pass_through=True), nw.DataFrame | nw.LazyFrame):
+        return _from_frame(A)
+    if hasattr(A, "toarray"):  # a SciPy sparse matrix
+        _check_size(*A.shape)
+        A = A.toarray()
+    return _from_array(as_array(A, "A"), picture)
+
+
+def _from_array(array: NDArray[Any], picture: bool | None) -> Matrix:
+    if array.ndim not in (2, 3) or not array.size or (array.ndim == 3 and picture is False):
+        raise ValueError(
+            f"A must be a matrix, a picture or a data frame, but it has shape {array.shape}. "
+            "Pass rows and columns, such as [[1, 2], [3, 4]]."
+        )
+    if picture is None:  # bytes that are too many for a matrix can only be a grey photograph
+        picture = array.ndim == 3 or (array.dtype == np.uint8 and array.size > MAX_CELLS)
+    if picture:
+        pictures.checked_size(*array.shape[:2])
+        return _picture(*pictures.from_array(_real(array)))
+    _check_size(*array.shape)
+    return Matrix(_real(array))
+
+
+def _real(array: NDArray[Any]) -> NDArray[Any]:
+    """`array` as real numbers, or an error that names the first cell that is not one."""
+    if array.dtype.kind not in "biuf" or np.ma.is_masked(array):
+        column = interpret(read_column(array.ravel(), "A", "A"))
+        if column.kind not in ("number", "flag"):
+            example = next(x for x in array.ravel().tolist() if not isinstance(x, int | float))
+            raise ValueError(f"A must hold real numbers, not {example!r}. Convert it first.")
+        array = column.values.reshape(array.shape)
+    array = np.asarray(array)
+    if (
+        array.dtype.kind == "f"
+        and not -LARGEST <= float(array.min()) <= float(array.max()) <= LARGEST
+    ):
+        cell = np.argwhere(~(np.abs(array.astype(float)) <= LARGEST))[0].tolist()
+        raise ValueError(
+            f"A{cell} is {array[tuple(cell)]}, and a decomposition needs an ordinary number in "
+            "every cell. Replace it, or remove its row or column."
+        )
+    return array
+
+
+def _picture(pixels: NDArray[Any], size: tuple[int, int]) -> Matrix:
+    note = "{:,} × {:,} pixels".format(*pixels.shape)
+    if pixels.shape[:2] != size:
+        note = "shrunk from {:,} × {:,} to ".format(*size) + note
+    return Matrix(_real(pixels), pictures.value_range(pixels), note=note)
+
+
+def _from_frame(frame: Any) -> Matrix:
+    sheet = read_sheet(frame, "A", MAX_CELLS)
+    _check_size(sheet.n_rows, len(sheet.keys))
+    columns = [sheet.column(j) for j in range(len(sheet.keys))]
+    kept, notes = screened(columns, _why_not_in_matrix)
+    if not (kept and sheet.n_rows):
+        raise ValueError(f"A has no numbers: {'; '.join(notes) or 'it is empty'}.")
+    values = np.array([column.values for column in kept.values()]).T
+    complete = ~np.isnan(values).any(axis=1)
+    if not complete.any():
+        raise ValueError("Every row of A has a missing value. Fill them in, as with fillna.")
+    _real(np.nan_to_num(values, posinf=np.inf, neginf=-np.inf))
+    others = [column for j, column in enumerate(columns) if j not in kept]
+    labels = _row_labels(sheet.index, others) if complete.sum() <= MOST_LABELS else ()
+    return Matrix(
+        values[complete],
+        row_labels=tuple(map(str, compress(labels, complete))),
+        column_labels=tuple(column.name for column in kept.values()),
+        note="; ".join(filter(None, [missing_note(int((~complete).sum())), *notes])),
+    )
+
+
+def _row_labels(index: Any, left_out: list[Column]) -> Iterable[object]:
+    """An index that is more than row numbers, or else the first column of text."""
+    if index is not None and (index.dtype.kind != "i" or index.name):
+        return list(index.to_flat_index().astype(str))
+    return next((column.values for column in left_out if column.kind in ("text", "category")), ())
+
+
+def _why_not_in_matrix(column: Column) -> str | None:
+    return why_not_a_feature(column) or (
+        None if column.kind in ("number", "flag") else "not numbers"
+    )
+
+
+def _labels(labels: Iterable[object], size: int, side: str) -> tuple[str, ...]:
+    names = tuple(map(str, labels)) if np.iterable(labels) else ()
+    if len(names) != size:
+        raise ValueError(f"{side}_labels must hold {size:,} names, one for each {side} of A.")
+    return names
+
+
+def _check_size(rows: int, columns: int) -> None:
+    if rows * columns > MAX_CELLS:
+        raise ValueError(
+            f"A matrix may have at most {MAX_CELLS:,} cells, and A is {rows:,} × {columns:,}. "
+            "Pass a sample such as A[::2, ::2] or, to have a photograph shrunk, picture=True."
+        )
