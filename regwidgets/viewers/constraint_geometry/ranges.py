@@ -48,7 +48,7 @@ def _budget(ball: Ball, radius: float) -> float:
 
 @lru_cache(maxsize=16)
 def budgets(ball: Ball, home: Home) -> tuple[float, ...]:
-    """Even steps of the ball's reach, until the ball holds `home`. At t = 0, λ would be infinite."""
+    """Even steps of reach, until the ball holds `home`. Not from 0, where λ may be infinite."""
     radii = linear_stops(0, float(f"{1.5 * length(home):.2g}"))[1:]
     if (needed := 1.05 * ball.radius(float(ball.size(home)))) > radii[-1]:
         radii += log_stops(radii[-1], needed, 30)[1:]

@@ -1,0 +1,129 @@
+"""GramInspector's read-out: one cell worked out, and what the eigenvalues say."""
+
+import numpy as np
+
+from regwidgets.data import Table
+from regwidgets.engine import Theme, Tint
+from regwidgets.kernels import (
+    RBF,
+    Function,
+    Kernel,
+    Laplacian,
+    Linear,
+    Periodic,
+    Polynomial,
+    Product,
+    Scaled,
+    Sigmoid,
+    Sum,
+)
+from regwidgets.solvers.checks import Array
+from regwidgets.text import count, number, subscript, superscript
+from regwidgets.viewers.gram_inspector import style
+from regwidgets.viewers.gram_inspector.inspection import Inspection
+from regwidgets.viewers.palette import color_of
+
+_MOST_TERMS = 4
+
+
+def name(kernel: Kernel) -> str:
+    match kernel:
+        case Scaled(inner, weight):
+            return f"{number(weight)}·{name(inner)}"
+        case Sum() | Product():
+            return f"({_sign(kernel).join(map(name, kernel.parts))})"
+        case Function():
+            return kernel.formula.partition("(")[0]
+        case RBF() | Laplacian():
+            return type(kernel).__name__
+    return type(kernel).__name__.lower()
+
+
+def title(table: Table, order: str, factored: bool) -> str:
+    matrix = "K = ΦΦᵀ" if factored else "K"
+    if order == "x":
+        by = {1: "x", 2: table.label()}.get(table.n_columns, "component 1")
+        return f"{matrix}, in order of {by}"
+    return f"Gram matrix {matrix}" if order == "given" else f"{matrix}, by similarity"
+
+
+def in_cell(value: float, top: float) -> str:
+    """As short as can be: what is tiny beside the largest value is shown as ≈0."""
+    return "≈0" if 0 < abs(value) < top / 200 else number(value, 2)
+
+
+def cell_line(found: Inspection, cell: tuple[int, int], theme: Theme) -> list[str | Tint]:
+    i, j = cell
+    row, column = style.row_color(theme), style.column_color(theme)
+    line: list[str | Tint] = ["K[", Tint(str(i), row), ", ", Tint(str(j), column), "]"]
+    steps = [number(found.K[i, j])]
+    if not found.is_precomputed:
+        x, z = found.inputs[i], found.inputs[j]
+        names = map(number, (*x, *z)) if len(x) == 1 else (f"x{subscript(k)}" for k in cell)
+        line += [" = κ(", Tint(next(names), row), ", ", Tint(next(names), column), ")"]
+        if found.features is not None and 1 < found.features.shape[1] <= _MOST_TERMS:
+            terms = found.features[i] * found.features[j]
+            steps.insert(0, "φ·φ′ = " + " + ".join(map(number, terms)).replace("+ −", "− "))
+        if not isinstance(found.kernel, Function):
+            steps.insert(0, _worked_out(found.kernel, x, z))
+    return [*line, *(f" = {step}" for step in dict.fromkeys(steps))]
+
+
+def _worked_out(kernel: Kernel, x: Array, z: Array) -> str:
+    """The kernel's formula with this pair's numbers in it. Parts show only their values."""
+    single = len(x) == 1
+    dot = f"{_operand(x[0])}·{_operand(z[0])}" if single else _operand(x @ z)
+    match kernel:
+        case Linear():
+            return dot if single else number(x @ z)
+        case Polynomial(degree, c):
+            return f"({number(c)} + {dot}){superscript(degree)}"
+        case Sigmoid(scale, c):
+            return f"tanh({number(scale)}·{dot} + {_operand(c)})"
+        case RBF(length):
+            return f"exp(−{number(float(np.linalg.norm(x - z)))}² / (2·{number(length)}²))"
+        case Laplacian(length):
+            return f"exp(−{number(np.abs(x - z).sum())} / {number(length)})"
+        case Periodic(period, length):
+            if single:
+                wound = f" sin²(π·{number(abs(x[0] - z[0]))}/{number(period)})"
+            else:
+                wound = f"·{number((np.sin(np.pi * (x - z) / period) ** 2).sum())}"
+            return f"exp(−2{wound} / {number(length)}²)"
+        case Scaled(inner, weight):
+            return f"{number(weight)}·({_worked_out(inner, x, z)})"
+    values = (part(x[None], z[None]).item() for part in kernel.parts or [kernel])
+    return _sign(kernel).join(map(_operand, values))
+
+
+def _sign(kernel: Kernel) -> str:
+    return " + " if isinstance(kernel, Sum) else " × "
+
+
+def _operand(value: float) -> str:
+    return f"({number(value)})" if value < 0 else number(value)
+
+
+def spectrum_line(found: Inspection, lam: float, theme: Theme) -> list[str | Tint]:
+    verdict, spectrum, n = found.verdict, found.spectrum, len(found.K)
+    if not verdict.symmetric:
+        return ["Not a kernel: K is not symmetric. The eigenvalues are those of (K + Kᵀ)/2."]
+    if verdict.value is not None:
+        negative = int((spectrum.eigenvalues < -spectrum.tolerance).sum())
+        return [
+            Tint("Not positive semidefinite", style.negative_color(theme)),
+            f": the witness has vᵀKv = {number(verdict.value)}, so no feature map exists. "
+            f"Rank {spectrum.rank:,} of {n:,}, with {count(negative, 'negative eigenvalue')}.",
+        ]
+    if not spectrum.rank:
+        return ["K is zero: this kernel finds nothing alike, not even a point and itself."]
+    start = f"Positive semidefinite, rank {spectrum.rank:,} of {n:,}"
+    before = number(spectrum.condition(), 2)
+    if lam == 0:
+        return [f"{start}, condition number {before}."]
+    return [
+        f"{start}. ",
+        Tint("Adding NλI", color_of("ridge", theme)),
+        f": condition number {before} → {number(spectrum.condition(lam), 2)}, "
+        f"degrees of freedom {spectrum.rank:,} → {number(spectrum.degrees_of_freedom(lam))}.",
+    ]
