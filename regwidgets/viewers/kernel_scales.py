@@ -12,6 +12,7 @@ from regwidgets.solvers.checks import Array
 
 HIGHEST_DEGREE = 8
 REACH = 0.6
+_MOST_DIGITS = 80  # in a polynomial kernel's values: the solvers stop at 1e100
 
 
 def rounded(value: float, digits: int = 2) -> float:
@@ -56,7 +57,8 @@ class Extent:
         """A slider's stops for one of a plain kernel's own fields, its present value among them."""
         value = getattr(kernel, field)
         if field == "degree":
-            return range(1, max(HIGHEST_DEGREE, value) + 1)
+            highest = min(HIGHEST_DEGREE, int(_MOST_DIGITS / (abs(np.log10(self.square)) + 2)))
+            return range(1, max(highest, value) + 1)
         if isinstance(kernel, Sigmoid) and field == "c":
             return sorted({*linear_stops(min(-3, value), max(3, value)), value})
         low, high = self._range(kernel, field)

@@ -27,7 +27,7 @@ def halo(stage: Stage, ax: Axes) -> Line2D:
 
 
 class FitPlot:
-    """y against one feature or, with several, against the prediction, where the fit is a diagonal."""
+    """y against one feature or, with several, against the prediction: the fit is a diagonal."""
 
     def __init__(self, stage: Stage, ax: Axes, given: Table, y_limits: tuple[float, float]) -> None:
         self.stage, self.ax, self.given = stage, ax, given
@@ -36,6 +36,7 @@ class FitPlot:
         name = given.target_name
         ax.set(ylim=y_limits, ylabel=name if self.has_curve else f"observed {name}")
         self.grid = np.linspace(*ax.get_xlim(), _GRID if self.has_curve else 2)
+        self.level = 2.5 if given.n_rows < 200 else 3.5  # in a crowd, the fit goes on top
         self._halo = halo(stage, ax)
 
     def frame_x(self, ax: Axes) -> None:
@@ -104,6 +105,7 @@ class DualPlot:
         ax.set(ylim=(-1.25, 1.25), ylabel=label)
         stage.line(ax, ax.get_xlim(), (0, 0), color=stage.theme.faint, linewidth=1)
         self._halo = halo(stage, ax)
+        self._halo.set_markersize(13)
 
     def light(self, p: Params, x: Array, heights: Array) -> None:
         lit = [] if p.lit is None else [p.lit]

@@ -28,7 +28,8 @@ class Range:
 class Gauge:
     """The size of a kernel's values on some data, and how far rounding lets a fit go."""
 
-    size: float
+    size: float  # the height of the bumps if all are alike, and otherwise the variance of φ(x)
+    detail: float  # the size of the least of it that a first fit should show
     largest_C: float
     smallest_lam: float
 
@@ -40,35 +41,32 @@ class Gauge:
         rows = np.unique([*spaced, y.argmin(), y.argmax()])
         problem = KernelProblem(X[rows], y[rows], kernel)
         largest_C = problem.largest_C(intercept) * len(rows) / len(y)
-        return cls(_size(kernel(X[rows])), largest_C, problem.smallest_lam(intercept))
+        K = kernel(X[rows])
+        height = float(K.diagonal().mean())
+        size = detail = height or 1.0
+        variance = height - float(K.mean())
+        if np.ptp(K.diagonal()) > 1e-12 * height and variance > 1e-14 * height:
+            # A straight line takes up nearly all of the variance of one column's powers.
+            size, detail = variance, variance / (100 if X.shape[1] == 1 else 1)
+        return cls(size, detail, largest_C, problem.smallest_lam(intercept))
 
+    def ridge_range(self, n_rows: int) -> Range:
+        """For kernel ridge's λ: from interpolation, or as near as is safe, to a flat fit."""
+        low = max(1e-6 * self.detail / n_rows, self.smallest_lam)
+        # As α = r/(Nλ), this makes the bumps a few times as tall as the residuals.
+        start = max(0.3 * self.detail / n_rows, 10 * low)
+        return Range.of(low, start, max(10 * self.size, 1e3 * start))
 
-def _size(K: Array) -> float:
-    """The height of the bumps if all are alike, and otherwise the variance of φ(x)."""
-    heights = K.diagonal()
-    variance = heights.mean() - K.mean()
-    if np.ptp(heights) <= 1e-12 * heights.max() or variance <= 1e-14 * heights.mean():
-        return float(heights.mean()) or 1.0
-    return float(variance)
+    def box_range(self, y: Array, intercept: bool) -> Range:
+        """For SVR's C: from a flat fit to one that chases every point."""
+        # Without an intercept the bumps have to carry the mean of y as well.
+        pull = max(deviation(y), 0 if intercept else 5 * abs(float(y.mean())) / len(y))
+        high = min(1e3 * pull / self.detail, self.largest_C)
+        start = min(2 * pull / self.detail, high / 10)
+        return Range.of(min(0.1 * pull / self.size / len(y), start / 100), start, high)
 
 
 def deviation(y: Array) -> float:
     """The standard deviation of y, or a stand-in above 0 if it is constant."""
     spread, size = float(np.std(y - y[0])), float(np.abs(y).max())
     return spread if spread > 1e-14 * size else size / 4 or 1.0
-
-
-def ridge_range(size: float, smallest: float) -> Range:
-    """For kernel ridge's λ: from interpolation, or as near as is safe, to a fit that is flat."""
-    low = max(1e-8 * size, smallest)
-    start = max(3e-3 * size, 10 * low)
-    return Range.of(low, start, max(10 * size, 1e3 * start))
-
-
-def box_range(y: Array, intercept: bool, size: float, largest: float) -> Range:
-    """For SVR's C: from a fit that is flat to one that chases every point."""
-    # Without an intercept the bumps have to carry the mean of y as well.
-    pull = max(deviation(y), 0 if intercept else 5 * abs(float(y.mean())) / len(y)) / size
-    high = min(1e3 * pull, largest)
-    start = min(2 * pull, high / 10)
-    return Range.of(start / max(20 * len(y), 1e3), start, high)

@@ -1,6 +1,7 @@
 """The base of the viewers that fit a kernel model to a table."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from typing import ClassVar
 
 from regwidgets.data import Table
@@ -9,7 +10,7 @@ from regwidgets.kernels import Kernel
 from regwidgets.solvers.kernel_fit import KernelRidgeFit
 from regwidgets.solvers.kernel_problem import KernelProblem
 from regwidgets.viewers import points
-from regwidgets.viewers.kernel_fits.ranges import Gauge, Range, ridge_range
+from regwidgets.viewers.kernel_fits.ranges import Gauge, Range
 from regwidgets.viewers.kernel_viewer import FIELDS, KernelViewer
 
 
@@ -26,10 +27,10 @@ class KernelFitViewer(KernelViewer):
 
     def _settle(self, p: Params, changed: Collection[str]) -> Changes:
         changes = dict(super()._settle(p, changed))
-        if p.lit is not None and p.lit >= p._table.n_rows:
-            if "lit" in changed:
-                raise type(self).lit.refuse(p.lit, f"a row from 0 to {p._table.n_rows - 1}")
+        if "lit" not in changed and "_table" in changed:
             changes["lit"] = None
+        elif p.lit is not None and p.lit >= p._table.n_rows:
+            raise type(self).lit.refuse(p.lit, f"a row from 0 to {p._table.n_rows - 1}")
         return changes
 
     def _ranges(self, p: Params) -> dict[str, Range]:
@@ -60,15 +61,16 @@ class KernelFitViewer(KernelViewer):
             return self._gauge_of(p._given, p.standardize, p.intercept, kernel)
 
         now = with_present("degree", "c", "weight")
-        return Gauge(with_present("degree").size, now.largest_C, now.smallest_lam)
+        return replace(
+            with_present("degree"), largest_C=now.largest_C, smallest_lam=now.smallest_lam
+        )
 
     @memo(8)
     def _gauge_of(self, table: Table, standardize: bool, intercept: bool, kernel: Kernel) -> Gauge:
         return Gauge.of(self._scaled(table, intercept, standardize), table.y, kernel, intercept)
 
     def _ridge_range(self, p: Params) -> Range:
-        gauge = self._gauge(p)
-        return ridge_range(gauge.size, gauge.smallest_lam)
+        return self._gauge(p).ridge_range(p._given.n_rows)
 
     @memo(1)  # it holds N×N numbers
     def _problem(self, table: Table, kernel: Kernel, standardize: bool) -> KernelProblem:
@@ -86,7 +88,7 @@ class KernelFitViewer(KernelViewer):
 
     def _note(self, p: Params) -> str:
         drawn, n = len(points.marks(p._table)), p._table.n_rows
-        thinned = f"{drawn:,} of the points drawn, all {n:,} fitted" if drawn < n else ""
+        thinned = f"all {n:,} points are fitted, and about {drawn:,} drawn" if drawn < n else ""
         return "; ".join(filter(None, [super()._note(p), thinned]))
 
     def _data_controls(self) -> list[Control]:

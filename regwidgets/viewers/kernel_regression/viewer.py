@@ -52,7 +52,7 @@ class KernelRegression(KernelFitViewer):
     TITLE = "Kernel ridge regression"
     PANELS = ("fit", "bumps", "dual")
     TIED_TO_DATA: ClassVar[tuple[str, ...]] = ("n_bumps",)
-    REACH = 0.33  # narrow bumps can be told apart
+    REACH = 0.25  # narrow bumps can be told apart
 
     lam = Number(low=0)
     intercept = Flag(False)

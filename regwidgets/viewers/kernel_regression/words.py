@@ -4,7 +4,9 @@ from regwidgets.engine import Params, Readout, Theme, Tint
 from regwidgets.solvers.feature_maps import CurveFit
 from regwidgets.solvers.kernel_fit import KernelRidgeFit
 from regwidgets.text import count, number
+from regwidgets.viewers.kernel_fits.ranges import deviation
 from regwidgets.viewers.kernel_fits.words import agreement, equation
+from regwidgets.viewers.kernel_regression.bumps import sign_colors
 from regwidgets.viewers.palette import color_of
 
 
@@ -12,9 +14,10 @@ def readout(
     p: Params, fit: KernelRidgeFit, primal: CurveFit | None, far_from_0: bool, theme: Theme
 ) -> Readout:
     error = float((fit.residuals**2).mean()) ** 0.5
-    exact = error <= 1e-8 * float(abs(p._table.y).max())
+    if error <= 1e-7 * deviation(p._table.y):  # all that is left is rounding
+        error = 0.0
+    numbers = f"{fit.degrees_of_freedom:.1f} degrees of freedom, RMS error {number(error)}"
     name = Tint("ŷ(x)", color_of("ridge", theme))
-    numbers = f"{fit.degrees_of_freedom:.1f} degrees of freedom, RMS error {number(0 if exact else error)}"
     first: list[str | Tint] = [name, f" = {equation(p, fit, 'α')}; {numbers}."]
     return [first, _state(p, fit, primal, far_from_0, theme)]
 
@@ -28,9 +31,7 @@ def _state(
         residual, alpha = number(fit.residuals[p.lit]), number(fit.dual_coef[p.lit])
         return [f"Row {p.lit} has r = {residual}, and its bump has the weight α = {rule}{alpha}."]
     if p.n_bumps < n and p._table.n_columns == 1:
-        return [
-            f"The sum of the first {p.n_bumps:,} of {n:,} bumps. All of them give the dotted line."
-        ]
+        return [f"The sum of {p.n_bumps:,} of the {n:,} bumps. All of them make the dotted line."]
     if primal:
         outcome = agreement(p._table, primal, fit, "lies on the dual fit")
         sizes = f"{count(len(primal.coef), 'weight')} w = Φᵀα in place of {n:,} αᵢ"
@@ -47,8 +48,8 @@ def _state(
         ]
     return [
         "Each point brings one bump, with ",
-        Tint("α > 0", theme.sky),
+        Tint("α > 0", sign_colors(theme)["up"]),
         " if it lies above the fit, and ",
-        Tint("α < 0", theme.orange),
+        Tint("α < 0", sign_colors(theme)["down"]),
         " if below.",
     ]

@@ -5,15 +5,16 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.transforms import Affine2D, ScaledTranslation
-from numpy.typing import ArrayLike
 
 from regwidgets.engine import Stage, Theme, glyphs
+from regwidgets.engine.theme import DPI
 from regwidgets.solvers.checks import Array, Indices
 from regwidgets.solvers.kernel_fit import SVRFit
 from regwidgets.viewers.palette import color_of
 
 KINDS = ("inside", "on_edge", "outside")
-KEY_HEIGHT = 20
+_KEY_ROOM, _KEY_Y = 20, 16
+_MOST_EXTRA = 200
 
 
 def color_of_kind(kind: str, theme: Theme) -> str:
@@ -53,34 +54,38 @@ class Marks:
             line.set_data(x[rows[kind]], y[rows[kind]])
 
 
+def rows_to_draw(fit: SVRFit, sample: Indices) -> Indices:
+    """A sample of large data would miss most of the few points that hold the tube's edge."""
+    if len(sample) == len(fit.residuals):
+        return sample
+    return np.union1d(sample, np.flatnonzero(fit.on_edge)[:_MOST_EXTRA])
+
+
 def rows_by_kind(fit: SVRFit, drawn: Indices) -> dict[str, Indices]:
     return {kind: drawn[getattr(fit, kind)[drawn]] for kind in KINDS}
 
 
 class Key:
-    """Each kind's mark, count and name, in a line above a panel."""
+    """Each kind's count, mark and name, in a line above a panel."""
 
     def __init__(self, stage: Stage, ax: Axes, n_rows: int) -> None:
-        stage.pad(ax, top=KEY_HEIGHT)
+        stage.pad(ax, top=_KEY_ROOM)
         roomy = stage.width > 500
         words = ("inside", "on the edge" if roomy else "edge", "outside")
-        size = 14 if roomy else 12.5
-        # Pixels from the panel's top left corner, or from the figure's left where room is short.
+        size, left, gap = (14, 0.0, 26) if roomy else (12.5, -34.0, 10)
         corner = ScaledTranslation(0, 1, ax.transAxes)  # type: ignore[arg-type]
-        place = Affine2D().scale(1 / 72) + stage.figure.dpi_scale_trans + corner
+        from_corner = Affine2D().scale(1 / DPI) + stage.figure.dpi_scale_trans + corner
         digits = glyphs.width("0" * max(2, len(str(n_rows))), size, "bold")
-        left, height = (8.0 if roomy else -30.0), KEY_HEIGHT - 4
         self._x: list[float] = []
         for kind, word in zip(KINDS, words, strict=True):
+            self._x.append(left := left + digits)
             for style in _layers(kind, stage.theme, 8.5).values():
-                stage.dots(ax, [left], [height], transform=place, clip_on=False, **style)
-            self._x.append(left + 11 + digits)
-            name = stage.text(ax, self._x[-1] + 5, height - 0.36 * size, word, fontsize=size)
-            name.set(transform=place, va="baseline", ha="left")
-            left = self._x[-1] + glyphs.width(word, size) + (36 if roomy else 21)
-        self._height: ArrayLike = height
+                stage.dots(ax, [left + 12], [_KEY_Y], transform=from_corner, clip_on=False, **style)
+            name = stage.text(ax, left + 24, _KEY_Y - 0.36 * size, word, fontsize=size)
+            name.set(transform=from_corner, va="baseline", ha="left")
+            left += 24 + glyphs.width(word, size) + gap
         self._counts = stage.labels(ax, ha="right", size=size, weight="bold")
-        self._counts.set(transform=place, gid="counts")
+        self._counts.set(transform=from_corner, gid="counts")
 
     def show(self, counts: list[int]) -> None:
-        self._counts.set_labels([str(n) for n in counts], np.array(self._x), self._height)
+        self._counts.set_labels([str(n) for n in counts], self._x, _KEY_Y)

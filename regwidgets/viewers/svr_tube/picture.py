@@ -19,7 +19,14 @@ from regwidgets.viewers.kernel_fits.ranges import deviation
 from regwidgets.viewers.kernel_scales import rounded
 from regwidgets.viewers.palette import color_of
 from regwidgets.viewers.strokes import segments
-from regwidgets.viewers.svr_tube.marks import KINDS, Key, Marks, color_of_kind, rows_by_kind
+from regwidgets.viewers.svr_tube.marks import (
+    KINDS,
+    Key,
+    Marks,
+    color_of_kind,
+    rows_by_kind,
+    rows_to_draw,
+)
 from regwidgets.viewers.svr_tube.words import readout
 
 Rows = dict[str, Indices]
@@ -42,7 +49,8 @@ def draw(
     epsilons: Sequence[float],
     limits: Limits,
 ) -> Update:
-    panels = stage.panels(("fit", "dual"), "loss", widths=(7, 3), heights={"dual": 0.5}, height=400)
+    heights = {"dual": 0.5, "loss": 0.7}
+    panels = stage.panels(("fit", "dual"), "loss", widths=(7, 3), heights=heights, height=400)
     plot = FitPlot(stage, panels["fit"], given, points.span(given.y, 0.1))
     plot.add_gestures(lambda p: fits_of(p).full, limits)
     tube = TubePanel(stage, plot)
@@ -54,7 +62,7 @@ def draw(
 
     def update(p: Params) -> Readout:
         fits = fits_of(p)
-        fit, drawn = fits.full, points.marks(p._table)
+        fit, drawn = fits.full, rows_to_draw(fits.full, points.marks(p._table))
         present = fit.dual_coef != 0 if fits.kept else np.ones(p._table.n_rows, bool)
         rows, x = rows_by_kind(fit, drawn[present[drawn]]), plot.places(p._table, fit)
         tube.show(p, fits, rows, x, removed=drawn[~present[drawn]])
@@ -81,14 +89,11 @@ class TubePanel:
         self._plot = plot
         self._band = _band(stage, ax)
         self._edges = stage.moving(stage.line(ax, color=green, linewidth=1.2, gid="edges"))
-        self._slacks = stage.moving(stage.line(ax, color=orange, linewidth=size / 4, gid="slacks"))
-        self._slacks.set(solid_capstyle="butt")
-        # In a crowd the fit goes on top of the points.
-        level = 2.5 if plot.given.n_rows < 200 else 3.5
-        self._curve = stage.moving(
-            stage.line(ax, color=green, linewidth=3, gid="fit", zorder=level)
-        )
-        dashed = {"linestyle": "--", "zorder": level + 0.1}
+        self._slacks = stage.moving(stage.line(ax, color=orange, gid="slacks"))
+        self._slacks.set(linewidth=size**2 / 34, solid_capstyle="butt")
+        self._curve = stage.moving(stage.line(ax, color=green, linewidth=3, gid="fit"))
+        self._curve.set(zorder=plot.level)
+        dashed = {"linestyle": "--", "zorder": plot.level + 0.1}
         self._before = stage.moving(stage.line(ax, linewidth=1.3, gid="before", **dashed))
         self._ridge = stage.moving(stage.line(ax, color=blue, gid="ridge", **dashed))
         if not plot.has_curve:
@@ -155,7 +160,9 @@ class DualPanel:
         stage.line(ax, x, np.repeat((-1, 1), 3), gid="box", **box)
         self._stems = {
             kind: stage.moving(
-                stage.line(ax, color=color_of_kind(kind, theme), linewidth=size / 4, gid="stems")
+                stage.line(
+                    ax, color=color_of_kind(kind, theme), linewidth=size**2 / 26, gid="stems"
+                )
             )
             for kind in ("outside", "on_edge")
         }
@@ -176,12 +183,13 @@ class LossPanel:
         spread, farthest = deviation(given.y), float(np.abs(given.y - np.median(given.y)).max())
         self._reach = reach = 1.05 * farthest if farthest > 4 * spread else 2.2 * spread
         ax.set(xlim=(-reach, reach), ylim=(-0.05 * reach, reach))
-        ax.set(xlabel="residual r", title="loss: max(0, |r| − ε)")
+        ax.set(xlabel="residual r", ylabel="loss: max(0, |r| − ε)")
         self._band = _band(stage, ax)
         self._loss = stage.moving(stage.line(ax, color=color_of("svr", stage.theme), gid="loss"))
         self._marks = Marks(stage, ax, 0.85 * mark_size(given))
         self._halo = halo(stage, ax)
         self._labels = stage.labels(ax, color_of("svr", stage.theme))
+        self._ax = ax
         both_sides = np.concatenate([np.negative(epsilons[::-1]), epsilons])
         stage.scrub(ax, "epsilon", np.abs(both_sides).tolist(), at=lambda p: both_sides)
 
@@ -193,5 +201,9 @@ class LossPanel:
         self._marks.show(rows, fit.residuals, fit.slack)
         lit = [] if p.lit is None else [p.lit]
         self._halo.set_data(fit.residuals[lit], fit.slack[lit])
-        inward = min(half + 0.1 * reach, 0.88 * reach)
-        self._labels.set_labels(["−ε", "ε"], np.array([-1, 1]) * inward, 0.94 * reach)
+        pixel = 2 * reach / self._ax.bbox.width
+        if p.epsilon + 24 * pixel < reach:
+            beside = (-p.epsilon - 13 * pixel, p.epsilon + 8 * pixel)
+            self._labels.set_labels(["−ε", "ε"], beside, 0.95 * reach)
+        else:
+            self._labels.set_labels(["|r| ≤ ε"], 0, 0.95 * reach)

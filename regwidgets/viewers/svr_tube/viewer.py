@@ -25,14 +25,17 @@ from regwidgets.engine import (
     memo,
 )
 from regwidgets.solvers.kernel_fit import KernelRidgeFit, SVRFit
-from regwidgets.solvers.kernel_problem import KernelProblem
+from regwidgets.solvers.kernel_problem import KernelProblem, kernel_ridge
+from regwidgets.viewers import points
 from regwidgets.viewers.kernel_code import sklearn_kernel
 from regwidgets.viewers.kernel_fits import KernelFitViewer
-from regwidgets.viewers.kernel_fits.ranges import Range, box_range, deviation
-from regwidgets.viewers.kernel_scales import rounded
+from regwidgets.viewers.kernel_fits.ranges import Range, deviation
+from regwidgets.viewers.kernel_scales import Extent, rounded
 from regwidgets.viewers.svr_tube.picture import Fits, draw
 from regwidgets.viewers.table_fit import TableFit
 from regwidgets.viewers.table_viewer import Estimator
+
+_PILOT_ROWS = 200
 
 
 class SVRTube(KernelFitViewer):
@@ -58,7 +61,7 @@ class SVRTube(KernelFitViewer):
 
     epsilon = Number(low=0)
     C = Number(above=0)
-    lam = Number(above=0)
+    lam = Number(low=0)
     slider = Choice(None, ("C", "lam"))
     support_only = Flag(False)
     show_ridge = Flag(False)
@@ -76,19 +79,24 @@ class SVRTube(KernelFitViewer):
         return datasets.cars()
 
     def _settle(self, p: Params, changed: Collection[str]) -> Changes:
-        if "C" in changed and "lam" in changed and None not in (p.C, p.lam):
-            if not np.isclose(2 * p._table.n_rows * p.C * p.lam, 1, rtol=1e-9):
-                raise ParameterError("Give C or lam, not both: they are one setting, C = 1/(2Nλ).")
+        twice_n, by_lam = 2 * p._table.n_rows, "lam" in p._chosen
+        if p.lam == 0:
+            raise ParameterError(
+                "lam must be above 0 for SVR: 0 means C = ∞, and then no single fit is best. "
+                "Choose a small lam or a large C."
+            )
+        both = "C" in changed and "lam" in changed and p.C and p.lam
+        if both and abs(twice_n * p.C * p.lam - 1) > 1e-9:
+            raise ParameterError("Give C or lam, not both: they are one setting, C = 1/(2Nλ).")
         changes = dict(super()._settle(p, changed))
         p = p.replace(**changes)
-        twice_n, by_lam = 2 * p._table.n_rows, "lam" in p._chosen
         if by_lam:
             changes["C"] = 1 / (twice_n * p.lam)
         else:
             changes["C"] = p.C if "C" in p._chosen else self._box_range(p).start
             changes["lam"] = 1 / (twice_n * changes["C"])
         if p.epsilon is None:
-            changes["epsilon"] = _first_epsilon(p._given)
+            changes["epsilon"] = self._first_epsilon(p._given)
         if p.slider is None:
             changes["slider"] = "lam" if by_lam else "C"
         if "ridge_lam" not in p._chosen:
@@ -96,8 +104,7 @@ class SVRTube(KernelFitViewer):
         return changes
 
     def _box_range(self, p: Params) -> Range:
-        gauge = self._gauge(p)
-        return box_range(p._given.y, p.intercept, gauge.size, gauge.largest_C)
+        return self._gauge(p).box_range(p._given.y, p.intercept)
 
     def _ranges(self, p: Params) -> dict[str, Range]:
         box, twice_n = self._box_range(p), 2 * p._given.n_rows
@@ -121,11 +128,20 @@ class SVRTube(KernelFitViewer):
         ]
 
     @memo()
+    def _first_epsilon(self, given: Table) -> float:
+        """A tube that holds about half of the points, going by a quick fit to some of them."""
+        rows = points.marks(given, _PILOT_ROWS)
+        X, y = self._scaled(given, True, True)[rows], given.y[rows]
+        kernel = Extent.of(X).kernels()["RBF"]
+        pilot = kernel_ridge(X, y, kernel, 0.3 / len(y), intercept=True)
+        return rounded(max(1.2 * float(np.median(np.abs(pilot.residuals))), deviation(y) / 20), 1)
+
+    @memo()
     def _epsilons(self, given: Table, intercept: bool) -> Sequence[float]:
         """From 0 to a tube that holds every point, and finest where it holds only some."""
         y = given.y
         widest = rounded(1.1 * max(np.ptp(y) / 2 if intercept else np.abs(y).max(), deviation(y)))
-        middle = min(4 * _first_epsilon(given), widest)
+        middle = min(max(4 * self._first_epsilon(given), widest / 5), widest)
         return sorted({*linear_stops(0, middle, 81), *linear_stops(middle, widest, 41)})
 
     def _full_fit(self, p: Params) -> SVRFit:
@@ -162,7 +178,3 @@ class SVRTube(KernelFitViewer):
         tolerance = rounded(1e-6 * deviation(p._table.y), 1)  # its default ignores the scale of y
         model = f"SVR({kernel}, C={C}, epsilon={p.epsilon!r}, tol={tolerance!r})"
         return Estimator(model, ("from sklearn.svm import SVR", *imports))
-
-
-def _first_epsilon(table: Table) -> float:
-    return rounded(0.35 * deviation(table.y), 1)

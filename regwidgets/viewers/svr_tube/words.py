@@ -15,8 +15,8 @@ Line = list[str | Tint]
 def readout(
     p: Params, fit: SVRFit, kept: SVRFit | None, ridge: KernelRidgeFit | None, theme: Theme
 ) -> Readout:
-    used = f", from {count(len(fit.support), 'support vector')} among {p._table.n_rows:,} points."
-    first: Line = [Tint("ŷ(x)", color_of("svr", theme)), f" = {equation(p, fit, 'β')}{used}"]
+    tail = f", from {count(len(fit.support), 'support vector')} among {p._table.n_rows:,} points."
+    first: Line = [Tint("ŷ(x)", color_of("svr", theme)), f" = {equation(p, fit, 'β')}{tail}"]
     if p.lit is not None:
         return [first, _about_row(fit, p.lit, theme)]
     if not len(fit.support):
@@ -27,11 +27,9 @@ def readout(
         outcome = agreement(p._table, kept, fit, "is the same")
         return [first, f"Refitted without {removed}: the fit {outcome}."]
     if ridge:
-        name = Tint("Kernel ridge", color_of("ridge", theme))
-        return [
-            first,
-            [name, f" needs {len(ridge.support):,} of the points: its loss has no tube."],
-        ]
+        name, used = Tint("Kernel ridge", color_of("ridge", theme)), len(ridge.support)
+        share = f"all {used:,}" if used == p._table.n_rows else f"{used:,} of the"
+        return [first, [name, f" uses {share} points: its loss, r², has no tube."]]
     return [first, _state(p, fit, theme)]
 
 
