@@ -2,11 +2,9 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import replace
-from functools import cached_property
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from scipy import linalg
 
 from regwidgets.solvers.checks import (
@@ -25,7 +23,7 @@ from regwidgets.solvers.decomposition import rank_threshold
 from regwidgets.solvers.feature_maps import PATHS, CurveFit, as_penalty
 from regwidgets.solvers.paths import Path
 from regwidgets.solvers.polynomial_basis import Basis, newton_basis
-from regwidgets.solvers.scaling import Problem, Scaling, prepare, scale_columns
+from regwidgets.solvers.scaling import Problem, prepare, scale_columns
 from regwidgets.solvers.validation import split_rows
 from regwidgets.text import superscript
 
@@ -49,6 +47,10 @@ def polynomial(
     own units. Far from the origin those terms cancel, so evaluate the curve with `predict`.
     """
     return Polynomials(x, y, degree, intercept, standardize).fit(degree, lam, penalty)
+
+
+def power_names(degree: int) -> tuple[str, ...]:
+    return tuple(f"x{superscript(k)}" if k > 1 else "x" for k in range(1, degree + 1))
 
 
 class Polynomials:
@@ -82,9 +84,19 @@ class Polynomials:
             self._center, self._scale = scaling.center[0], np.abs(centred).max() or 1.0
         self._powers = Basis(np.full(self.degree, self._center), np.full(self.degree, self._scale))
         self._newton = newton_basis(self._x, self.degree, self._intercept)
-        self._in_newton = self._prepare(self._newton(self._x), standardize=False)
-        self._Q, self._R = linalg.qr(self._in_newton.X[:, : len(self._newton)], mode="economic")
-        self._z = self._in_newton.y @ self._Q
+        self._highest = self._highest_power()
+        self.rank = len(self._newton)  # beyond this degree, more powers add no new curves
+
+        # In the orthonormal basis Q the problem has `rank` rows: the powers, and z for y.
+        newton = self._problem(self._newton, self.rank)
+        powers = self._problem(self._powers, self._highest)
+        Q, R = np.linalg.qr(newton.X[:, : self.rank])
+        self._inverse = np.linalg.inv(R)  # triangular, so its corner serves each lower degree
+        self._compressed, self._z = Q.T @ powers.X, newton.y @ Q
+        self._newton_scaling, self._power_scaling = newton.scaling, powers.scaling
+        self._level = newton.y_center
+        offsets = np.sqrt(len(X)) * powers.scaling.center / powers.scaling.scale
+        self._power_sizes = np.hypot(powers.norms, offsets)
         self._paths: dict[tuple[int, str], Path] = {}
 
     def fit(self, degree: int, lam: float = 0.0, penalty: str = "ridge") -> CurveFit:
@@ -92,66 +104,72 @@ class Polynomials:
         lam, penalty = nonnegative(lam, "lam"), as_penalty(penalty)
         if self._is_plain(degree, lam):
             basis, w = self._newton, self._least_squares(degree)
-            problem = _first_columns(self._in_newton, degree)
-            fit = problem.certified_fit(w) if degree else problem.fit(w, gap=0.0)
+            fit = self._problem(basis, degree).certified_fit(w if degree else np.zeros(1))
         else:
-            self.require_precision(degree, lam)
+            self._require_precision(degree, lam)
             basis, w = self._powers, self.path(degree, penalty).at(lam).coef
             l1, l2 = (lam, 0.0) if penalty == "lasso" else (0.0, lam)
-            fit = _first_columns(self._in_powers, degree).certified_fit(w, l1, l2)
+            fit = self._problem(basis, degree).certified_fit(w, l1, l2)
+
+        coef = fit.coef[:degree]
 
         def curve(x: ArrayLike) -> Array:
             columns = basis(as_features(x, 1, "x")[:, 0], degree)
-            return (columns - fit.x_center) @ fit.coef + fit.y_center
+            return (columns - fit.x_center) @ coef + fit.y_center
 
-        raw = basis.powers(fit.coef)
-        weights = basis.powers(fit.coef, self._center, self._scale)[1:]
+        raw = basis.powers(coef)
+        weights = basis.powers(coef, self._center, self._scale)[1:]
         if self._standardize:
-            weights *= self._in_powers.scaling.scale[:degree]
+            weights *= self._power_scaling.scale[:degree]
         return CurveFit(
             coef=raw[1:],
             intercept=float(raw[0] + fit.intercept),
             gap=fit.gap,
             weights=weights,
-            names=tuple(f"x{superscript(k)}" if k > 1 else "x" for k in range(1, degree + 1)),
+            names=power_names(degree),
             _curve=curve,
         )
 
     def predict(self, x: Array, degree: int, lams: Array, penalty: str) -> Array:
         """The curves for many λ at once, a column for each."""
         curves: Array = self._columns(x) @ self._weights(degree, lams, penalty)
-        return curves + self._in_newton.y_center
+        return curves + self._level
 
-    def errors(self, x: Array, y: Array, lams: Array, penalty: str) -> Array:
-        """Mean squared errors on these rows, degree × λ; NaN for a fit that would be refused."""
-        columns, rest = self._columns(x), y - self._in_newton.y_center
-        errors = np.full((self.degree + 1, len(lams)), np.nan)
-        for degree in range(self.degree + 1):
-            with suppress(PrecisionError), np.errstate(over="ignore", invalid="ignore"):
-                w = self._weights(degree, lams, penalty)
-                errors[degree] = np.mean((columns @ w - rest[:, None]) ** 2, axis=0)
+    def scorer(self, x: Array, y: Array, penalty: str) -> Callable[[Array], Array]:
+        """From λs to mean squared errors on these rows, degree × λ; ∞ for a refused fit."""
+        rows = np.linalg.qr(np.column_stack([self._columns(x), y - self._level]), mode="r")
+        columns, target, n = rows[:, :-1], rows[:, -1:], len(y)
+
+        def errors(lams: Array) -> Array:
+            table = np.full((self.degree + 1, len(lams)), np.inf)
+            for degree in range(self.degree + 1):
+                with suppress(PrecisionError):
+                    misses = columns @ self._weights(degree, lams, penalty) - target
+                    table[degree] = np.einsum("ij,ij->j", misses, misses) / n
+            return table
+
         return errors
 
     def _columns(self, x: Array) -> Array:
         """Both bases side by side, centred and scaled as the training rows were."""
-        newton = self._in_newton.scaling(self._newton(x))
-        return np.hstack([newton, self._in_powers.scaling(self._powers(x, self._highest_power))])
+        newton, powers = self._newton(x), self._powers(x, self._highest)
+        return np.hstack([self._newton_scaling(newton), self._power_scaling(powers)])
 
     def _weights(self, degree: int, lams: Array, penalty: str) -> Array:
         """For each λ, a column of weights on `_columns`."""
-        start, plain = len(self._newton), self._is_plain(degree, lams)
-        w = np.zeros((start + self._highest_power, len(lams)))
+        start, plain = self.rank, self._is_plain(degree, lams)
+        w = np.zeros((start + self._highest, len(lams)))
         if plain.any():
             w[:degree, plain] = self._least_squares(degree)[:, None]
         if not plain.all():
-            self.require_precision(degree, lams[~plain].min())
+            self._require_precision(degree, lams[~plain].min())
             w[start : start + degree, ~plain] = self.path(degree, penalty).coefs_at(lams[~plain]).T
         return w
 
     def path(self, degree: int, penalty: str) -> Path:
         """The weights at every λ, found on at most `degree` rows that give the same loss."""
         if (degree, penalty) not in self._paths:
-            rows = min(degree, len(self._newton))
+            rows = min(degree, self.rank)
             X, y = self._compressed[:rows, :degree], self._z[:rows]
             if not rows:  # x is constant
                 X, y, rows = np.zeros((1, degree)), np.zeros(1), 1
@@ -161,19 +179,18 @@ class Polynomials:
 
     def is_precise(self, degree: int, lam: float) -> bool:
         """Whether the penalised problem survives the rounding of the powers to 64 bits."""
-        rows = min(degree, len(self._newton))
-        if degree > self._highest_power:
+        rows = min(degree, self.rank)
+        if degree > self._highest:
             return False
         if not rows or (self._standardize and self._intercept and lam > 1e-14):
             return True
-        problem, root_n = _first_columns(self._in_powers, degree), np.sqrt(len(self._y))
-        sizes = np.hypot(problem.norms, root_n * problem.scaling.center / problem.scaling.scale)
-        penalty = root_n * np.sqrt(lam) * np.eye(degree)
+        sizes = self._power_sizes[:degree]
+        penalty = np.sqrt(len(self._y) * lam) * np.eye(degree)
         s = linalg.svdvals(np.vstack([self._compressed[:, :degree], penalty]) / sizes)
         least = max(10 * EPS / WORST_FLOOR, rank_threshold(s[0], (len(self._y), degree)))
         return bool(s[rows - 1] > least)
 
-    def require_precision(self, degree: int, lam: float) -> None:
+    def _require_precision(self, degree: int, lam: float) -> None:
         if not self.is_precise(degree, lam):
             remedy = "raise lam" if self._standardize else "pass standardize=True"
             raise PrecisionError(
@@ -181,37 +198,23 @@ class Polynomials:
                 f"Lower the degree, or {remedy}."
             )
 
-    def _is_plain(self, degree: int, lam: ArrayLike) -> Array:
+    def _is_plain(self, degree: int, lam: ArrayLike) -> NDArray[np.bool_]:
         """Where the curve is the same in any basis: nothing is penalised, and there is one best."""
-        return (np.equal(lam, 0) & (degree <= len(self._newton))) | (degree == 0)
+        return (np.equal(lam, 0) & (degree <= self.rank)) | (degree == 0)
 
     def _least_squares(self, degree: int) -> Array:
         w: Array = self._inverse[:degree, :degree] @ self._z[:degree]
         return w
 
-    @cached_property
-    def _inverse(self) -> Array:
-        """R is triangular, so the corner of its inverse serves each lower degree."""
-        return np.linalg.inv(self._R)
-
-    @cached_property
     def _highest_power(self) -> int:
-        """The last power that a solver can take."""
-        peak = np.abs(self._powers(self._x[[self._x.argmin(), self._x.argmax()]])).max(axis=0)
-        return int(np.count_nonzero((peak < LARGEST) & ((peak > 1e20 / LARGEST) | (peak[:1] == 0))))
+        """The last power that is neither too large nor too small for a solver."""
+        peak = np.abs(self._powers(np.array([self._x.min(), self._x.max()]))).max(axis=0)
+        usable = (peak < LARGEST) & ((peak > 1e20 / LARGEST) | (peak[:1] == 0))
+        return int(np.count_nonzero(usable))
 
-    @cached_property
-    def _in_powers(self) -> Problem:
-        return self._prepare(self._powers(self._x, self._highest_power), self._standardize)
-
-    @cached_property
-    def _compressed(self) -> Array:
-        """The powers in the orthonormal basis Q, where y is z."""
-        compressed: Array = self._Q.T @ self._in_powers.X
-        return compressed
-
-    def _prepare(self, columns: Array, standardize: bool) -> Problem:
-        columns = columns if columns.size else np.zeros((len(self._x), 1))
+    def _problem(self, basis: Basis, degree: int) -> Problem:
+        columns = basis(self._x, degree) if degree else np.zeros((len(self._x), 1))
+        standardize = self._standardize and basis is self._powers
         return prepare(columns, self._y, self._intercept, standardize)
 
 
@@ -240,21 +243,13 @@ def degree_errors(
     The held-out errors are those of `cross_validate`, but each fold's rows are read only once.
     """
     X, target = as_data(x, y)
-    x, everything = X[:, 0], np.arange(len(X))
+    everything = np.arange(len(X))
     splits = [(everything, everything)]
     splits += [(np.delete(everything, test), test) for test in split_rows(len(X))]
-    models = [Polynomials(x[train], target[train], degree, **options) for train, _ in splits]
-
-    def errors(lams: Array) -> tuple[Array, Array]:
-        training, *folds = (
-            model.errors(x[test], target[test], lams, penalty)
-            for model, (_, test) in zip(models, splits, strict=True)
+    training, *folds = (
+        Polynomials(X[train], target[train], degree, **options).scorer(
+            X[test, 0], target[test], as_penalty(penalty)
         )
-        return training, np.mean(folds, axis=0)
-
-    return errors
-
-
-def _first_columns(problem: Problem, count: int) -> Problem:
-    scaling = Scaling(center=problem.scaling.center[:count], scale=problem.scaling.scale[:count])
-    return replace(problem, X=problem.X[:, :count], scaling=scaling)
+        for train, test in splits
+    )
+    return lambda lams: (training(lams), np.mean([fold(lams) for fold in folds], axis=0))

@@ -1,0 +1,68 @@
+"""An axis and a slider for λ that are logarithmic, and yet reach 0."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import FixedLocator, FuncFormatter
+from numpy.typing import ArrayLike
+
+from regwidgets.engine.controls import STOPS
+from regwidgets.solvers.checks import Array
+from regwidgets.solvers.paths import Path
+from regwidgets.text import number, superscript
+
+_SETTLED = 0.12  # below the bend, no coefficient is further than this share from its limit
+
+
+@dataclass(frozen=True)
+class LamAxis:
+    """Even in asinh(λ / bend), which is log λ above `bend` and λ itself below it."""
+
+    bend: float
+    top: float
+
+    @classmethod
+    def of(cls, path: Path) -> "LamAxis":
+        """The range over which this path moves."""
+        lams = path.grid(80)
+        top = 1.6 * lams[0] if path.l1_ratio else lams[0] / 3
+        weights = path.coefs_at(np.append(lams, 0)) * path.scale
+        settled = np.ones(len(lams), bool)
+        for sizes in (weights, weights * path.problem.norms):  # as drawn, and as felt by the fit
+            moved = np.abs(sizes[:-1] - sizes[-1]).max(axis=1)
+            settled &= moved <= _SETTLED * np.abs(sizes[-1]).max()
+        bend = lams[min(np.flatnonzero(~settled).max(initial=0) + 1, len(lams) - 1)]
+        return cls(min(float(bend), top / 150), float(f"{top:.2g}"))
+
+    @cached_property
+    def stops(self) -> tuple[float, ...]:
+        even = np.linspace(0, math.asinh(self.top / self.bend), STOPS)
+        return tuple(sorted({float(f"{lam:.3g}") for lam in self.bend * np.sinh(even)}))
+
+    def apply(self, ax: Axes, width: float) -> None:
+        """Make this the x axis of `ax`, which is about `width` pixels wide."""
+        ax.set_xscale("asinh", linear_width=self.bend)
+        ax.set_xlim(0, self.top)
+        per_unit = width / math.asinh(self.top / self.bend)
+        stride = math.ceil(46 / (per_unit * math.log(10)))
+        first = math.ceil(math.log10(self.bend * math.sinh(34 / per_unit)))
+        powers = range(first, math.floor(math.log10(self.top)) + 1)
+        ticks = [10.0**k for k in powers if k % stride == 0]
+        ax.xaxis.set_major_locator(FixedLocator([0, *ticks]))
+        ax.xaxis.set_major_formatter(FuncFormatter(power_of_ten))
+
+
+def power_of_ten(tick: float, _position: int | None) -> str:
+    """The label of a tick at 0, or at a power of ten of either sign."""
+    exponent = round(math.log10(abs(tick))) if tick else 0
+    return number(tick) if -3 < exponent < 3 else f"{'−' * int(tick < 0)}10{superscript(exponent)}"
+
+
+def share_of_width(ax: Axes, x: ArrayLike) -> Array:
+    """How far across the panel each x is, from 0 to 1."""
+    scaled = ax.xaxis.get_transform().transform(np.append(ax.get_xlim(), x))
+    shares: Array = (scaled[2:] - scaled[0]) / (scaled[1] - scaled[0])
+    return shares
