@@ -33,8 +33,10 @@ class Heatmap(AxesImage):
         ax.add_image(self)
         ax.set(xlim=extent[:2], ylim=extent[2:])
         self._values: Floats = np.full((1, 1), low)
+        self._shrunk: tuple[Any, ...] = (None,)
 
     def set_values(self, values: Floats) -> None:
+        """Pass a new array for new values: the same one again is not shrunk again."""
         self._values = values
 
     def get_values(self) -> Floats:
@@ -64,9 +66,13 @@ class Heatmap(AxesImage):
             renderer.add_image(renderer.new_gc(), (x1 - x0, 0, 0, y1 - y0, x0, y0), shape, op)
 
     def _encode(self, recorder: Recorder, height: float, width: float) -> tuple[Any, Op]:
-        values = self.get_values()
-        for axis, room in enumerate((height, width)):
-            values = _average_down(values, axis, max(1, round(room * recorder.ratio)))
+        values, room = self.get_values(), (height * recorder.ratio, width * recorder.ratio)
+        if self._shrunk[0] is not values or self._shrunk[1] != room:
+            small = values
+            for axis, size in enumerate(room):
+                small = _average_down(small, axis, max(1, round(size)))
+            self._shrunk = (values, room, small)
+        values = self._shrunk[2]
         levels = np.minimum(self._unit(values) * 256, 255).astype(np.uint8)
         return values.shape[:2], {"pixels": levels.tobytes(), "channels": 1 + 2 * (values.ndim > 2)}
 

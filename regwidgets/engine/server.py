@@ -99,7 +99,7 @@ class Server:
             control = next((c for c in viewer._offered if c.name == name), None)
             if control is None:
                 raise ValueError(f"This viewer has no control {name!r} now.")
-            return control.changes(viewer._params, value)
+            return viewer._from_control(control.changes(viewer._params, value))
         stroke = (name, value["stroke"])
         with viewer._lock:
             if self._stroke is None or self._stroke[0] != stroke:

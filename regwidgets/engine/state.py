@@ -45,9 +45,9 @@ class State(HasTraits):
         """
         return {}
 
-    def _after(self, changes: Changes) -> Changes:
-        """The values that `changes` would lead to."""
-        values = dict(self._values)
+    def _after(self, changes: Changes, before: Changes | None = None) -> Changes:
+        """The values that `changes` would lead to, from `before` or from the present ones."""
+        values = dict(self._values if before is None else before)
         for name, value in changes.items():
             if name not in self._traits_by_name:
                 public = [known for known in self._traits_by_name if not known.startswith("_")]

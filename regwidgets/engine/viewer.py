@@ -61,6 +61,10 @@ class Viewer(Synced):
         """One quiet line under the read-out, such as what was done to the data."""
         return ""
 
+    def _from_control(self, changes: Changes) -> Changes:
+        """What a control's changes bring with them that the same changes from Python would not."""
+        return changes
+
     def _at_rest(self) -> None:
         """Called when a control has been released, or Python has set a value."""
 
@@ -131,8 +135,8 @@ class Viewer(Synced):
             "pure": self._pure,
         }
 
-    def _after(self, changes: Changes) -> Changes:
-        values = super()._after(changes)
+    def _after(self, changes: Changes, before: Changes | None = None) -> Changes:
+        values = super()._after(changes, before)
         if changes.get("controls") is not None:
             known = [control.name for control in self._controls(Params(values))]
             _check_names("control", values["controls"], known)

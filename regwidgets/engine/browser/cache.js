@@ -7,7 +7,10 @@ export const keyOf = (name, value) => `${name}=${JSON.stringify(value)}`;
 
 /** The stops' indices in reading order: the neighbours of `here`, then coarse to fine. */
 export function readingOrder(count, here) {
-  const rank = (i) => (Math.abs(i - here) <= 2 ? 0 : i % 8 === 0 ? 1 : i % 2 === 0 ? 2 : 3);
+  const rank = (i) =>
+    [Math.abs(i - here) === 1, Math.abs(i - here) <= 3, i % 8 === 0, i % 2 === 0, true].indexOf(
+      true,
+    );
   return [...Array(count).keys()].sort(
     (i, j) => rank(i) - rank(j) || Math.abs(i - here) - Math.abs(j - here),
   );

@@ -6,6 +6,8 @@ const BATCH = 12;
 const FOLLOW_MS = 150; // how often traits follow a drag
 const SLOW_MS = 250; // frames that take longer are not read ahead
 const FRAME_MS = 16;
+const STALL_MS = 40; // a stock server holds a reply this long for the last one to be acknowledged
+const MOST_IN_FLIGHT = 12;
 const CHECK_MS = 2000;
 
 const newName = () => Math.random().toString(36).slice(2);
@@ -192,12 +194,17 @@ export class Session {
     const { edit } = this;
     if (this.exact() || (edit && !edit.key)) return;
     const key = edit?.key ?? REST;
-    const isAsked = (request) => request.keys?.[0] === key && request.seq > (edit?.after ?? 0);
+    const isAsked = ({ kind, keys, seq }) =>
+      kind === "ahead"
+        ? keys.slice(0, 2).includes(key)
+        : keys?.[0] === key && seq > (edit?.after ?? 0);
     // Enough in flight to fill the wire, but never a queue in the kernel.
     const room =
-      this.costMs > 3 * FRAME_MS ? 1 : 2 + this.travelMs / Math.max(this.costMs, FRAME_MS);
-    const wanted = this.flyingOf("want");
-    if (wanted.length >= Math.min(room, 10) || [...this.flying.values()].some(isAsked)) return;
+      this.costMs > 3 * FRAME_MS
+        ? 1
+        : 1 + (this.travelMs + STALL_MS) / Math.max(this.costMs, FRAME_MS);
+    if (this.flyingOf("want").length >= Math.min(room, MOST_IN_FLIGHT)) return;
+    if ([...this.flying.values()].some(isAsked)) return;
     this.send("want", { name: edit?.name ?? "", values: [edit ? edit.value : null] });
   }
 
@@ -231,7 +238,9 @@ export class Session {
       .map((index) => control.stops[index])
       .filter((stop) => ![asked, this.cache.frames].some((keys) => keys.has(keyOf(armed, stop))));
     while (missing.length && this.flyingOf("ahead").length + 1 <= room) {
-      this.send("ahead", { name: armed, values: missing.splice(0, BATCH) });
+      // The next stop either way goes alone: it is what a key press is about to want.
+      const isNext = Math.abs(control.stops.indexOf(missing[0]) - here) === 1;
+      this.send("ahead", { name: armed, values: missing.splice(0, isNext ? 2 : BATCH) });
     }
   }
 
@@ -284,7 +293,8 @@ export class Session {
     const workMs = frames.reduce((sum, frame) => sum + frame.ms, 0);
     // Only a request that met an empty wire shows the time that the network takes.
     if (request.alone) this.travelMs = Math.max(0, this.heardAt - request.sentAt - workMs);
-    if (frames.length && request.kind !== "set") this.costMs = Math.min(...frames.map((f) => f.ms));
+    if (frames.length && request.kind !== "set")
+      this.costMs = Math.min(...frames.map((frame) => Math.max(frame.ms, frame.drawMs ?? 0)));
     for (const [i, frame] of frames.entries()) {
       this.keep(Object.assign(frame, { name: request.want.name, key: request.keys[i], seq }));
       if (request.kind === "want" && this.edit && this.isForLook(frame)) this.latest = frame;
