@@ -1,0 +1,3 @@
+from regwidgets.cli import main
+
+raise SystemExit(main())

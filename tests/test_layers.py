@@ -1,0 +1,68 @@
+"""Imports point down the layers only."""
+
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import regwidgets
+
+PACKAGE = Path(regwidgets.__file__).parent
+BASE = {"text", "files", "__version__", "numpy"}
+NUMERICS = BASE | {"solvers", "kernels", "losses", "scipy"}
+DATA = BASE | {"data", "datasets", "narwhals", "PIL"}
+ENGINE = BASE | {"engine", "anywidget", "ipywidgets", "traitlets", "matplotlib", "PIL", "IPython"}
+VIEWERS = NUMERICS | DATA | ENGINE | {"viewers"}
+MAY_IMPORT = {
+    "text": set(),
+    "files": set(),
+    "solvers": NUMERICS,
+    "kernels": NUMERICS,
+    "losses": NUMERICS,
+    "data": DATA,
+    "datasets": DATA,
+    "engine": ENGINE,
+    "viewers": VIEWERS,
+    "live_viewer": ENGINE | {"live_viewer"},
+    "exercises": NUMERICS | DATA | {"exercises"},
+    "cli": BASE,
+}
+MODULES = sorted(
+    path.relative_to(PACKAGE)
+    for path in PACKAGE.rglob("*.py")
+    if path.parent != PACKAGE or path.stem[0] != "_"
+)
+
+
+def imported(path):
+    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            assert not node.level, "imports are absolute, so that this test can read them"
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+@pytest.mark.parametrize("module", MODULES, ids=str)
+def test_a_module_imports_only_its_own_and_lower_layers(module):
+    names = {name.removeprefix("regwidgets.").split(".")[0] for name in imported(PACKAGE / module)}
+    assert names - sys.stdlib_module_names <= MAY_IMPORT[Path(module.parts[0]).stem]
+
+
+def loaded_by(code):
+    script = f"import sys\n{code}\nprint(*sys.modules)"
+    return set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+
+
+def test_the_solvers_load_no_plotting_or_widget_code():
+    loaded = loaded_by("import regwidgets.solvers, regwidgets.kernels, regwidgets.losses")
+    assert "scipy.linalg" in loaded
+    assert not loaded & {"matplotlib", "ipywidgets", "anywidget", "traitlets", "PIL"}
+
+
+def test_a_viewer_loads_neither_pyplot_nor_a_test_library():
+    loaded = loaded_by("import regwidgets as rw\nrw.SVRTube().figure")
+    assert "matplotlib" in loaded
+    assert not loaded & {"matplotlib.pyplot", "sklearn", "pandas"}
