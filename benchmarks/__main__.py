@@ -1,0 +1,77 @@
+"""Time every control, gesture and export beside the peers, in one run, and print Markdown tables.
+
+Run it alone on the machine. docs/performance.md explains the columns.
+"""
+
+import argparse
+
+from benchmarks import classroom, interaction, kernel_costs
+from benchmarks.cases import LARGE
+from benchmarks.timing import print_table
+from tests.browser.lab import chromium, jupyter
+
+CONTROL = (
+    "what",
+    "control",
+    "kind",
+    "delay_ms",
+    "first_ms",
+    "ahead_ms",
+    "key_ms",
+    "fps",
+    "exact_fps",
+)
+EXPORT = ("what", "png_ms", "svg_ms", "pdf_ms", "gif_ms", "gif_MB", "html_ms", "html_MB")
+START = ("what", "first_ms", "again_ms", "memory_MB")
+
+# Each part's columns, and its rows from the lab and the viewers' names.
+PARTS = {
+    "peers": (CONTROL, lambda lab, names: interaction.peers(lab)),
+    "controls": (CONTROL, lambda lab, names: interaction.viewers(lab, names, large=False)),
+    "controls-large": (CONTROL, lambda lab, names: interaction.viewers(lab, names, large=True)),
+    "offline": (CONTROL, lambda lab, names: interaction.offline(lab.browser, names)),
+    "frames": (
+        ("what", "control", "frame_ms", "savefig_ms"),
+        lambda lab, names: kernel_costs.frames(names),
+    ),
+    "exports": (EXPORT, lambda lab, names: kernel_costs.exports(names, large=False)),
+    "exports-large": (EXPORT, lambda lab, names: kernel_costs.exports(names, large=True)),
+    "start": (START, lambda lab, names: kernel_costs.first_pictures(lab, names, large=False)),
+    "start-large": (START, lambda lab, names: kernel_costs.first_pictures(lab, names, large=True)),
+    "import": (
+        ("what", "process_ms", "dependencies_ms"),
+        lambda lab, names: kernel_costs.imports(names),
+    ),
+    "lessons": (
+        ("what", "run_ms", "idle_cpu_percent", "memory_MB"),
+        lambda lab, names: kernel_costs.lessons(lab),
+    ),
+    "classroom": (
+        ("what", "first_ms", "ahead_ms", "memory_MB"),
+        lambda lab, names: classroom.classroom(lab),
+    ),
+}
+
+
+def cell(value):
+    if isinstance(value, float):
+        return f"{value:.1f}" if value < 100 else f"{value:.0f}"
+    return "" if value is None else value
+
+
+def main():
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
+    parser.add_argument("--viewers", nargs="+", choices=LARGE, default=list(LARGE))
+    options = parser.parse_args()
+    with chromium() as browser, jupyter(browser) as lab:
+        for part in options.parts:
+            columns, rows = PARTS[part]
+            print(f"\n## {part}\n")
+            print_table(
+                columns, ([cell(r.get(c)) for c in columns] for r in rows(lab, options.viewers))
+            )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,32 @@
+"""The arguments of each viewer for a large input that none was tuned to."""
+
+import numpy as np
+
+
+def table(rows, columns):
+    rng = np.random.default_rng(rows + columns)
+    X = rng.normal(size=(rows, columns)) + 0.6 * rng.normal(size=(rows, 1))
+    weights = rng.normal(size=columns) * (np.arange(columns) < 12)
+    return X, X @ weights + np.sin(3 * X[:, 0]) + 0.4 * rng.standard_t(4, rows)
+
+
+def picture(rows, columns):
+    """Colour noise with the falling spectrum of a photograph."""
+    noise = np.random.default_rng(rows).normal(size=(3, rows, columns))
+    frequency = np.hypot(*np.meshgrid(np.fft.rfftfreq(columns), np.fft.fftfreq(rows))) + 1e-3
+    planes = np.fft.irfft2(np.fft.rfft2(noise) / frequency**1.3, (rows, columns))
+    return np.moveaxis(255 * (planes - planes.min()) / np.ptp(planes), 0, -1).astype(np.uint8)
+
+
+LARGE = {
+    "RegularizationPath": "*table(2000, 200)",
+    "ConstraintGeometry": "*table(100_000, 2)",
+    "GramInspector": "table(1000, 2)[0]",
+    "SVRTube": "*table(2000, 1)",
+    "LowRank": "picture(1500, 2000)",
+    "LeastSquares": "*table(10_000, 1)",
+    "GradientDescent": "*table(100_000, 2)",
+    "PseudoInverse": "*table(100, 1000)",
+    "PolynomialFit": "*table(10_000, 1)",
+    "KernelRegression": "*table(2000, 1)",
+}

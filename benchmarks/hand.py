@@ -1,0 +1,106 @@
+"""Real key presses and mouse moves, timed against what `probe.js` sees on the screen."""
+
+import math
+import random
+import time
+from pathlib import Path
+from statistics import median
+
+PROBE = Path(__file__).with_name("probe.js")
+DRAG_SECONDS = 1.5
+MOVES_A_SECOND = 60
+
+
+class Hand:
+    def __init__(self, page):
+        self.page = page
+        self._device = page.context.new_cdp_session(page)
+        self._random = random.Random(0)
+
+    def watch(self, reader, argument=None, slider=None):
+        if slider:
+            slider.evaluate("node => void (probe.slider = node)")
+        self.page.evaluate("args => probe.watch(...args)", [reader, argument])
+        self.settle()
+
+    def settle(self, quiet_ms=50):
+        return self.page.evaluate("ms => probe.settle(ms)", quiet_ms)
+
+    def _begin(self):
+        self.page.evaluate("probe.clear()")
+        time.sleep(self._random.uniform(0, 1 / 60))  # a hand does not keep time with the screen
+
+    def latency(self, action, since=None):
+        """Milliseconds from the first event of `action` (of type `since`) to the picture that it
+        leaves on screen; None if that is the picture that was there before."""
+        self._begin()
+        action()
+        log = self.settle()
+        if not log["pictures"]:
+            return None
+        start = next(at for at, kind in log["moves"] if since in (None, kind))
+        return log["pictures"][-1][0] - start
+
+    def until_calm(self, action):
+        """Milliseconds from `action` until the kernel owes nothing."""
+        self._begin()
+        action()
+        log = self.settle(120)
+        return log["at"] - log["moves"][0][0]
+
+    def key_presses(self, keys):
+        """The median latency of `keys` on the focused control."""
+        return typical(
+            self.latency(lambda k=k: self.page.keyboard.press(k), "keydown") for k in keys
+        )
+
+    def drag(self, place, pressed=True):
+        """Moves to `place(tick)` sixty times a second. Returns the seconds and the pictures seen."""
+        self.page.mouse.move(*place(0))
+        if pressed:
+            self.page.mouse.down()
+        self._begin()
+        start, tick = time.monotonic(), 0
+        while tick < DRAG_SECONDS * MOVES_A_SECOND:
+            # On a page that stalls, the hand has moved on by the time that it answers.
+            tick = max(tick + 1, math.floor((time.monotonic() - start) * MOVES_A_SECOND))
+            time.sleep(max(0, start + tick / MOVES_A_SECOND - time.monotonic()))
+            x, y = place(tick)
+            button = {"button": "left", "buttons": 1} if pressed else {}
+            self._device.send(
+                "Input.dispatchMouseEvent", {"type": "mouseMoved", "x": x, "y": y} | button
+            )
+        log = self.page.evaluate(
+            "({moves: probe.moves, pictures: probe.pictures, at: performance.now()})"
+        )
+        if pressed:
+            self.page.mouse.up()
+        self.settle()
+        return (log["at"] - log["moves"][0][0]) / 1000, log["pictures"]
+
+    def drag_slider(self, track, stops, is_viewer):
+        """Pictures a second in a drag to and fro: any new one, and the exact one for the thumb's
+        position at that moment. Each move reaches another stop."""
+        box = track.bounding_box()
+        inset = 8 if is_viewer else 0  # half a native thumb
+        steps = min(stops - 1, 30)
+
+        def place(tick):
+            fraction = 1 - abs(tick % (2 * steps) - steps) / steps
+            return box["x"] + inset + fraction * (box["width"] - 2 * inset), box["y"] + box[
+                "height"
+            ] / 2
+
+        seconds, pictures = self.drag(place)
+        positions = sorted({position for _, _, position in pictures})
+        right = self.page.evaluate("p => probe.atRest(p)", positions) if is_viewer else positions
+        belongs = dict(zip(positions, right, strict=True))
+        self.settle()
+        exact = sum(picture == belongs[position] for _, picture, position in pictures)
+        return {"fps": len(pictures) / seconds, "exact_fps": exact / seconds}
+
+
+def typical(values):
+    """The median of the values that are not None."""
+    known = [value for value in values if value is not None]
+    return median(known) if known else None

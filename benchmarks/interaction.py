@@ -1,0 +1,200 @@
+"""From a hand's movement to the right picture, in a real JupyterLab: ours beside the peers'.
+
+Every function yields rows: {"what", "control", "delay_ms", and the figures that apply}.
+"""
+
+import contextlib
+import math
+import tempfile
+from pathlib import Path
+
+from benchmarks.cases import LARGE
+from benchmarks.hand import PROBE, Hand, typical
+from benchmarks.network import Delay
+
+DELAYS_MS = (0, 100)
+FIRST_TOUCHES = 3
+SLOW_MS = 250  # past this a viewer does not read ahead, and one first touch says all there is
+PEER_READERS = {
+    ("round_trip", ""): ("label", None),
+    ("bqplot", "svr"): ("mark", ".dot"),
+    ("plotly", "svr"): ("mark", ".point"),
+    ("ipympl", "svr"): ("corner", "canvas:first-child"),
+    ("interact", "svr"): ("corner", "img"),
+    ("bqplot", "rank"): ("blocks", "svg image"),
+    ("plotly", "rank"): ("blocks", "svg image"),
+    ("ipympl", "rank"): ("corner", "canvas:first-child"),
+    ("interact", "rank"): ("corner", "img"),
+    ("interact", "sketch"): ("corner", "img"),
+}
+BESIDE_PEERS = {
+    "regwidgets svr": ("rw.SVRTube(peers.X, peers.Y, C=10)", "epsilon"),
+    "regwidgets rank": ("rw.LowRank(peers.PICTURE)", "rank"),
+    "live on ax": ("rw.live(i=(0, 120))(peers.sketch)", "i"),
+    "live on fig": ("rw.live(i=(0, 120))(lambda fig, i: peers.sketch(fig.subplots(), i))", "i"),
+    "live, pure": ("rw.live(i=(0, 120), pure=True)(peers.sketch)", "i"),
+}
+_IMPORTS = "import numpy as np, regwidgets as rw\nfrom benchmarks.cases import *\nw = None\n"
+_GESTURES = """[
+    {**{k: g[k] for k in ("kind", "name", "box")}, "handles": np.frombuffer(g.get("handles", b""), "<f4")}
+    for g in w._server.frame("", None, w._server.look or w._look).content["gestures"]
+]"""
+
+
+class Bench:
+    """A tab and kernel. Delayed runs go through the proxy; local ones do not."""
+
+    def __init__(self, notebook, proxy, delay_ms):
+        self.notebook, self.page, self.hand = notebook, notebook.page, Hand(notebook.page)
+        self.proxy, self.delay_ms = proxy, delay_ms
+
+    def fresh(self, call):
+        """A new viewer, with nothing cached in the browser or the kernel."""
+        self.proxy.seconds = 0
+        self.page.mouse.move(0, 0)
+        self.notebook.execute("w and w.close()")
+        viewer = self.notebook.show(f"w = {call}\nw")
+        if viewer.root.locator("[name=more]").is_visible():
+            viewer.root.locator("[name=more]").click()
+        self.page.mouse.move(0, 0)
+        self.hand.watch("viewer")
+        self.proxy.seconds = self.delay_ms / 1000
+        return viewer
+
+
+@contextlib.contextmanager
+def bench(lab, delay_ms, imports=_IMPORTS):
+    proxy = Delay(lab.port)
+    with lab.notebook(port=proxy.port if delay_ms else None, script=PROBE) as notebook:
+        notebook.execute(imports)
+        yield Bench(notebook, proxy, delay_ms)
+        proxy.seconds = 0
+
+
+def peer(b, library, task):
+    b.notebook.run_cell(f"from benchmarks import peers\npeers.{library}({task!r})")
+    handle = b.page.locator(".jp-OutputArea .noUi-handle")
+    b.hand.watch(*PEER_READERS[library, task], slider=handle)
+    b.proxy.seconds = b.delay_ms / 1000
+    handle.focus()
+    b.hand.key_presses(["ArrowRight"] * 3)
+    figures = {"key_ms": b.hand.key_presses(["ArrowRight"] * 20)}
+    b.page.keyboard.press("Home")
+    b.hand.settle()
+    return figures | b.hand.drag_slider(b.page.locator(".jp-OutputArea .noUi-base"), 121, False)
+
+
+def _first_touch(b, call, name):
+    """Timed from the focus, so that what is read ahead from there is no head start."""
+    control = b.fresh(call).control(name)
+    kind, at_end = control.evaluate("node => [node.type, node.value === node.max]")
+    keys = {"range": "ArrowLeft" if at_end else "ArrowRight", "checkbox": " ", "button": " "}
+    is_last = control.evaluate("node => node.selectedIndex > 0")
+    key = keys.get(kind, "ArrowUp" if is_last else "ArrowDown")
+    return b.hand.latency(lambda: control.press(key), "focusin"), key
+
+
+def control(b, call, spec):
+    name = spec["name"]
+    first, key = _first_touch(b, call, name)
+    if first and first > SLOW_MS + b.delay_ms:
+        return {"first_ms": first}
+    others = [_first_touch(b, call, name)[0] for _ in range(FIRST_TOUCHES - 1)]
+    figures = {"first_ms": typical([first, *others])}
+    if "stops" not in spec:
+        return figures
+    node = b.fresh(call).control(name)
+    figures["ahead_ms"] = b.hand.until_calm(node.hover)
+    node.focus()
+    if spec["kind"] != "slider":
+        return figures | {"key_ms": b.hand.key_presses([key])}
+    return figures | _slider(b.hand, node, key, len(spec["stops"]))
+
+
+def _slider(hand, node, key, stops):
+    hand.watch("viewer", slider=node)
+    back = "ArrowLeft" if key == "ArrowRight" else "ArrowRight"
+    return {"key_ms": hand.key_presses([key, key, back, back] * 3)} | hand.drag_slider(
+        node, stops, True
+    )
+
+
+def gesture(b, call, spec):
+    viewer = b.fresh(call)
+    left, bottom, right, top = spec["box"]
+    middle, handles = ((left + right) / 2, (bottom + top) / 2), spec["handles"]
+    taken = 2 * (len(handles) // 4)
+    x, y = viewer.on_page(handles[taken : taken + 2] or middle)
+    if spec["kind"] == "double":
+        b.page.mouse.move(x, y - 40)
+        b.hand.settle()
+        return {"first_ms": b.hand.latency(lambda: b.page.mouse.dblclick(x, y - 40), "pointerdown")}
+    b.page.mouse.move(x, y)
+    b.hand.settle()
+    reach = min(right - left, top - bottom) / 3
+
+    def place(tick):
+        turn = tick / 12
+        if spec["kind"] == "scrub":  # along both axes, since either may be the slider's
+            sweep = reach * (abs(tick % 40 - 20) / 10 - 1)
+            return x + sweep, y + sweep
+        return x + reach * math.sin(turn), y + reach * math.sin(2 * turn) / 2
+
+    seconds, pictures = b.hand.drag(place, pressed=spec["kind"] != "hover")
+    return {"fps": len(pictures) / seconds}
+
+
+def peers(lab):
+    for delay_ms in DELAYS_MS:
+        for library, task in PEER_READERS:
+            with bench(lab, delay_ms) as b:
+                yield {"what": f"{library} {task}", "delay_ms": delay_ms} | peer(b, library, task)
+        with bench(lab, delay_ms, _IMPORTS + "from benchmarks import peers") as b:
+            for what, (call, name) in BESIDE_PEERS.items():
+                b.fresh(call)
+                spec = next(s for s in b.notebook.value("w._control_specs") if s["name"] == name)
+                yield {"what": what, "delay_ms": delay_ms} | control(b, call, spec)
+
+
+def viewers(lab, names, large):
+    for delay_ms in DELAYS_MS:
+        for name in names:
+            with bench(lab, delay_ms) as b:
+                b.notebook.execute(f"data = [{LARGE[name] if large else ''}]")
+                call = f"rw.{name}(*data)"
+                b.fresh(call)
+                row = {"what": name, "delay_ms": delay_ms}
+                specs, gestures = b.notebook.value(f"[w._control_specs, {_GESTURES}]")
+                for spec in specs:
+                    if spec["kind"] != "upload":
+                        yield (
+                            row
+                            | {"control": spec["name"], "kind": spec["kind"]}
+                            | control(b, call, spec)
+                        )
+                for spec in gestures:
+                    yield (
+                        row
+                        | {"control": spec["name"], "kind": spec["kind"]}
+                        | gesture(b, call, spec)
+                    )
+
+
+def offline(browser, names):
+    import regwidgets as rw
+
+    for name in names:
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder, "page.html")
+            getattr(rw, name)().save(path)
+            page = browser.new_page()
+            page.add_init_script(path=PROBE)
+            page.goto(path.as_uri())
+            hand, node = Hand(page), page.locator("input[type=range]:enabled").first
+            node.focus()
+            stops = int(node.get_attribute("max")) + 1
+            key = "ArrowLeft" if int(node.input_value()) > stops / 2 else "ArrowRight"
+            yield {"what": name, "control": node.get_attribute("name")} | _slider(
+                hand, node, key, stops
+            )
+            page.close()

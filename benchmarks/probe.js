@@ -1,0 +1,108 @@
+// Put into the page by the benchmark: notes when the hand moves and when the picture changes.
+(() => {
+  const find = (selector) => [...document.querySelectorAll(selector)].at(-1);
+  const inOutput = (selector) => find(`.jp-OutputArea ${selector}`);
+  const onePixel = new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true });
+  const nextFrame = () => new Promise(requestAnimationFrame);
+
+  function red(source, x, y) {
+    onePixel.clearRect(0, 0, 1, 1);
+    onePixel.drawImage(source, x, y, 1, 1, 0, 0, 1, 1);
+    const [level, , , alpha] = onePixel.getImageData(0, 0, 1, 1).data;
+    return alpha === 255 ? level : NaN;
+  }
+
+  // Each reader names the picture on screen. Ours are named by all their pixels and their read-out;
+  // a peer writes its slider's value into the mark that it updates last (see peers.py).
+  const READERS = {
+    viewer() {
+      const canvas = find(".rw-viewer canvas");
+      const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
+      const pixels = new Int32Array(data.buffer);
+      let hash = 0;
+      for (let i = 0; i < pixels.length; i++)
+        hash = Math.imul(hash ^ (hash >>> 15), 31) + pixels[i];
+      return `${hash} ${find(".rw-readout").textContent}`;
+    },
+    label: () => parseInt(inOutput(".widget-label:not(:empty)").textContent),
+    mark: (selector) => parseInt(getComputedStyle(inOutput(selector)).fill.match(/\d+/)),
+    corner: (selector) => red(inOutput(selector), 6, 6),
+    blocks(selector) {
+      const [high, low] = [16, 48].map((x) => Math.round(red(inOutput(selector), x, 16) / 17));
+      return 16 * high + low;
+    },
+  };
+
+  const probe = (window.probe = {
+    moves: [],
+    pictures: [],
+    read: null,
+    slider: null,
+
+    clear() {
+      probe.moves = [];
+      probe.pictures = [];
+    },
+
+    watch(reader, argument) {
+      probe.read = () => READERS[reader](argument);
+      probe.isViewer = reader === "viewer";
+      probe.shown = null;
+      probe.clear();
+    },
+
+    position: () => Math.round(probe.slider?.value ?? probe.slider?.ariaValueNow),
+
+    /** Resolves once the picture is that of the controls' values and has been for `quietMs`. */
+    async settle(quietMs = 50) {
+      const started = performance.now();
+      for (let calmSince = started; performance.now() - calmSince < quietMs;) {
+        await nextFrame();
+        const isRight = probe.isViewer
+          ? probe.shown && find(".rw-viewer")?.dataset.settled === "true"
+          : probe.shown === probe.position();
+        if (!isRight) calmSince = performance.now();
+        if (performance.now() - started > 180_000) throw Error("The picture never came");
+      }
+      return { moves: probe.moves, pictures: probe.pictures, at: performance.now() - quietMs };
+    },
+
+    /** The picture that belongs to each of a viewer's slider positions, taken one at a time. */
+    async atRest(positions) {
+      const pictures = [];
+      for (const position of positions) {
+        probe.slider.value = position;
+        probe.slider.dispatchEvent(new Event("input"));
+        do await nextFrame();
+        while (find(".rw-viewer").ariaBusy === "true");
+        pictures.push(probe.read());
+      }
+      probe.slider.dispatchEvent(new Event("change"));
+      return pictures;
+    },
+  });
+
+  for (const type of ["keydown", "pointermove", "pointerdown", "focusin", "input"]) {
+    addEventListener(type, (event) => probe.moves.push([event.timeStamp, type]), true);
+  }
+
+  // A ResizeObserver runs after every animation callback of a frame, just before it is shown.
+  addEventListener("load", async () => {
+    const tick = document.body.appendChild(document.createElement("div"));
+    tick.style.cssText = "position:fixed;visibility:hidden;contain:strict;height:1px";
+    new ResizeObserver(() => {
+      try {
+        const picture = probe.read();
+        if (picture === probe.shown || Number.isNaN(picture)) return;
+        probe.shown = picture;
+        probe.pictures.push([performance.now(), picture, probe.position()]);
+      } catch {
+        // Nothing is drawn yet.
+      }
+    }).observe(tick);
+    for (let n = 0; ; n++) {
+      tick.style.width = `${1 + (n % 2)}px`;
+      await nextFrame();
+    }
+  });
+})();
