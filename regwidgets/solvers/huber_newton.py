@@ -43,7 +43,7 @@ def _best_length(r: Array, rates: Array, delta: float) -> float:
     moving = np.abs(rates) > 1e-100 * np.abs(rates).max()
     knots = ((r[moving] + [[-delta], [delta]]) / rates[moving]).ravel()
     knots = np.append(0, np.sort(knots[knots > 0]))
-    after = min(bisect_left(range(len(knots)), 0, key=lambda i: slope(knots[i])), len(knots) - 1)
+    after = min(bisect_left(range(len(knots)), 0.0, key=lambda i: slope(knots[i])), len(knots) - 1)
     if after == 0:
         return 0.0
     low, high = knots[after - 1 : after + 1]

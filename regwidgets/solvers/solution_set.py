@@ -19,7 +19,7 @@ class SolutionSet:
 
     @property
     def nullity(self) -> int:
-        return self.n_weights - self.rank
+        return int(self.n_weights - self.rank)
 
     @cached_property
     def null_direction(self) -> Array:
@@ -34,7 +34,7 @@ class SolutionSet:
         v[np.argmin((Vt**2).sum(axis=0).round(9))] = 1
         for _ in range(2):  # the second pass removes what rounding left of the first
             v -= (Vt @ v) @ Vt
-        return v / np.hypot.reduce(v)
+        return v / float(np.linalg.norm(v))
 
     def ridge(self, lams: Array) -> Array:
         """A row of weights for each λ. None has any part in the null space."""

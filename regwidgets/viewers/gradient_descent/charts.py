@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 
 from regwidgets.engine import Stage, spread
 from regwidgets.engine.glyphs import shorten
-from regwidgets.solvers.descent import Landscape
+from regwidgets.solvers.landscape import Landscape
 from regwidgets.viewers.gradient_descent.contours import Window
 from regwidgets.viewers.gradient_descent.journey import Journey
 from regwidgets.viewers.points import span
@@ -58,13 +58,12 @@ def weights_chart(
     land: Landscape,
     window: Window,
     names: Sequence[str],
-    first_weight: int,
     horizon: int,
     color: str,
 ) -> Chart:
     """Each weight over the steps. Those on the contours' axes are named; the rest recede."""
     theme = stage.theme
-    named = [j for j in window.axes if j >= first_weight]
+    named = [j for j in window.axes if j >= land.first_weight]
     largest = land.weightiest[:_MOST_WEIGHTS]
     others = np.setdiff1d(largest, named)
     sides = np.array(window.middle) + np.outer([-0.8, 0.8], window.reach)

@@ -1,13 +1,15 @@
 """The panel in which the iterates walk over the loss."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 
 from regwidgets.engine import Stage
 from regwidgets.solvers.checks import Array
-from regwidgets.solvers.descent import Landscape
+from regwidgets.solvers.descent import follow_gradient
+from regwidgets.solvers.landscape import Landscape
 from regwidgets.viewers.ellipses import ellipses
 from regwidgets.viewers.gradient_descent.journey import Journey
 from regwidgets.viewers.strokes import joined, segments
@@ -15,6 +17,7 @@ from regwidgets.viewers.strokes import joined, segments
 _RINGS = np.arange(1, 15) / 6
 _SHAPE = np.array([1.35, 1])  # of the panel, where both axes have one scale
 _TURN = np.linspace(0, 2 * np.pi, 161)
+_LABEL_ROOM = np.array([(36, 8), (-36, -8)])
 _QUADRANTS = np.array([[1, 1], [1, -1], [-1, 1], [-1, -1]])
 
 
@@ -34,7 +37,7 @@ class Window:
     @classmethod
     def around(cls, land: Landscape, axes: list[int], start: Array) -> "Window":
         """A window that holds the start, the minimum, zero, and the widest zigzag that stays."""
-        zigzag = land.gradient_descent(land.step_limit, 30, land.to_data_units(start)).iterates
+        zigzag = follow_gradient(land, land.step_limit, 30, land.to_data_units(start)).iterates
         held = np.vstack([land.from_data_units(zigzag), land.optimum, 0 * start])[:, axes]
         height = max(float(land.excess(start)), 1e-3 * land.least) or 1.0
         steepness = np.linalg.norm(land.M[:, axes], axis=0)
@@ -64,13 +67,12 @@ class Contours:
         ax: Axes,
         land: Landscape,
         window: Window,
-        first_weight: int,
         color: str,
         lasso: bool,
     ) -> None:
         theme = stage.theme
         self._ax, self._land, self._window, self._lasso = ax, land, window, lasso
-        self._axes, self._first = list(window.axes), first_weight
+        self._axes, self._first = list(window.axes), land.first_weight
         self._middle, self._reach = np.array(window.middle), np.array(window.reach)
         limits = np.column_stack([self._middle - self._reach, self._middle + self._reach])
         self._rings = stage.line(ax, color=theme.grey, linewidth=1, alpha=0.6, gid="contours")
@@ -88,12 +90,12 @@ class Contours:
             self._rings.set_data(*self._squared_rings())
         self._walk = stage.moving(stage.line(ax, color=color, linewidth=1.8, gid="walk"))
         self._stops = stage.moving(stage.dots(ax, color=color, markersize=4, gid="iterates"))
-        hollow = {"markerfacecolor": theme.paper, "markeredgewidth": 2.5}
+        hollow: dict[str, Any] = {"markerfacecolor": theme.paper, "markeredgewidth": 2.5}
         self._start = stage.moving(
             stage.dots(ax, color=color, markersize=13, gid="start", **hollow)
         )
         self._now = stage.moving(stage.dots(ax, color=color, markersize=10, gid="current"))
-        cross = {"marker": "+", "markersize": 14, "markeredgewidth": 2}
+        cross: dict[str, Any] = {"marker": "+", "markersize": 14, "markeredgewidth": 2}
         self._goal = stage.moving(stage.dots(ax, color=theme.ink, gid="minimum", **cross))
         self._labels = stage.labels(ax, halo=theme.paper)
         self._colors = [theme.readable(color), theme.ink]
@@ -130,7 +132,7 @@ class Contours:
         box, to_pixels = self._ax.bbox, self._ax.transData
         pixels = to_pixels.transform(points)
         pixels[:, 1] += np.array([20, -20]) * (1 if pixels[0, 1] >= pixels[1, 1] else -1)
-        pixels = np.clip(pixels, box.min + (36, 8), box.max - (36, 8))
+        pixels = np.clip(pixels, *box.get_points() + _LABEL_ROOM)
         x, y = to_pixels.inverted().transform(pixels).T
         self._labels.set_labels(["start", "minimum"], x, y, self._colors)
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from regwidgets.solvers.checks import Array, Indices
-from regwidgets.solvers.descent import Descent, Landscape
+from regwidgets.solvers.descent import Descent
+from regwidgets.solvers.landscape import Landscape
 
 _EVERY_STEP_UP_TO = 200
 

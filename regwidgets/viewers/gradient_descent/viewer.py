@@ -9,7 +9,14 @@ from regwidgets import datasets
 from regwidgets import engine as e
 from regwidgets.data import Table
 from regwidgets.solvers.checks import Array
-from regwidgets.solvers.descent import MOST_STEPS, Descent, Landscape
+from regwidgets.solvers.descent import (
+    MOST_STEPS,
+    Descent,
+    check_steps,
+    follow_gradient,
+    sweep_coordinates,
+)
+from regwidgets.solvers.landscape import Landscape
 from regwidgets.solvers.paths import LassoPath, lasso_path
 from regwidgets.text import count, number, suggestion
 from regwidgets.viewers.gradient_descent import charts
@@ -142,7 +149,7 @@ class GradientDescent(TableViewer):
         if not window or rescaled or list(window.axes) != axes or not window.holds(theta):
             window = Window.around(land, axes, theta)
         if new["_horizon"] != p._horizon:
-            land.check_steps(p.n_steps)
+            check_steps(land, p.n_steps)
         return new | {"start": start, "_window": window}
 
     def _controls(self, p: e.Params) -> list[e.Control]:
@@ -187,11 +194,11 @@ class GradientDescent(TableViewer):
         ax["loss"].set(xlabel=f"{unit}s", title=f"{what} above its minimum")
         ax["step"].set(xlabel="step η", title="error kept by each step, at worst")
         ax["weights"].set(xlabel=f"{unit}s", title="weights")
-        contours = Contours(stage, ax["contours"], land, window, first, color, lasso)
+        contours = Contours(stage, ax["contours"], land, window, color, lasso)
         show_loss = charts.loss_chart(stage, ax["loss"], window, horizon, color)
         show_step = charts.step_chart(stage, ax["step"], land, _step_stops(land)[-1], color)
         show_weights = charts.weights_chart(
-            stage, ax["weights"], land, window, names, first, horizon, color
+            stage, ax["weights"], land, window, names, horizon, color
         )
 
         def handle(p: e.Params) -> Array:
@@ -225,8 +232,8 @@ class GradientDescent(TableViewer):
 def _descend(
     land: Landscape, method: str, setting: float, n_steps: int, start: tuple[float, ...]
 ) -> Descent:
-    solver = land.gradient_descent if method == "gradient" else land.coordinate_descent
-    return solver(setting, n_steps, start)
+    solver = follow_gradient if method == "gradient" else sweep_coordinates
+    return solver(land, setting, n_steps, start)
 
 
 def _setting(p: e.Params) -> float:

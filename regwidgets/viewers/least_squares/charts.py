@@ -67,7 +67,7 @@ def bowl_chart(
         mean = means[np.searchsorted(tried, slope)]
         x, y = np.clip(slope, stops[0], stops[-1]), min(mean / top, 0.95)
         now.set_data([slope], [mean / top])
-        text, pixel = number(mean, 4), ax.viewLim.size / ax.bbox.size
+        text, pixel = number(mean, 4), np.divide(ax.viewLim.size, ax.bbox.size)
         room = pixel[0] * (width(text) / 2 + 4)
         x = np.clip(x, stops[0] + room, stops[-1] - room)
         labels.set_labels([text], x, y if y < 1 - 26 * pixel[1] else y - 34 * pixel[1])

@@ -47,7 +47,7 @@ class Misses:
         x, y, r = x[rows], table.y[rows], shown.residuals[rows]
         left, right = ax.get_xlim()
         if self._squares.get_visible():
-            pixels = ax.bbox.size / ax.viewLim.size
+            pixels = np.divide(ax.bbox.size, ax.viewLim.size)
             # On the side away from the line, so that the line touches each square at a corner.
             sides = -r * pixels[1] / pixels[0] * (1 if ends[1] >= ends[0] else -1)
             spans = np.column_stack([sides, r])[:, None] * _UNIT_SQUARE
@@ -77,7 +77,12 @@ class LinePicture:
         self._texts = [LABELS[name] for name in named] if p.compare else ["best"] * len(named)
         stage.pad(ax, right=max(map(width, self._texts if p.compare else ["best"])))
         self._guess = stage.line(ax, color=color, linewidth=3, gid="guess", zorder=4)
-        ring = {"markersize": 14, "markerfacecolor": theme.paper, "markeredgewidth": 3, "zorder": 5}
+        ring: dict[str, Any] = {
+            "markersize": 14,
+            "markerfacecolor": theme.paper,
+            "markeredgewidth": 3,
+            "zorder": 5,
+        }
         self._handles = stage.dots(ax, color=color, gid="handles", **ring)
         self._by_hand, self._intercept = not p.compare, p.intercept
         if self._by_hand:

@@ -140,7 +140,8 @@ def _view(p: Params) -> Array:
     cos, sin = np.cos(turn), np.sin(turn)
     depth, height = np.sin(tilt), _TALL * np.cos(tilt)
     zoom = min(1.25, 1.58 / (np.sqrt(2) * depth + height))  # the box fits, whichever way it turns
-    return np.array([[cos, sin * depth], [-sin, cos * depth], [0, height]]) * float(zoom)
+    view: Array = np.array([[cos, sin * depth], [-sin, cos * depth], [0, height]]) * zoom
+    return view
 
 
 def _turn(p: Params, at: Pointer) -> Changes:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -48,7 +49,7 @@ class Steps:
         turned, stretched, finished = np.clip(progress - np.arange(3), 0, 1)
         stretch = (1 - stretched) + stretched * self.s
         stretch[1] *= np.cos(np.pi * finished) if self.mirror else 1
-        return _turn(finished * self.last) * stretch @ _turn(turned * self.first)
+        return np.asarray(_turn(finished * self.last) * stretch @ _turn(turned * self.first))
 
     def arrows(self, progress: float) -> Array:
         """Where v₁ and v₂ have got to, as rows."""
@@ -110,7 +111,7 @@ def circle_chart(stage: Stage, ax: Axes, reach: float) -> Callable[[Steps, Param
     goal = stage.moving(stage.line(ax, color=theme.orange, linewidth=1.2, linestyle="--", zorder=1))
     goal.set_gid("ellipse")
     shapes = _Shapes(stage, ax, np.zeros((1, 2)), "circle")
-    ring = {"markersize": 12, "markerfacecolor": "none", "markeredgewidth": 2.5}
+    ring: dict[str, Any] = {"markersize": 12, "markerfacecolor": "none", "markeredgewidth": 2.5}
     handles = stage.moving(stage.dots(ax, color=theme.orange, gid="columns", **ring))
     labels = stage.labels(ax, halo=theme.paper)
     colors = [theme.readable(color) for color in _hues(theme)]
@@ -130,9 +131,9 @@ def circle_chart(stage: Stage, ax: Axes, reach: float) -> Callable[[Steps, Param
         tips = steps.arrows(p.progress)
         headings = tips + 1e-9 * _turn(steps.last).T  # an arrow of no length still has a heading
         headings /= np.hypot(*headings.T)[:, None]
-        places = tips + headings * (24, 15) * ax.viewLim.width / ax.bbox.width
+        x, y = (tips + headings * (24, 15) * ax.viewLim.width / ax.bbox.width).T
         whole = abs(p.progress - round(p.progress)) < 0.15
-        labels.set_labels(_ARROWS[round(p.progress)] if whole else ("", ""), *places.T, colors)
+        labels.set_labels(_ARROWS[round(p.progress)] if whole else ("", ""), x, y, colors)
 
     return update
 

@@ -1,6 +1,7 @@
 """The panels about the set of solutions. Each function draws one, and returns its update."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -82,7 +83,7 @@ def plane_chart(
     ring = stage.moving(stage.line(ax, color=theme.orange, linewidth=1.5, gid="length"))
     legs = stage.line(ax, color=theme.orange, linewidth=1.5, linestyle=":", gid="legs")
     stage.moving(legs)
-    big = {"markersize": 17, "markerfacecolor": "none", "markeredgewidth": 2}
+    big: dict[str, Any] = {"markersize": 17, "markerfacecolor": "none", "markeredgewidth": 2}
     stage.moving(stage.dots(ax, *shortest[:, None], color=theme.ink, gid="shortest", **big))
     on_path = stage.moving(stage.dots(ax, color=ridge, markersize=9, gid="ridge"))
     now = stage.moving(stage.dots(ax, color=theme.orange, markersize=11, gid="current"))
@@ -133,7 +134,7 @@ def weights_chart(
     ax.set(xlim=limits, ylim=(len(columns) - 0.4, -0.6), title=title)
     ax.set_yticks(places, [shorten(names[j], 90) for j in columns])
     stage.line(ax, [0, 0], ax.get_ylim(), color=theme.grey, linewidth=1)
-    thick = {"linewidth": 18 if len(columns) < 4 else 9, "solid_capstyle": "butt"}
+    thick: dict[str, Any] = {"linewidth": 18 if len(columns) < 4 else 9, "solid_capstyle": "butt"}
     bars = stage.moving(stage.line(ax, color=theme.orange, gid="weight_bars", **thick))
     tick = {"marker": "|", "markersize": 1.4 * thick["linewidth"], "markeredgewidth": 2}
     stage.moving(stage.dots(ax, usual, places, color=theme.ink, **tick))

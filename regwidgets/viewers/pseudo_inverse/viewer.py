@@ -75,7 +75,7 @@ class PseudoInverse(TableViewer):
     @property
     def rank(self) -> int:
         """The number of independent columns, after centring if there is an intercept."""
-        return self._solutions(self._params).rank
+        return int(self._solutions(self._params).rank)
 
     def _example(self) -> Table:
         cars = datasets.cars()
@@ -202,7 +202,7 @@ def _readout(solutions: SolutionSet, w: Array, p: e.Params, theme: e.Theme) -> e
     base = e.Tint(f"ridge(λ = {number(p.lam)})", color_of("ridge", theme)) if p.lam else "X†y"
     move = f" {'−' if offset < 0 else '+'} {number(abs(offset))} v" if offset else ""
     values = f" = ({', '.join(map(number, w))})" if len(w) <= 3 else ""
-    sizes = f"   ‖w‖ = {number(np.linalg.norm(w))}   MSE {number(solutions.mse(w), 4)}"
+    sizes = f"   ‖w‖ = {number(float(np.linalg.norm(w)))}   MSE {number(solutions.mse(w), 4)}"
     return [[e.Tint("w", theme.orange), " = ", base, move + values + sizes], _remark(solutions, p)]
 
 
