@@ -5,6 +5,7 @@ system (X_AᵀX_A + νI)w = X_Aᵀy − μs. The signs are right when w agrees w
 column has |xⱼᵀr| > μ.
 """
 
+from collections import Counter
 from functools import cached_property
 
 import numpy as np
@@ -13,10 +14,14 @@ from scipy import linalg
 from scipy.linalg import lapack
 
 from regwidgets.solvers.checks import EPS, Array, Indices, PrecisionError
+from regwidgets.solvers.factors import (
+    WELL_CONDITIONED,
+    cholesky,
+    compress_quickly,
+    solve_factored,
+)
 from regwidgets.solvers.scaling import REMEDY, Problem
-from regwidgets.solvers.spectrum import compress
 
-WELL_CONDITIONED = 1e-6  # a reciprocal condition number at which XᵀX still leaves ten digits
 BOLD_ROUNDS = 12
 
 
@@ -24,7 +29,7 @@ class SignSearch:
     """Solves one problem's elastic net, for 0 < ρ < 1 and any λ > 0."""
 
     def __init__(self, problem: Problem, l1_ratio: float) -> None:
-        X, self.y = compress(problem.X, problem.y)
+        X, self.y = compress_quickly(problem.X, problem.y)
         self.columns = np.ascontiguousarray(X.T)
         self.correlations = self.columns @ self.y
         self.norms = np.where(problem.norms, problem.norms, 1.0)
@@ -60,7 +65,7 @@ class SignSearch:
         gram = self.gram / self.norms / self.norms[:, None]
         target, slack, identity = self.correlations / self.norms, self.slack / self.norms, np.eye(d)
         lowest = np.linalg.eigvalsh(gram)[0] + self.nu * lams / self.norms.max() ** 2
-        todo = np.flatnonzero(~solved & (lowest > WELL_CONDITIONED * d))
+        todo = np.flatnonzero(~solved & (lowest > WELL_CONDITIONED))
         mu = self.mu * lams[todo, None] / self.norms
         systems = gram + identity * (self.nu * lams[todo, None] / self.norms**2)[:, None]
         signs = np.sign(target) * (np.abs(target) > mu + slack)
@@ -80,27 +85,30 @@ class SignSearch:
 
     def _descend(self, w: Array, mu: float, nu: float) -> Array:
         """From any w to the minimum: settle the active columns, admit new ones, and repeat."""
-        signs, seen = np.sign(w), set[bytes]()
+        signs, seen = np.sign(w), Counter[bytes]()
         for rounds in range(1000 + 10 * len(w)):
-            w = self._settle(w, signs, mu, nu, bold=rounds < BOLD_ROUNDS)
+            w, residual = self._settle(w, signs, mu, nu, bold=rounds < BOLD_ROUNDS)
             signs = np.sign(w)
             active = signs.nonzero()[0]
-            pull = self.columns @ (self.y - w[active] @ self.columns[active])
+            pull = self.columns @ residual
             excess = (np.abs(pull) - mu - self.slack) / self.norms
             excess[active] = 0.0
             entering = (excess > 0).nonzero()[0]
             # Careful rounds lower the objective, so only rounding can bring the same signs back.
+            # The strongest column then gets one try alone, free of any that rounding put forward.
             pattern = signs.astype(np.int8).tobytes()
-            if not len(entering) or pattern in seen:
+            if not len(entering) or seen[pattern] == 2:
                 return w
-            if rounds >= BOLD_ROUNDS:
-                seen.add(pattern)
-            entering = entering[np.argsort(-excess[entering])[: 4 + len(active) // 4]]
+            room = 1 if seen[pattern] else 4 + len(active) // 4
+            seen[pattern] += rounds >= BOLD_ROUNDS
+            entering = entering[np.argsort(-excess[entering])[:room]]
             signs[entering] = np.sign(pull[entering])
         raise PrecisionError(f"Rounding hides which coefficients are zero. {REMEDY}")
 
-    def _settle(self, w: Array, signs: Array, mu: float, nu: float, bold: bool) -> Array:
-        """Drop columns until the solution on the rest has the signs that it was solved for.
+    def _settle(
+        self, w: Array, signs: Array, mu: float, nu: float, bold: bool
+    ) -> tuple[Array, Array]:
+        """w and its residual, after dropping columns until the rest keep their signs.
 
         Dropping every wrong sign at once is quick but can cycle. The careful way walks from w
         towards the solution only as far as the first coefficient to reach 0.
@@ -108,44 +116,39 @@ class SignSearch:
         active = signs.nonzero()[0]
         here, w = w[active], np.zeros(len(w))
         while len(active):
-            goal = self._solve_signed(active, signs[active], mu, nu)
+            goal, residual = self._solve_signed(active, signs[active], mu, nu)
             wrong = goal * signs[active] <= 0
             if not wrong.any():
                 w[active] = goal
-                break
+                return w, residual
             if not bold:
                 reach = np.where(wrong, 0.0, np.inf)
                 np.divide(here, here - goal, out=reach, where=wrong & (here * signs[active] > 0))
                 here, wrong = here + reach.min() * (goal - here), reach == reach.min()
             active, here = active[~wrong], here[~wrong]
-        return w
+        return w, self.y
 
-    def _solve_signed(self, active: Indices, signs: Array, mu: float, nu: float) -> Array:
-        """Solve (X_AᵀX_A + νI)w = X_Aᵀy − μs by the quickest method that is accurate here."""
+    def _solve_signed(
+        self, active: Indices, signs: Array, mu: float, nu: float
+    ) -> tuple[Array, Array]:
+        """w from (X_AᵀX_A + νI)w = X_Aᵀy − μs, and its residual, by the quickest accurate way."""
         k, (d, m) = len(active), self.columns.shape
         A = self.columns[active]
         if k <= m:
             gram = self.gram[active][:, active] if d <= m else A @ A.T
-            w = _solve_definite(gram, nu, self.correlations[active] - mu * signs)
-            if w is not None:
-                return w
-        elif (dual := _solve_definite(A.T @ A, nu, self.y + mu / nu * signs @ A)) is not None:
-            # The push-through identity: an m×m system in place of a k×k one.
-            w = A @ dual - mu / nu * signs
-            if mu / nu < 1e3 * np.abs(w).max():
-                return w
+            if (R := cholesky(gram, nu)) is not None:
+                w = solve_factored(R, self.correlations[active] - mu * signs)
+                return w, self.y - w @ A
+        elif (R := cholesky(A.T @ A, nu, least=0.0)) is not None:
+            # The push-through identity gives an m×m system in place of a k×k one.
+            w = A @ solve_factored(R, self.y + mu / nu * signs @ A) - mu / nu * signs
+            residual = self.y - w @ A
+            if (np.abs(A @ residual - nu * w - mu * signs) <= 100 * self.slack[active]).all():
+                return w, residual
         # Ridge is least squares with √ν·I stacked under X, and QR does not square its condition.
-        R, z = compress(np.vstack([A.T, np.sqrt(nu) * np.eye(k)]), np.append(self.y, np.zeros(k)))
-        shift = linalg.solve_triangular(R, mu * signs, trans="T", check_finite=False)
-        return linalg.solve_triangular(R, z - shift, check_finite=False)
-
-
-def _solve_definite(gram: Array, nu: float, right: Array) -> Array | None:
-    """(gram + νI)⁻¹·right by Cholesky, or None where that would lose too many digits."""
-    diagonal = gram.diagonal() + nu
-    np.fill_diagonal(gram, diagonal)
-    factor, failed = lapack.dpotrf(gram.T, lower=True, overwrite_a=True, clean=False)
-    if failed or (factor.diagonal() ** 2 < 10 * WELL_CONDITIONED * diagonal).any():
-        return None
-    solution: Array = lapack.dpotrs(factor, right, lower=True)[0]
-    return solution
+        stacked = np.vstack([A.T, np.sqrt(nu) * np.eye(k)])
+        Q, R = linalg.qr(stacked, mode="economic", overwrite_a=True, check_finite=False)
+        shift = lapack.dtrtrs(R, mu * signs, trans=True)[0]
+        explained = self.y @ Q[:m] - shift
+        # Here w may be huge, and y − Xw would be too noisy to tell which column should enter.
+        return lapack.dtrtrs(R, explained)[0], self.y - Q[:m] @ explained

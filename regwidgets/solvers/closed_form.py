@@ -1,4 +1,4 @@
-"""Least squares and ridge: the fits that one SVD gives."""
+"""Least squares and ridge: the fits that have a closed form."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import linalg
 
-from regwidgets.solvers.checks import Array, nonnegative
-from regwidgets.solvers.fits import LinearFit
-from regwidgets.solvers.scaling import prepare
-from regwidgets.solvers.spectrum import spectrum
+from regwidgets.solvers.checks import EPS, Array, nonnegative
+from regwidgets.solvers.factors import cholesky, solve_factored
+from regwidgets.solvers.fits import LinearFit, read_only
+from regwidgets.solvers.scaling import Problem, prepare
+from regwidgets.solvers.spectrum import Spectrum, spectrum
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -30,8 +31,7 @@ class LeastSquaresFit(LinearFit):
         basis = linalg.qr(self._row_space.T)[0][:, self.rank :]
         if np.any(self._scale != 1):
             basis = np.linalg.qr(basis / self._scale[:, None])[0]
-        basis.flags.writeable = False
-        return basis
+        return read_only(basis)
 
 
 def least_squares(
@@ -43,7 +43,7 @@ def least_squares(
     """
     problem = prepare(X, y, intercept, standardize)
     parts = spectrum(problem)
-    fit = problem.certified_fit((parts.z / parts.s) @ parts.Vt)
+    fit = ridge_fit(problem, parts, 0.0)
     return LeastSquaresFit(
         **vars(fit), rank=len(parts.s), _row_space=parts.Vt, _scale=problem.scaling.scale
     )
@@ -54,10 +54,32 @@ def ridge(
 ) -> LinearFit:
     """Minimise (1/N)‖y − Xw − b‖² + λ‖w‖².
 
-    With X = UΣVᵀ, w = Σᵢ vᵢ · σᵢ/(σᵢ² + Nλ) · uᵢᵀy.
+    The minimum is w = (XᵀX + NλI)⁻¹Xᵀy. Where that system is ill-conditioned it is taken from
+    X = UΣVᵀ instead, as Σᵢ vᵢ · σᵢ/(σᵢ² + Nλ) · uᵢᵀy.
     """
     lam = nonnegative(lam, "lam")
     problem = prepare(X, y, intercept, standardize)
-    parts = spectrum(problem)
-    w = (parts.s / (parts.s**2 + len(problem.y) * lam) * parts.z) @ parts.Vt
+    if lam and (w := _ridge_by_cholesky(problem.X, problem.y, len(problem.y) * lam)) is not None:
+        return problem.certified_fit(w, l2=lam)
+    return ridge_fit(problem, spectrum(problem), lam)
+
+
+def ridge_fit(problem: Problem, parts: Spectrum, lam: float) -> LinearFit:
+    """Ridge from the problem's SVD. At λ = 0 this is least squares."""
+    nu = len(problem.y) * lam
+    w = parts.ridge(np.array([nu]))[0]
+    if (gap := problem.gap(w, l2=lam)) > 10 * EPS:
+        # One Newton step usually wins back the digits that rounding in the SVD cost.
+        downhill = (problem.y - problem.X @ w) @ problem.X - nu * w
+        refined = w + (parts.Vt @ downhill / (parts.s**2 + nu)) @ parts.Vt
+        w = refined if problem.gap(refined, l2=lam) < gap else w
     return problem.certified_fit(w, l2=lam)
+
+
+def _ridge_by_cholesky(X: Array, y: Array, nu: float) -> Array | None:
+    """(XᵀX + νI)⁻¹Xᵀy or the equal Xᵀ(XXᵀ + νI)⁻¹y, if the smaller system is well conditioned."""
+    tall = len(X) >= X.shape[1]
+    R = cholesky(X.T @ X if tall else X @ X.T, nu)
+    if R is None:
+        return None
+    return solve_factored(R, y @ X) if tall else solve_factored(R, y) @ X

@@ -14,8 +14,8 @@ from scipy.linalg import lapack
 
 from regwidgets.solvers.checks import EPS, Array, PrecisionError
 from regwidgets.solvers.decomposition import rank_threshold
+from regwidgets.solvers.factors import compress_quickly
 from regwidgets.solvers.scaling import REMEDY, Problem
-from regwidgets.solvers.spectrum import compress
 
 TIE = 1 - 1e-12  # events this close together share a knot
 
@@ -51,7 +51,7 @@ class _Segment:
     """One straight piece of the path, held as the QR factors of its active columns."""
 
     def __init__(self, problem: Problem) -> None:
-        X, self.y = compress(problem.X, problem.y)
+        X, self.y = compress_quickly(problem.X, problem.y)
         self.columns = np.ascontiguousarray(X.T)
         d, m = self.columns.shape
         self.norms = problem.norms

@@ -38,15 +38,15 @@ def ridge_leave_one_out(
     residual, room = _unpenalised(Q, problem.y)
     # Ridge gives back the share ν/(σ² + ν) of each direction, to r and to 1 − H alike. Where least
     # squares must fit a row exactly, ν cancels, which leaves a formula that holds at λ = 0 too.
-    nu = (n - 1) * lams
-    inverse = 1 / (parts.s[:, None] ** 2 + nu)
-    factor = np.where(room[:, None] > 0, nu, 1.0)
-    misses = residual[:, None] + factor * ((U * (problem.y @ U)) @ inverse)
-    misses /= room[:, None] + factor * (U**2 @ inverse)
+    errors, pulls, squares = np.empty((len(lams), n)), U * (problem.y @ U), U**2
+    for row, nu in zip(errors, (n - 1) * lams, strict=True):
+        inverse, factor = 1 / (parts.s**2 + nu), np.where(room > 0, nu, 1.0)
+        row[:] = (residual + factor * (pulls @ inverse)) / (room + factor * (squares @ inverse))
+    errors **= 2
 
     options = {"intercept": intercept, "standardize": standardize}
     refit = partial(ridge, features.copy(), target.copy(), **options)
-    return summarise(misses**2, {"lam": lams}, refit)
+    return summarise(errors.T, {"lam": lams}, refit)
 
 
 def _unpenalised(Q: Array, y: Array) -> tuple[Array, Array]:

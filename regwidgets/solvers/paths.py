@@ -9,7 +9,17 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from regwidgets.solvers.active_set import SignSearch
-from regwidgets.solvers.checks import Array, as_features, as_penalties, fraction, nonnegative, whole
+from regwidgets.solvers.checks import (
+    TOLERANCE,
+    Array,
+    as_features,
+    as_penalties,
+    fraction,
+    nonnegative,
+    whole,
+)
+from regwidgets.solvers.closed_form import ridge_fit
+from regwidgets.solvers.factors import WELL_CONDITIONED
 from regwidgets.solvers.fits import Frozen, LinearFit, describe, read_only
 from regwidgets.solvers.homotopy import follow_path
 from regwidgets.solvers.scaling import Problem, prepare
@@ -63,7 +73,9 @@ class Path(Frozen, ABC):
 
     def coefs_at(self, lams: ArrayLike) -> Array:
         """A row of exact coefficients for each λ, in the data's own units."""
-        return self._weights(as_penalties(lams)) / self.scale + 0.0
+        coefs = self._weights(as_penalties(lams))
+        coefs /= self.scale
+        return coefs
 
     def predict(self, X: ArrayLike, lams: ArrayLike | None = None) -> Array:
         """A row for each row of X, and a column for each λ (by default, each of `lams`)."""
@@ -81,7 +93,7 @@ class Path(Frozen, ABC):
 
     @abstractmethod
     def _weights(self, lams: Array) -> Array:
-        """A row of coefficients of the centred and scaled problem for each λ."""
+        """A new array, with a row of the centred and scaled problem's coefficients for each λ."""
 
     @abstractmethod
     def _df(self, lams: Array) -> Array: ...
@@ -96,6 +108,9 @@ class Path(Frozen, ABC):
 
 class RidgePath(Path):
     """One SVD gives every λ: direction i shrinks by σᵢ²/(σᵢ² + Nλ)."""
+
+    def at(self, lam: float) -> LinearFit:
+        return ridge_fit(self.problem, self.spectrum, nonnegative(lam, "lam"))
 
     def _weights(self, lams: Array) -> Array:
         return self.spectrum.ridge(len(self.problem.y) * lams)
@@ -180,17 +195,14 @@ class ElasticNetPath(Path):
     @cached_property
     def _limit(self) -> Array:
         """At λ = 0: the least-squares fit, and of several the one that the path leads to."""
-        parts = self.spectrum
-        shortest: Array = parts.ridge(np.zeros(1))[0]
-        if len(parts.s) == np.count_nonzero(self.problem.norms) or not self.lam_max:
-            return shortest
-        near = self._search.solve(np.array([1e-7 * self._span()[1]]))[0]
-        active = near != 0
-        rest = self.problem.y - self.problem.X @ near
-        near[active] += spectrum(prepare(self.problem.X[:, active], rest, False)).ridge(
-            np.zeros(1)
-        )[0]
-        return near
+        problem, shortest = self.problem, self.spectrum.shortest()
+        if len(self.spectrum.s) < np.count_nonzero(problem.norms) and self.lam_max:
+            w = self._search.solve(np.array([1e-7 * self._span()[1]]))[0]
+            active, rest = w != 0, problem.y - problem.X @ w
+            w[active] += spectrum(prepare(problem.X[:, active], rest, False)).shortest()
+            if problem.gap(w) <= TOLERANCE:
+                return w
+        return shortest
 
     def _df(self, lams: Array) -> Array:
         """The trace of the ridge hat matrix on the active columns (Zou and Hastie, 2005)."""
@@ -200,9 +212,13 @@ class ElasticNetPath(Path):
             sharing.setdefault(active.tobytes(), []).append(i)
         for pattern, rows in sharing.items():
             A = X[np.frombuffer(pattern, dtype=bool)]
-            s = np.linalg.svd(A if len(A) > A.shape[1] else A.T, compute_uv=False)
-            s = s[: len(self.spectrum.s)]
-            df[rows] = _shrinkage(s[s > 0] ** 2, self._search.nu * lams[rows])
+            A = A if len(A) > A.shape[1] else A.T
+            nu = self._search.nu * lams[rows]
+            if nu.min() > WELL_CONDITIONED * np.vdot(A, A):
+                eigenvalues = np.linalg.eigvalsh(A.T @ A)
+            else:
+                eigenvalues = np.linalg.svd(A, compute_uv=False)[: len(self.spectrum.s)] ** 2
+            df[rows] = _shrinkage(eigenvalues[eigenvalues > 0], nu)
         return df
 
     def _span(self) -> tuple[float, float]:
@@ -211,7 +227,7 @@ class ElasticNetPath(Path):
         # Down to where neither penalty moves the least-squares fit by more than a few percent.
         parts, n = self.spectrum, len(self.problem.y)
         weakest = parts.s.min() ** 2 / n
-        size = np.abs(parts.ridge(np.zeros(1))).max()
+        size = np.abs(parts.shortest()).max()
         lowest = weakest / (1 - self.l1_ratio + self.l1_ratio / (2 * size)) / 30
         return self.lam_max, min(self.lam_max / 1000, lowest)
 

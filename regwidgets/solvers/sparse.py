@@ -3,6 +3,7 @@
 from numpy.typing import ArrayLike
 
 from regwidgets.solvers.checks import fraction, nonnegative
+from regwidgets.solvers.closed_form import ridge
 from regwidgets.solvers.fits import LinearFit
 from regwidgets.solvers.homotopy import follow_path
 from regwidgets.solvers.paths import elastic_net_path
@@ -29,6 +30,7 @@ def elastic_net(
     standardize: bool = False,
 ) -> LinearFit:
     """Minimise (1/N)‖y − Xw − b‖² + λ(ρ‖w‖₁ + (1 − ρ)‖w‖²), with ρ = `l1_ratio`."""
-    if fraction(l1_ratio, "l1_ratio") == 1:
-        return lasso(X, y, lam, intercept=intercept, standardize=standardize)
-    return elastic_net_path(X, y, l1_ratio, intercept=intercept, standardize=standardize).at(lam)
+    options = {"intercept": intercept, "standardize": standardize}
+    if fraction(l1_ratio, "l1_ratio") in (0, 1):
+        return (lasso if l1_ratio else ridge)(X, y, lam, **options)
+    return elastic_net_path(X, y, l1_ratio, None, **options).at(lam)

@@ -8,6 +8,7 @@ from scipy.linalg import lapack
 
 from regwidgets.solvers.checks import Array
 from regwidgets.solvers.decomposition import rank_threshold
+from regwidgets.solvers.factors import compress
 from regwidgets.solvers.fits import Frozen
 from regwidgets.solvers.scaling import Problem, column_norms
 
@@ -20,20 +21,13 @@ class Spectrum(Frozen):
     Vt: Array
     z: Array
 
+    def shortest(self) -> Array:
+        """X†y."""
+        return (self.z / self.s) @ self.Vt
+
     def ridge(self, penalties: Array) -> Array:
-        """A row (XᵀX + νI)⁻¹Xᵀy for each ν in `penalties`. For ν = 0 that is X†y."""
+        """A row (XᵀX + νI)⁻¹Xᵀy for each ν in `penalties`."""
         return (self.s / (self.s**2 + penalties[:, None]) * self.z) @ self.Vt
-
-
-def compress(X: Array, y: Array) -> tuple[Array, Array]:
-    """At most d rows with the same loss, but for a constant: R and Qᵀy from X = QR."""
-    n, d = X.shape
-    if n <= d:
-        return X, y
-    both = np.empty((n, d + 1), order="F")
-    both[:, :d], both[:, d] = X, y
-    factored = lapack.dgeqrt(min(32, d + 1), both, overwrite_a=True)[0]
-    return np.triu(factored[:d, :d]), factored[:d, d].copy()
 
 
 def spectrum(problem: Problem) -> Spectrum:
@@ -44,27 +38,36 @@ def spectrum(problem: Problem) -> Spectrum:
     X, y = compress(problem.X if live.all() else problem.X[:, live], problem.y)
     norms, noise = problem.norms[live], problem.noise[live]
 
-    U, s, Vt = _svd(X / norms)
+    # Columns of much the same length need no equilibrating, and then one SVD does both jobs.
+    alike = norms.max() <= 4 * norms.min()
+    units = norms.max() if alike else norms
+    U, s, Vt = _svd(X / units)
     threshold = rank_threshold(s[0], problem.X.shape)
-    real = s > np.maximum(threshold, np.sqrt(Vt**2 @ noise**2))
+    real = s > threshold
+    for i in np.flatnonzero(real & (s < 2 * noise.max())):
+        real[i] = s[i] > np.linalg.norm(Vt[i] * noise * norms / units)
     s, Vt, z = s[real], Vt[real], (y @ U)[real]
 
-    if np.ptp(norms) <= threshold * norms[0]:
-        s = s * norms[0]
-    elif len(s):
+    if alike:
+        s = s * units
+    else:
         U, s, Vt = _graded_svd(U[:, real].T @ X, np.maximum(threshold, noise) * norms)
         z = z @ U
-    padded = np.zeros((len(s), len(live)))
-    padded[:, live] = Vt
-    return Spectrum(s=s, Vt=padded, z=z)
+    if not live.all():
+        Vt, narrow = np.zeros((len(s), len(live))), Vt
+        Vt[:, live] = narrow
+    return Spectrum(s=s, Vt=Vt, z=z)
 
 
 def _svd(A: Array) -> tuple[Array, Array, Array]:
-    """LAPACK is much faster on the tall one of A and Aᵀ."""
-    if A.shape[0] >= A.shape[1]:
+    """The thin SVD. For a wide matrix, factoring Aᵀ = QR first is several times faster."""
+    m, d = A.shape
+    if d < 2 * m:
         return np.linalg.svd(A, full_matrices=False)
-    V, s, Ut = np.linalg.svd(A.T, full_matrices=False)
-    return Ut.T, s, V.T
+    reflectors, blocks, _ = lapack.dgeqrt(min(32, m), A.T)
+    V = np.zeros((d, m), order="F")
+    V[:m], s, Ut = np.linalg.svd(np.triu(reflectors[:m]))
+    return Ut.T, s, lapack.dgemqrt(reflectors, blocks, V, overwrite_c=True)[0].T
 
 
 def _graded_svd(A: Array, noise: Array) -> tuple[Array, Array, Array]:

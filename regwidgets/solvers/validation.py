@@ -155,16 +155,17 @@ def _default_lams(
 
 
 def summarise(errors: Array, searched: dict[str, Any], refit: Solver) -> CrossValidation:
-    """Means and standard errors over the first axis."""
-    scored = np.isfinite(errors).all(axis=0)
+    """Means and standard errors over the first axis. It overwrites `errors`."""
+    n, scored = len(errors), np.isfinite(errors).all(axis=0)
     if not scored.any():
         raise PrecisionError("No point of the grid could be fitted and scored on every fold.")
-    errors = np.where(scored, errors, 0.0)
-    unit = np.where(errors.any(axis=0), errors.max(axis=0), 1.0)  # squares of squares overflow
-    se = unit * (errors / unit).std(axis=0, ddof=1) / np.sqrt(len(errors))
+    errors[:, ~scored] = 0.0
+    mean = errors.mean(axis=0)
+    errors /= np.where(mean > 0, mean, 1.0)  # or the squares of squared errors could overflow
+    se = mean * errors.std(axis=0, ddof=1) / np.sqrt(n)
     return CrossValidation(
         grid=MappingProxyType(searched),
-        mean=np.where(scored, errors.mean(axis=0), np.inf),
+        mean=np.where(scored, mean, np.inf),
         se=np.where(scored, se, np.inf),
         _refit=refit,
     )

@@ -1,0 +1,46 @@
+"""Triangular factors, which make a tall problem square and a penalised one quick."""
+
+import numpy as np
+from scipy.linalg import lapack
+
+from regwidgets.solvers.checks import Array
+
+WELL_CONDITIONED = 1e-6  # a least eigenvalue, at unit diagonal, that still leaves ten digits
+
+
+def cholesky(gram: Array, nu: float = 0.0, least: float = WELL_CONDITIONED) -> Array | None:
+    """R with RᵀR = gram + νI, or None where using it would lose too many digits.
+
+    It overwrites `gram`.
+    """
+    np.fill_diagonal(gram, gram.diagonal() + nu)
+    lengths = np.sqrt(gram.diagonal())
+    L, failed = lapack.dpotrf(gram.T, lower=True, overwrite_a=True)
+    if failed or (least and lapack.dpocon(L / lengths[:, None], 1.0, "L")[0] < least):
+        return None
+    R: Array = L.T
+    return R
+
+
+def solve_factored(R: Array, right: Array) -> Array:
+    """(RᵀR)⁻¹·right."""
+    solution: Array = lapack.dpotrs(R.T, right, lower=True)[0]
+    return solution
+
+
+def compress(X: Array, y: Array) -> tuple[Array, Array]:
+    """At most d rows with the same loss, but for a constant: R and Qᵀy from X = QR."""
+    n, d = X.shape
+    if n <= d:
+        return X, y
+    both = np.empty((n, d + 1), order="F")
+    both[:, :d], both[:, d] = X, y
+    factored = lapack.dgeqrt(min(32, d + 1), both, overwrite_a=True)[0]
+    return np.triu(factored[:d, :d]), factored[:d, d].copy()
+
+
+def compress_quickly(X: Array, y: Array) -> tuple[Array, Array]:
+    """`compress` by way of XᵀX, in a third of the time, where that is accurate."""
+    if len(X) > X.shape[1] and (R := cholesky(X.T @ X)) is not None:
+        return R, lapack.dtrtrs(R.T, y @ X, lower=True)[0]
+    return compress(X, y)
