@@ -69,12 +69,12 @@ class Gram:
             return self.K.take(rows, 0).take(rows, 1)
         return self.K.take(rows[:, None] * len(self.K) + rows)
 
-    def _is_thin_on(self, rows: Indices) -> bool:
+    def is_thin_on(self, rows: Indices) -> bool:
         return len(rows) > 100 and self.thin is not None and len(rows) > 2 * self.thin.shape[1] > 0
 
     def solver(self, rows: Indices, ridge: float) -> Callable[[Array], Array]:
         """v ↦ (K[rows, rows] + ridge·I)⁻¹v."""
-        if self._is_thin_on(rows) and ridge > 1e-7 * self.longest**2:
+        if self.is_thin_on(rows) and ridge > 1e-3 * self.longest**2:
             assert self.thin is not None
             L = self.thin[rows]  # by the push-through identity, only LᵀL needs factoring
             small = lapack.dpotrf(L.T @ L + ridge * np.eye(L.shape[1]))[0]
@@ -84,7 +84,7 @@ class Gram:
 
     def inverse_root(self, rows: Indices, ridge: float = 0.0) -> InverseRoot:
         """For A = K[rows, rows] + ridge·I, with a trace more ridge where rounding calls for it."""
-        if self._is_thin_on(rows):
+        if self.is_thin_on(rows):
             assert self.thin is not None
             return _thin_inverse_root(self.thin[rows], max(ridge, self._trace[rows].max()))
         trace = self._trace[rows]

@@ -92,13 +92,17 @@ class KernelFit(Fit):
                 values[start : start + size] += self.kernel(new[start : start + size], points) @ coef
         return values + self._rows.level
 
-    def bumps(self, X: ArrayLike) -> Array:
-        """Column i is dual_coefᵢ·κ(xᵢ, ·) on the rows of X. With the intercept they add up to ŷ."""
-        rows = self._rows
-        new = rows.place(X) + rows.origin
-        if not (len(new) and len(rows.y)):
-            return np.zeros((len(new), len(rows.y)))
-        return self.kernel(new, rows.points + rows.origin) * self.dual_coef
+    def bumps(self, X: ArrayLike, rows: Indices | None = None) -> Array:
+        """A column dual_coefᵢ·κ(xᵢ, ·), evaluated on X, for each training row i or those in `rows`.
+
+        All of them and the intercept add up to ŷ.
+        """
+        chosen = np.s_[:] if rows is None else np.asarray(rows, dtype=np.intp)
+        new, points = self._rows.place(X), self._rows.points[chosen]
+        if not (len(new) and len(points)):
+            return np.zeros((len(new), len(points)))
+        origin = self._rows.origin
+        return self.kernel(new + origin, points + origin) * self.dual_coef[chosen]
 
     def _shown(self) -> dict[str, object]:
         return {"kernel": self.kernel, "dual_coef": self.dual_coef, "intercept": self.intercept}

@@ -25,8 +25,8 @@ def shortest(dual: Dual, found: Candidate) -> tuple[Candidate, bool]:
     if not len(edge):
         return found, True
     features, weakest = _coordinates(dual, edge)
-    largest = abs(found.beta).max()
-    determined = max(found.noise, found.violation) <= _SURE * largest * weakest
+    largest = float(abs(found.beta).max())
+    determined = max(found.noise, found.violation) / weakest <= _SURE * largest
 
     x, bound = found.beta[edge], dual.bound[edge]
     sizes = abs(x)

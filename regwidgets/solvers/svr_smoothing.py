@@ -1,114 +1,124 @@
-"""A first β for SVR from far away, by Newton's method on a loss with rounded corners.
+"""A first β for SVR from nothing, by Newton's method on a loss with rounded corners.
 
 Adding (δ/2)‖β − anchor‖² to the dual replaces each corner of the ε-insensitive loss by a parabola
 δC wide. Newton's method can then carry hundreds of points across the tube's edge in one step.
 Each stage anchors at the last answer and sharpens the corners: the proximal point method.
 """
 
-from collections.abc import Callable
-
 import numpy as np
 
-from regwidgets.solvers.checks import EPS, Array, Indices
+from regwidgets.solvers.checks import EPS, Array
 from regwidgets.solvers.svr_active_set import STATS
 from regwidgets.solvers.svr_dual import Dual
 
-P = dict(shrink=3, steps=40, few=10, stages=60, viol=1e-3)
+_SHARPEN = 3
+_MOST_STAGES = 60
+_MOST_STEPS = 60  # in one stage
 
 
 def approach(dual: Dual) -> Array:
     """A feasible β close to the optimum."""
-    beta = np.zeros(len(dual.y))
+    beta = alpha = np.zeros(len(dual.y))
     b = float(np.median(dual.y)) if dual.intercept else 0.0
     delta = max(dual.spread / 50 / dual.C, float(dual.gram.diagonal.mean()) / 10)
     least_delta = 1e3 * EPS * dual.gram.longest**2
-    for _ in range(P["stages"]):
+    for _ in range(_MOST_STAGES):
         anchor, delta = beta, max(delta, least_delta)
-        if (answer := _stage(dual, anchor, b, delta)) is None:
+        if (answer := _Stage(dual, anchor, delta).minimise(alpha, b)) is None:
             STATS["fail"] += 1
             break
-        beta, b = answer
-        crossed = np.count_nonzero(_places(dual, beta) != _places(dual, anchor))
-        error = delta * abs(beta - anchor).max()  # what the anchor still adds to a residual
-        if delta == least_delta or (crossed <= P["few"] and error < P["viol"] * dual.spread):
+        beta, alpha, b = answer
+        if delta == least_delta or _has_settled(dual, beta, anchor, delta):
             break
-        delta /= P["shrink"]
+        delta /= _SHARPEN
     return dual.balanced(beta)
 
 
-def _stage(dual: Dual, anchor: Array, b: float, delta: float) -> tuple[Array, float] | None:
-    """Roughly minimise ½αᵀKα + Σ rounded loss(y + δ·anchor − Kα − b) over α and b."""
-    times = dual.gram.nearly_times
-
-    def pull(r: Array) -> Array:
-        """The slope of the rounded loss. At the minimum, α equals it."""
-        beyond = np.maximum(abs(r) - dual.epsilon, 0)
-        return np.copysign(np.minimum(beyond / delta, dual.bound), r)
-
-    # The first step supposes that the anchor's free points stay free.
-    alpha, f, rows = anchor.copy(), times(anchor), dual.free(anchor)
-    if len(rows):
-        misses = dual.y - f - b - dual.epsilon * np.sign(anchor)
-        step, db = _newton(dual, rows, delta, misses[rows], float(anchor.sum()))
-        alpha, f, b = alpha + step, f + times(step), b + db
-
-    r = dual.y + delta * anchor - f - b
-    for _ in range(P["steps"]):
-        wanted = pull(r)
-        rows = dual.free(wanted)
-        if not len(rows):  # no curvature anywhere: borrow that of the nearest corner
-            rows = abs(abs(r) - dual.epsilon).argmin(keepdims=True)
-        df = times(wanted - alpha)
-        correction, db = _newton(dual, rows, delta, -df[rows], float(wanted.sum()))
-        step = wanted - alpha + correction
-        df += times(correction)
-        t = _step_length(pull, r, df + db, float(alpha @ df), float(step @ df))
-        alpha, r, b = alpha + t * step, r - t * (df + db), b + t * db
-        if t == 1:
-            return pull(r), b
-    return None
-
-
-def _newton(
-    dual: Dual, rows: Indices, delta: float, misses: Array, excess: float
-) -> tuple[Array, float]:
-    """The e on these rows, and the db, with (K + δI)e + db = misses and Σe = −excess."""
-    STATS["newton"] += 1
-    solve = dual.gram.solver(rows, delta)
-    step, db = np.zeros(len(dual.y)), 0.0
-    step[rows] = solve(misses)
-    if dual.intercept:
-        level = solve(np.ones(len(rows)))
-        db = float((step.sum() + excess) / level.sum())
-        step[rows] -= db * level
-    return step, db
-
-
-def _step_length(
-    pull: Callable[[Array], Array], r: Array, rates: Array, start: float, curvature: float
-) -> float:
-    """A t up to 1 where the objective has nearly stopped falling along the step."""
-
-    def slope(t: float) -> float:
-        return start + t * curvature - float(pull(r - t * rates) @ rates)
-
-    low, high, falling, rising = 0.0, 1.0, slope(0), slope(1)
-    enough = -falling / 10
-    if falling >= 0 or rising <= enough:
-        return 1.0
-    for _ in range(30):
-        t = low + (high - low) * min(max(falling / (falling - rising), 0.1), 0.9)
-        here = slope(t)
-        if abs(here) <= enough:
-            break
-        if here < 0:
-            low, falling = t, here
-        else:
-            high, rising = t, here
-    return t
+def _has_settled(dual: Dual, beta: Array, anchor: Array, delta: float) -> bool:
+    """Whether the active-set method would finish sooner than more stages."""
+    moved = abs(beta - anchor)
+    if dual.gram.is_thin_on(dual.free(beta)):  # it would pin these many ties one at a time
+        return bool(delta * moved.max() <= 1e-13 * dual.spread)
+    crossed = np.count_nonzero(_places(dual, beta) != _places(dual, anchor))
+    return bool(crossed <= 10 and moved.sum() <= 0.03 * abs(beta).sum())
 
 
 def _places(dual: Dual, beta: Array) -> Array:
     """0 for a zero coefficient, ±1 for a free one and ±2 for one at its bound."""
     places: Array = np.sign(beta) + np.trunc(beta / dual.bound)
     return places
+
+
+class _Stage:
+    """The primal ½αᵀKα + Σᵢ rounded loss(rᵢ), where r = y + δ·anchor − Kα − b."""
+
+    def __init__(self, dual: Dual, anchor: Array, delta: float) -> None:
+        self.dual, self.anchor, self.delta = dual, anchor, delta
+
+    def pull(self, r: Array) -> Array:
+        """The slope of the rounded loss. At the minimum it is α, and the dual's β."""
+        beyond = np.maximum(abs(r) - self.dual.epsilon, 0)
+        return np.copysign(np.minimum(beyond / self.delta, self.dual.bound), r)
+
+    def minimise(self, alpha: Array, b: float) -> tuple[Array, Array, float] | None:
+        """β, α and b after the first whole Newton step, or None if there never is one."""
+        dual = self.dual
+        r = dual.y + self.delta * self.anchor - dual.gram.nearly_times(alpha) - b
+        # At first, suppose that every point keeps the place that it had.
+        guess = self.anchor if self.anchor.any() else self.pull(r)
+        for _ in range(_MOST_STEPS):
+            step, df, db = self._newton(alpha, r, guess)
+            t = self._length(r, df + db, float(alpha @ df), float(step @ df))
+            alpha, r, b = alpha + t * step, r - t * (df + db), b + t * db
+            before, guess = guess, self.pull(r)
+            if t == 1 or (t == 0 and before is not self.anchor):
+                # Where the two agree but for rounding, α has less of it: pull divides by δ.
+                places = _places(dual, guess)
+                agree = (abs(places) == 1) & (_places(dual, alpha) == places)
+                agree &= _places(dual, before) == places
+                return np.where(agree, alpha, guess), alpha, b
+        return None
+
+    def _newton(self, alpha: Array, r: Array, guess: Array) -> tuple[Array, Array, float]:
+        """The changes in α, Kα and b that reach the minimum if each point's place is as guessed."""
+        STATS["newton"] += 1
+        dual, times = self.dual, self.dual.gram.nearly_times
+        rows = dual.free(guess)
+        if len(rows):
+            wanted = r[rows] - dual.epsilon * np.sign(guess[rows])
+        else:  # no curvature anywhere: borrow that of the nearest corner
+            rows = abs(abs(r) - dual.epsilon).argmin(keepdims=True)
+            wanted = self.delta * guess[rows]
+        # The others go straight to 0 or ±C. On the free rows δα must equal what is left of r.
+        step = guess - alpha
+        step[rows] = 0
+        df = times(step)
+        solve = dual.gram.solver(rows, self.delta)
+        free_step, db = np.zeros(len(r)), 0.0
+        free_step[rows] = solve(wanted - self.delta * alpha[rows] - df[rows])
+        if dual.intercept:
+            level = solve(np.ones(len(rows)))
+            db = float((alpha + step + free_step).sum() / level.sum())
+            free_step[rows] -= db * level
+        return step + free_step, df + times(free_step), db
+
+    def _length(self, r: Array, rates: Array, start: float, curvature: float) -> float:
+        """A t from 0 to 1 at which the objective has nearly stopped falling along the step."""
+
+        def slope(t: float) -> float:
+            return start + t * curvature - float(self.pull(r - t * rates) @ rates)
+
+        low, high, falling, rising = 0.0, 1.0, slope(0), slope(1)
+        enough = -falling / 10
+        if falling >= 0 or rising <= enough:
+            return float(falling < 0)
+        for _ in range(30):
+            t = low + (high - low) * min(max(falling / (falling - rising), 0.1), 0.9)
+            here = slope(t)
+            if abs(here) <= enough:
+                break
+            if here < 0:
+                low, falling = t, here
+            else:
+                high, rising = t, here
+        return t
