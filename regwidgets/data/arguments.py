@@ -1,6 +1,6 @@
 """The ways to pass data to a viewer: arrays, a frame and names, or a bundled data set."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, KeysView
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -76,19 +76,18 @@ def _is_name(value: Any) -> bool:
 
 def _names(value: Any, sheet: Sheet) -> list[Hashable]:
     """The column labels that `value` lists; none if it holds data instead."""
-    known = set(sheet.keys)
-    is_label = isinstance(value, float) or (isinstance(value, tuple) and value in sheet.keys)
-    if _is_name(value) or is_label:
+    if _is_name(value) or (isinstance(value, float | tuple) and value in sheet.keys):
         return [value]
-    if value is None or getattr(value, "ndim", 1) != 1 or not np.iterable(value):
-        return []
-    if hasattr(value, "columns") or isinstance(value, dict) or not hasattr(value, "__len__"):
+    is_vector = isinstance(value, range | KeysView) or len(getattr(value, "shape", ())) == 1
+    if not (is_vector or isinstance(value, list | tuple)):
         return []
     items = value.tolist() if hasattr(value, "tolist") else list(value)
     if not all(isinstance(item, Hashable) for item in items):
         return []
+    known = set(sheet.keys) & set(items)
     if len(items) != sheet.n_rows:
-        return items if all(_is_name(item) or item in known for item in items) else []
-    distinct_labels = len(set(items)) == len(items) and known.issuperset(items)
-    misspelt = any(isinstance(item, str) and item in known for item in items)
-    return items if (distinct_labels or misspelt) and isinstance(value, list | tuple) else []
+        is_text = all(isinstance(item, str) for item in items)
+        return items if is_text or len(known) == len(items) else []
+    # As many as there are rows: they are data, unless they are distinct and some are names.
+    are_names = any(isinstance(item, str) for item in known) or len(known) == len(items)
+    return items if are_names and len(set(items)) == len(items) else []

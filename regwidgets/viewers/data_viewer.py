@@ -41,12 +41,11 @@ class DataViewer(Viewer):
             options = {n: self._option_code(n, v) for n, v in self._needed_options(p).items()}
         return Code(comment + call(f"rw.{type(self).__name__}", arguments, keywords | options))
 
-    def _after(self, changes: Changes) -> Changes:
-        return super()._after(self._completed(self._values, changes))
-
-    def _completed(self, before: Changes, changes: Changes) -> Changes:
+    def _after(self, changes: Changes, before: Changes | None = None) -> Changes:
+        before = before or self._values
         implied = self._implied(Params({**before, **changes}), changes.keys())
-        return {**changes, **implied, "_chosen": self._choose(before["_chosen"], changes)}
+        chosen = self._choose(before["_chosen"], changes)
+        return super()._after({**changes, **implied, "_chosen": chosen}, before)
 
     def _choose(self, chosen: tuple[str, ...], changes: Changes) -> tuple[str, ...]:
         for name, value in changes.items():
@@ -61,14 +60,7 @@ class DataViewer(Viewer):
     def _as_new(self, given: Changes) -> Changes:
         """The values of a new viewer that was passed `given`."""
         defaults = {name: trait.default_value for name, trait in self._traits_by_name.items()}
-        changes = self._completed(defaults, given)
-        values = defaults | {n: self._checked(n, value) for n, value in changes.items()}
-        return values | dict(self._settle(Params(values), changes.keys()))
-
-    def _checked(self, name: str, value: Any) -> Any:
-        if name not in self._traits_by_name:
-            self._after({name: value})  # raises, with the nearest name
-        return self._traits_by_name[name]._validate(self, value)
+        return self._after(given, defaults)
 
     def _replace_data(self, data: Changes, options: Changes) -> None:
         """Start again on `data` with the options chosen so far, or refuse and change nothing."""
@@ -78,9 +70,6 @@ class DataViewer(Viewer):
             kept = {name: self._values[name] for name in self._chosen if name not in forgotten}
             values = self._as_new({**data, **kept, **options})
             self._frame(values, self._server.look or self._look)
-        self._start_again(values)
-
-    def _start_again(self, values: Changes) -> None:
         try:
             self._change(values, settled=True)
         finally:  # even if an observer raises

@@ -14,7 +14,8 @@ from regwidgets.engine.axes import TICK_TEXT
 from regwidgets.engine.theme import DPI
 from regwidgets.text import number, superscript
 
-_FORMATS = ((3, 14), (3, 13), (2, 14), (2, 13), (2, 12), (2, 11))  # digits and text size
+# Digits and text size, best first.
+_FORMATS = ((3, 14), (3, 13), (2, 14), (2, 13), (2, 12), (2, 11), (1, 11))
 _MOST_CELLS = 240
 _LONGEST_LABEL = 100  # pixels
 _SLANT = math.radians(45)

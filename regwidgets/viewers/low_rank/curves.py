@@ -42,21 +42,26 @@ class _RankPanel:
     def place(self, rank: ArrayLike) -> NDArray[np.float64]:
         return ranks.place(rank, self.full)
 
+    def _down(self, pixels: float) -> float:
+        """So far below the top, as a share of the panel's height."""
+        return float(1 - pixels / self.ax.bbox.height)
+
     def show_study(self, study: Study) -> None:
-        flags = [(self.even, f"break-even {study.break_even}", study.break_even, 0.96)]
-        flags += [(self.best, f"best {study.best_rank}", study.best_rank, 0.88)] * bool(study.noise)
+        flags = [(self.even, f"break-even {study.break_even}", study.break_even, self._down(6))]
+        if study.noise:
+            flags.append((self.best, f"best {study.best_rank}", study.best_rank, self._down(22)))
         self.best.set_visible(bool(study.noise))
         centres, (left, right) = [], self.ax.get_xlim()
         for line, text, rank, height in flags:
             x = float(self.place(rank + self.CUT_AFTER))
-            line.set_data([x, x], [0, height - 0.04])
+            line.set_data([x, x], [0, height - 9 / self.ax.bbox.height])
             half = glyphs.width(text, _FLAG_TEXT) / 2 / self.ax.bbox.width
             centres.append(np.clip((x - left) / (right - left), half + 0.02, 1.02 - half))
         colors = [self.theme.muted, self.theme.readable(self.theme.purple)][: len(flags)]
         self.flags.set_labels([f[1] for f in flags], centres, [f[3] for f in flags], colors)
 
     def show_rank(self, study: Study, rank: int) -> None:
-        self.cut.set_data(self.place([rank + self.CUT_AFTER] * 2), [0, 0.84])
+        self.cut.set_data(self.place([rank + self.CUT_AFTER] * 2), [0, self._down(34)])
 
 
 class Spectrum(_RankPanel):

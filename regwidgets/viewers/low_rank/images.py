@@ -136,16 +136,19 @@ class Layer(MatrixPanel):
         ]
         for lines, length in zip(self.vectors, (rows, columns), strict=True):
             for line in lines:
-                line.set_marker("o" if length <= 20 else "none")
+                line.set(marker="o" if length <= 20 else "none", clip_on=False)
         self.names = stage.labels(ax, size=13)
 
     def _show(self, study: Study, rank: int) -> str:
         first, k = max(rank - 1, 0), subscript(rank)
         left, right = study.factors.left[:, first], study.factors.right[:, first]
-        sizes = np.abs(left).max(axis=1) * np.abs(right).max(axis=1)
+        peak = np.abs(left).max() * np.abs(right).max()
+        typical = peak * np.sqrt(np.mean(_unit(left) ** 2) * np.mean(_unit(right) ** 2))
         there = 0 < rank <= study.rank
         # A layer of rounding error is shown as the zero that it stands for.
-        reach = float(sizes.max()) if there else 1.0
+        reach = (
+            float(min(peak, 3 * typical)) if there else 1.0
+        )  # a few peaks must not fade the rest
         self.terms.set_terms(study.factors, first if there else rank, rank)
         self.terms.set_clim(-reach, reach)
         rows, columns = self.clean.matrix.shape

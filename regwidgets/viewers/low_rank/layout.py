@@ -29,7 +29,9 @@ def arrange(
     (rows, columns), aspect = matrix.shape, _aspect(matrix)
     grow = {name: 1 + VECTOR_ROOM * (name == "layer") for name in names}
     tallest = aspect * max(grow.values(), default=1)  # for a matrix of width 1
-    bars = {name: _bar_room(clean, name) for name in _barred(clean, names)}
+    # A small matrix that is short of room keeps its numbers, which say more than a colour bar.
+    crowded = rows <= 10 and columns <= 8 and not stage.stacked and stage.width < 240 * len(shown)
+    bars = {name: _bar_room(clean, name) for name in _barred(clean, names) if not crowded}
     labelled = names if stage.stacked else names[:1]
 
     def widths_at(size: float, left: dict[str, float]) -> dict[str, float]:
@@ -42,7 +44,7 @@ def arrange(
             across = min(((stage.width - margins[n]) / grow[n] for n in names), default=1)
             height = min(height, stage.width // 2 + 110)
         else:
-            plot = max(0.3 * stage.width, 215) * beside_plot
+            plot = max(0.3 * stage.width, 190 if crowded else 215) * beside_plot
             across = (stage.width - sum(margins.values()) - plot) / (sum(grow.values()) or 1)
         return max(
             20, min(across, (height - _TITLE - max(below, _PLOT_AXIS * beside_plot)) / tallest)
@@ -88,7 +90,7 @@ def _aspect(matrix: Matrix) -> float:
         return float(np.clip(rows / columns, 0.02, 50))
     if rows <= 20:
         return float(np.clip(0.8 * rows / columns, 0.25, 1.4))
-    return float(np.clip(rows / columns, 0.5, 1.5))
+    return float(np.clip(rows / columns, 0.5, 1.2))
 
 
 def _barred(clean: Study, names: Sequence[str]) -> list[str]:
