@@ -13,6 +13,8 @@ from regwidgets.viewers import points
 from regwidgets.viewers.kernel_fits.ranges import Gauge, Range
 from regwidgets.viewers.kernel_viewer import FIELDS, KernelViewer
 
+_Data = tuple[Table, bool, bool]  # with `intercept` and `standardize`
+
 
 class KernelFitViewer(KernelViewer):
     """`lit` is the row that is pointed at."""
@@ -39,26 +41,28 @@ class KernelFitViewer(KernelViewer):
 
     def _from_control(self, changes: Changes) -> Changes:
         """A penalty that was set by hand starts afresh if another kernel leaves it out of range."""
-        chosen = [name for name in self._ranges(self._params) if name in self._chosen]
-        if not chosen or changes.keys().isdisjoint({"kernel", "standardize", "intercept", *FIELDS}):
+        if changes.keys().isdisjoint({"kernel", "standardize", "intercept", *FIELDS}):
             return changes
         before, after = self._ranges(self._params), self._ranges(Params(self._after(changes)))
         stranded = [
             name
-            for name in chosen
-            if after[name] != before[name]
-            and not after[name].low <= self._values[name] <= after[name].high
+            for name, new in after.items()
+            if name in self._chosen and new != before[name]
+            if not new.low <= self._values[name] <= new.high
         ]
         return {**changes, **dict.fromkeys(stranded)}
 
     def _gauge(self, p: Params) -> Gauge:
-        """Of the kernel's sliders only a degree changes `size`: the others must show their effect
-        at a penalty that holds still. Lengths and periods cannot make the values any larger."""
+        return self._gauge_for((p._given, p.intercept, p.standardize), p._whole_kernel, p.kernel)
+
+    @memo(4)
+    def _gauge_for(self, data: _Data, whole: Kernel, kernel: Kernel) -> Gauge:
+        """Of the kernel's sliders only a degree changes the sizes: the others must show their
+        effect at a penalty that holds still. Lengths and periods make no value larger."""
 
         def with_present(*prefixes: str) -> Gauge:
-            fields = {n: v for n, v in p.kernel.fields().items() if n.startswith(prefixes)}
-            kernel = p._whole_kernel.replace(**fields)
-            return self._gauge_of(p._given, p.standardize, p.intercept, kernel)
+            fields = {n: value for n, value in kernel.fields().items() if n.startswith(prefixes)}
+            return self._measured(data, whole.replace(**fields))
 
         now = with_present("degree", "c", "weight")
         return replace(
@@ -66,8 +70,9 @@ class KernelFitViewer(KernelViewer):
         )
 
     @memo(8)
-    def _gauge_of(self, table: Table, standardize: bool, intercept: bool, kernel: Kernel) -> Gauge:
-        return Gauge.of(self._scaled(table, intercept, standardize), table.y, kernel, intercept)
+    def _measured(self, data: _Data, kernel: Kernel) -> Gauge:
+        table, intercept, _ = data
+        return Gauge.of(self._scaled(*data), table.y, kernel, intercept)
 
     def _ridge_range(self, p: Params) -> Range:
         return self._gauge(p).ridge_range(p._given.n_rows)
@@ -77,10 +82,9 @@ class KernelFitViewer(KernelViewer):
         return KernelProblem(table.X, table.y, kernel, standardize=standardize)
 
     def _ridge(self, p: Params, lam: float) -> KernelRidgeFit:
-        with self._lock:
-            return self._solved_ridge(
-                self._problem(p._table, p.kernel, p.standardize), lam, p.intercept
-            )
+        return self._solved_ridge(
+            self._problem(p._table, p.kernel, p.standardize), lam, p.intercept
+        )
 
     @memo(1)
     def _solved_ridge(self, problem: KernelProblem, lam: float, intercept: bool) -> KernelRidgeFit:

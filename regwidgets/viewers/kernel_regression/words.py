@@ -39,9 +39,7 @@ def _state(
     if not fit.dual_coef.any():
         return ["Every α is 0: there is nothing left for the bumps to fit."]
     if p.lam == 0:
-        return [
-            "With λ = 0 nothing holds the bumps back: the fit comes as near to each point as it can."
-        ]
+        return ["With λ = 0 there is no penalty: the fit comes as near to the points as it can."]
     if far_from_0:
         return [
             "The bumps have to lift the fit all the way from 0. An intercept would spare them that."

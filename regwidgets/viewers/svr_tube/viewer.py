@@ -145,9 +145,8 @@ class SVRTube(KernelFitViewer):
         return sorted({*linear_stops(0, middle, 81), *linear_stops(middle, widest, 41)})
 
     def _full_fit(self, p: Params) -> SVRFit:
-        with self._lock:
-            problem = self._problem(p._table, p.kernel, p.standardize)
-            return self._solved(problem, p.epsilon, p.C, p.intercept)
+        problem = self._problem(p._table, p.kernel, p.standardize)
+        return self._solved(problem, p.epsilon, p.C, p.intercept)
 
     @memo(1)
     def _solved(self, problem: KernelProblem, epsilon: float, C: float, intercept: bool) -> SVRFit:
