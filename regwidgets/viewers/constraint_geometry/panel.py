@@ -7,7 +7,7 @@ from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from numpy.typing import NDArray
 
-from regwidgets.engine import Stage, glyphs
+from regwidgets.engine import Stage
 from regwidgets.solvers.bowl import Bowl
 from regwidgets.solvers.checks import Array
 from regwidgets.solvers.constraint import Contact
@@ -18,6 +18,13 @@ from regwidgets.viewers.ellipses import ellipses
 
 _RINGS = 0.25 * np.arange(1, 6)  # the faint contours' sizes, as shares of the home's distance
 _CORNERS = np.array([(-1, -1), (-1, 1), (1, -1), (1, 1)])
+# Where a zero may be called out, in pixels from the tip, best first: for w₁ = 0, and for w₂ = 0.
+_BESIDE_TIP = np.array(
+    [
+        [(40, 12), (44, 0), (56, -6), (34, 24), (66, 4)],
+        [(28, 19), (14, 28), (2, 38), (-2, 48), (44, 14)],
+    ]
+)
 _MARGINS = (70, 80)  # about what ticks, labels and the title take, across and down
 
 
@@ -69,7 +76,8 @@ class BallPanel:
         self.shade.set_path(Path.make_compound_path(*(Path(r, closed=True) for r in regions)))
         self.shade.set_facecolor(to_rgba(color, 0.13))
         self.shade.set_edgecolor(to_rgba(color, 0.3 if ball.sparse else 0.7))
-        self.ball.set_path(Path(ball.outline(contact.t, 17), closed=True))
+        rim = ball.outline(contact.t, 17)
+        self.ball.set_path(Path(rim, closed=True))
         self.ball.set_facecolor(to_rgba(color, 0.35))
         self.ball.set_edgecolor(color)
 
@@ -82,27 +90,28 @@ class BallPanel:
         self.solution.set_data(*contact.w[:, None])
         self.solution.set_markerfacecolor(color)
 
-        title = glyphs.shorten(words.constraint(contact), ax.bbox.width + 40)
+        title = words.constraint(contact, brief=ax.bbox.width < 310)
         self.title.set_labels([title], 0.5, 1, readable)
-        taken = self._call_out(bowl, contact, readable)
+        taken = self._call_out(bowl, contact, rim, readable)
         self._caption(regions if ball.sparse else [], taken, readable)
 
     @property
     def _pixel(self) -> float:
         return float(self.ax.viewLim.width / self.ax.bbox.width)
 
-    def _call_out(self, bowl: Bowl, contact: Contact, color: str) -> Array:
+    def _call_out(self, bowl: Bowl, contact: Contact, rim: Array, color: str) -> Array:
         """Name the optimum and an exact zero, and return where the names are."""
         away = bowl.optimum - contact.w
         away = away / np.hypot(*away) if away.any() else np.array((0.7, 0.7))
         texts, places, colors = ["ŵ"], [bowl.optimum + 20 * self._pixel * away], [self.theme.ink]
         if np.count_nonzero(contact.w) == 1:
-            # Beside the tip, on the side of the axis that the optimum is not on.
             zero = int(np.abs(contact.w).argmin())
             side = np.sign(contact.w)
-            side[zero] = -1 if bowl.optimum[zero] >= 0 else 1
+            side[zero] = -1 if bowl.optimum[zero] >= 0 else 1  # away from the optimum
+            spots = contact.w + self._pixel * side * _BESIDE_TIP[zero]
+            lines = np.vstack([self.contour.get_xydata(), rim, bowl.optimum, places[0]])
             texts.append(f"w{subscript(zero + 1)} = 0")
-            places.append(contact.w + self._pixel * side * ((38, 14) if zero == 0 else (28, 19)))
+            places.append(spots[_clear_of(spots, lines, self._pixel * np.array((29, 11))).argmax()])
             colors.append(color)
         room = self._pixel * np.array([(8, 9), (28, 9)])[: len(places)]
         at = np.clip(places, self.view[0] + room, self.view[1] - room)
@@ -124,7 +133,7 @@ class BallPanel:
             if not len(spots):
                 continue
             spots = spots[np.abs(spots - spots.mean(axis=0)).sum(axis=1).argsort()]
-            clear = (np.abs(spots) > half).all(axis=1) & _clear_of(spots, taken, 2 * half)
+            clear = (np.abs(spots) > half).all(axis=1) & _clear_of(spots, taken, 2.8 * half)
             for spot in spots[clear & _clear_of(spots, contour, 1.1 * half)][:1]:
                 texts.append(f"w{subscript(2 - axis)} = 0")
                 places.append(spot)

@@ -44,6 +44,7 @@ from regwidgets.text import count, suggestion
 from regwidgets.viewers.constraint_geometry import ranges, words
 from regwidgets.viewers.constraint_geometry.panel import BallPanel, height_for
 from regwidgets.viewers.linear_code import linear_estimator
+from regwidgets.viewers.source_code import call
 from regwidgets.viewers.table_viewer import Estimator, TableViewer
 
 DISC = NormBall(2.0)
@@ -96,8 +97,10 @@ class ConstraintGeometry(TableViewer):
         """The fit in each panel, "ball" and "ridge", on the two chosen features."""
         return self._solutions(self._params)
 
-    def _example(self) -> datasets.Dataset:
-        return datasets.diabetes()
+    def _example(self) -> Table:
+        # Weights near 1, where the elastic net's two terms are of a size and its ball has a shape.
+        data = datasets.diabetes()
+        return Table(data.X, data.y / 20, tuple(data.feature_names), f"{data.target_name} ÷ 20")
 
     def _settle(self, p: Params, changed: Collection[str]) -> Changes:
         first, second = _two_columns(p, changed)
@@ -140,6 +143,12 @@ class ConstraintGeometry(TableViewer):
             Switch("standardize", "standardise"),
             Switch("intercept", "intercept"),
         ]
+
+    def _needed_options(self, p: Params) -> dict[str, Any]:
+        # t and lam give the same first panel, but the one that holds also sets the second.
+        if "lam" in p._chosen:
+            return super()._needed_options(p) | {"lam": p.lam}
+        return super()._needed_options(p.replace(_chosen=(*p._chosen, "t")))
 
     def _note(self, p: Params) -> str:
         moved = "optimum or correlation set by hand, not from the data" * self._is_moved(p)
@@ -237,9 +246,8 @@ def _on_columns(estimator: Estimator, source: Source) -> Estimator:
         "from sklearn.compose import make_column_transformer",
         "from sklearn.pipeline import make_pipeline",
     )
-    return Estimator(
-        f"make_pipeline({choose}, {estimator.expression})", imports + estimator.imports
-    )
+    steps = call("make_pipeline", [choose, estimator.expression], {})
+    return Estimator(steps, (*imports, *estimator.imports))
 
 
 def _ball(p: Params) -> Ball:

@@ -24,10 +24,11 @@ def name(ball: Ball) -> str:
     return {1.0: "lasso", 2.0: "ridge"}.get(ball.p, f"p = {number(ball.p)}")
 
 
-def constraint(contact: Contact) -> str:
+def constraint(contact: Contact, brief: bool) -> str:
     ball = contact.ball
     if isinstance(ball, ElasticBall):
-        size = f"{number(ball.l1_ratio)}‖w‖₁ + {number(1 - ball.l1_ratio)}‖w‖²"
+        rho = ball.l1_ratio
+        size = "penalty" if brief else f"{number(rho)}‖w‖₁ + {number(1 - rho)}‖w‖²"
     else:
         size = "‖w‖" + {1.0: "₁", 2.0: "₂", math.inf: "∞"}.get(ball.p, "ₚ")
     return f"{name(ball)}:  {size} ≤ {number(contact.t)}"

@@ -51,9 +51,8 @@ class EigenvaluePanel:
             )
         ]
         self.kinds[2].set_markersize(size + 2)
-        self.inks = [theme.readable(c) for c in (theme.muted, ridge, style.negative_color(theme))]
-        self.left = stage.labels(ax, ha="left", offset=(6, 0), size=13)
-        self.right = stage.labels(ax, ha="right", offset=(-4, 0), size=13, halo=theme.paper)
+        self.left = stage.labels(ax, theme.muted, ha="left", offset=(6, 0), size=13)
+        self.right = stage.labels(ax, ridge, ha="right", offset=(-4, 0), size=13, halo=theme.paper)
         for labels in (self.left, self.right):
             labels.set_transform(ax.get_yaxis_transform())
 
@@ -74,10 +73,6 @@ class EigenvaluePanel:
         self.level.set_visible(lam > 0)
 
         line = (_TOP / _BOTTOM) ** (14 / self.ax.bbox.height)  # a line of text, as a factor
-        notes = [("rounding", rounding * line**0.6, self.inks[0])]
-        if ordered.min() < -spectrum.tolerance:
-            notes.append(("▼ negative", rounding * line**1.7, self.inks[2]))
-        texts, places, inks = zip(*notes, strict=True)
-        self.left.set_labels(texts, 0, places, inks)
+        self.left.set_labels(["rounding"], 0, rounding * line**0.6)
         place = min(max(lifted[len(values) * 3 // 4 :].max(), level) * line**0.8, _TOP)
-        self.right.set_labels(["μ + Nλ"] * (lam > 0), 1, place, self.inks[1])
+        self.right.set_labels(["μ + Nλ"] * (lam > 0), 1, place)

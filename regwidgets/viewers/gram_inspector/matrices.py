@@ -152,6 +152,7 @@ class FeaturesPanel:
             _outline(stage, ax, style.row_color(theme), "features i"),
         ]
         self.title, self.message = _caption(stage, ax, 14), _caption(stage, ax, 0, 13)
+        self.message.set_gid("message")
         self.names = _caption(stage, ax, -13, _SMALL)
         self.names.set_gid("feature names")
 

@@ -116,10 +116,10 @@ class GramInspector(KernelViewer):
             options |= {"X": np.arange(len(options["kernel"].values)), "feature_names": ["row"]}
         return options
 
-    def _after(self, changes: Changes) -> Changes:
+    def _after(self, changes: Changes, before: Changes | None = None) -> Changes:
         if is_matrix(changes.get("kernel")):
             changes = {**changes, "kernel": Precomputed.of(changes["kernel"], self.LIMITS)}
-        return super()._after(changes)
+        return super()._after(changes, before)
 
     def _option_code(self, name: str, value: Any) -> str:
         if isinstance(value, Precomputed):

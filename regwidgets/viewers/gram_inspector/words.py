@@ -113,7 +113,9 @@ def spectrum_line(found: Inspection, lam: float, theme: Theme) -> list[str | Tin
         return [
             Tint("Not positive semidefinite", style.negative_color(theme)),
             f": the witness has vᵀKv = {number(verdict.value)}, so no feature map exists. "
-            f"Rank {spectrum.rank:,} of {n:,}, with {count(negative, 'negative eigenvalue')}.",
+            f"Rank {spectrum.rank:,} of {n:,}; ",
+            Tint(f"▼ {count(negative, 'negative eigenvalue')}", style.negative_color(theme)),
+            ".",
         ]
     if not spectrum.rank:
         return ["K is zero: this kernel finds nothing alike, not even a point and itself."]

@@ -1,0 +1,30 @@
+import numpy as np
+import pytest
+
+
+def test_each_control_moves_the_picture_and_its_trait(notebook):
+    viewer = notebook.show("w = rw.GramInspector([3, 0, 1, 7, 2, 5])\nw")
+    for name in ("length_scale", "lam"):
+        picture, value = viewer.pixels(), notebook.value(f"w.{name}")
+        viewer.slide(name, 0.3)
+        assert notebook.value(f"w.{name}") != value
+        assert not np.array_equal(viewer.pixels(), picture)
+    picture = viewer.pixels()
+    viewer.control("order").select_option("x")
+    assert not np.array_equal(viewer.settle().pixels(), picture)
+    viewer.control("kernel").select_option("polynomial")
+    viewer.settle().slide("degree", 0.01)
+    assert "rank 2 of 6" in viewer.readout
+    assert not viewer.alert
+
+
+def test_pointing_at_a_cell_and_a_point_and_dragging_a_point(notebook):
+    viewer = notebook.show("w = rw.GramInspector([0, 1, 3, 6, 10], length_scale=2)\nw")
+    viewer.hover(notebook.point("gram", 2, 1))
+    assert notebook.value("w.cell") == [1, 2]
+    assert "κ(1, 3) = exp(−2² / (2·2²)) = 0.607" in viewer.readout
+    viewer.hover(notebook.point("data", 10, 0))
+    assert notebook.value("w.cell") == [4, 2]
+    viewer.drag(notebook.point("data", 6, 0), notebook.point("data", 8, 0))
+    assert notebook.value("w.X[:, 0]") == pytest.approx([0, 1, 3, 8, 10], abs=0.06)
+    assert notebook.value("w.gram[3, 4]") == pytest.approx(0.607, abs=0.02)

@@ -1,0 +1,243 @@
+import math
+
+import numpy as np
+import pytest
+from matplotlib.path import Path
+from traitlets import link
+
+import regwidgets as rw
+from regwidgets.solvers.closed_form import least_squares
+from regwidgets.solvers.constraint import constrained
+
+PAIR = rw.datasets.diabetes().select("bmi", "s5")
+SHAPES = [{"p": 0.25}, {"p": 0.7}, {"p": 1}, {"p": 3}, {"p": math.inf}, {"l1_ratio": 0.6}]
+
+
+def drawn(figure, panel, gid):
+    ax = next(ax for ax in figure.axes if ax.get_label() == panel)
+    return next(artist for artist in ax.get_children() if artist.get_gid() == gid)
+
+
+def drag(w, to, panel="ball"):
+    stage = w._scene(w._values, w._look).stage
+    ax = next(ax for ax in stage.figure.axes if ax.get_label() == panel)
+    x, y = ax.transData.transform(to)
+    at = {"x": x, "y": y, "dx": 0, "dy": 0, "index": 0, "stroke": to}
+    assert w._server._set(f"optimum_{panel}", at, True, w._look) is None
+
+
+def test_the_first_view_shows_a_zero_for_the_lasso_and_none_for_ridge():
+    w = rw.ConstraintGeometry()
+    assert w.solutions["ball"].coef[1] == 0
+    assert w.solutions["ridge"].coef.all()
+    assert "w₂ (s6) is exactly 0" in w.readout
+    figure = w.figure
+    assert drawn(figure, "ball", "callouts").texts == ["ŵ", "w₂ = 0"]
+    assert drawn(figure, "ridge", "callouts").texts == ["ŵ"]
+    assert [ax.get_aspect() for ax in figure.axes] == [1, 1]
+    assert sum(control.place == "main" for control in w._offered) == 4
+
+
+@pytest.mark.parametrize("shape", SHAPES, ids=str)
+def test_the_picture_is_the_solvers_answer(shape):
+    w = rw.ConstraintGeometry(PAIR, t=25, **shape)
+    fit, figure = constrained(PAIR.X, PAIR.y, 25, **shape, standardize=True), w.figure
+    assert w.solutions["ball"].coef == pytest.approx(fit.coef, rel=1e-12)
+    assert w.lam == pytest.approx(fit.lam)
+    assert drawn(figure, "ball", "solution").get_xydata()[0] == pytest.approx(fit.w)
+
+    Z = (PAIR.X - PAIR.X.mean(0)) / PAIR.X.std(0)
+    optimum = least_squares(Z, PAIR.y).coef
+    assert drawn(figure, "ball", "optimum").get_xydata()[0] == pytest.approx(optimum)
+    contour = drawn(figure, "ball", "touching").get_xydata()[:-1]
+    losses = ((PAIR.y - PAIR.y.mean() - contour @ Z.T) ** 2).mean(axis=1)
+    assert losses == pytest.approx(fit.mse(PAIR.X, PAIR.y))
+
+    rim = np.abs(drawn(figure, "ball", "ball").get_path().vertices)
+    if "p" in shape:
+        assert np.linalg.norm(rim, shape["p"], axis=1) == pytest.approx(25)
+    else:
+        assert (0.6 * rim + 0.4 * rim**2).sum(axis=1) == pytest.approx(25)
+    trace = drawn(figure, "ball", "trace").get_xydata()
+    assert trace[[0, -1]] == pytest.approx(np.array([(0, 0), optimum]))
+    assert np.nanmin(np.hypot(*(trace - fit.w).T)) < 3
+
+
+@pytest.mark.parametrize("p", [0.5, 1])
+def test_an_optimum_gives_a_zero_exactly_when_it_is_in_the_shade(p):
+    w, seen = rw.ConstraintGeometry(p=p, t=1.2), set()
+    outlines = drawn(w.figure, "ball", "zeros").get_path().to_polygons()
+    for optimum in np.random.default_rng(1).uniform(-1.5, 2, (40, 2)):
+        drag(w, tuple(optimum))
+        shaded = any(Path(outline).contains_point(optimum) for outline in outlines)
+        assert shaded == (0 in w.solutions["ball"].coef)
+        seen.add(shaded)
+    assert seen == {True, False}
+
+
+def test_shade_and_trace_can_be_turned_off():
+    figure = rw.ConstraintGeometry(zeros=False, trace=False).figure
+    assert not len(drawn(figure, "ball", "zeros").get_path())
+    assert not len(drawn(figure, "ball", "trace").get_xydata())
+
+
+def test_the_trace_breaks_where_the_solution_jumps():
+    w = rw.ConstraintGeometry(optimum=(2, 1.9), correlation=0, p=0.8)
+    assert np.isnan(drawn(w.figure, "ball", "trace").get_xydata()).any(axis=1).sum() == 1
+
+
+def test_below_p_1_a_budget_may_have_no_lam():
+    w = rw.ConstraintGeometry(optimum=(2, 0.2), correlation=0, p=0.5, t=0.5, panels=["ball"])
+    assert "no λ gives" in w.readout
+    w.t = 1.8
+    assert "at λ" in w.readout
+    w.lam = w.lam * (1 + 1e-12)
+    assert w.t == pytest.approx(1.8)
+
+
+def test_of_t_and_lam_the_one_set_last_holds():
+    w = rw.ConstraintGeometry(optimum=(3, 1), correlation=0, t=1)
+    assert w.lam == pytest.approx(4)
+    w.optimum = (2.5, 1)
+    assert (w.t, w.lam) == (1, pytest.approx(3))
+    w.lam = 1
+    assert w.t == pytest.approx(2.5)
+    w.optimum = (3, 1)
+    assert (w.t, w.lam) == (pytest.approx(3), 1)
+    assert w.solutions["ridge"].w == pytest.approx([1.5, 0.5])
+    w.lam = 0
+    assert (w.lam, w.t) == (0, 4)
+
+
+def test_of_p_and_l1_ratio_the_one_set_last_chooses_the_ball():
+    w = rw.ConstraintGeometry(l1_ratio=0.5, t=1)
+    assert (w.ball, w.solutions["ridge"].t) == ("elastic_net", pytest.approx(1))
+    w.p = 1.5
+    assert w.ball == "norm"
+    assert np.linalg.norm(w.solutions["ball"].w, 1.5) == pytest.approx(1)
+
+
+@pytest.mark.parametrize(
+    ("penalty", "options", "panel"),
+    [("lasso", {}, "ball"), ("ridge", {}, "ridge"), ("elastic_net", {"l1_ratio": 0.7}, "ball")],
+)
+def test_a_linked_path_shows_the_same_fit(penalty, options, panel):
+    path = rw.RegularizationPath(PAIR, penalty=penalty, **options)
+    geometry = rw.ConstraintGeometry(PAIR, **options)
+    link((path, "lam"), (geometry, "lam"))
+    for viewer, lam in [(path, 0.3), (geometry, 12), (path, 88), (path, 0), (geometry, 500)]:
+        viewer.lam = lam
+        fit = geometry.solutions[panel]
+        assert fit.coef == pytest.approx(np.asarray(path.fit.coef), rel=1e-9, abs=0)
+        assert fit.intercept == pytest.approx(path.fit.intercept)
+    if panel == "ball":
+        geometry.t = 20
+        assert geometry.t == 20
+        assert np.asarray(geometry.fit.coef) == pytest.approx(np.asarray(path.fit.coef))
+
+
+def test_a_drag_holds_the_axes_and_the_budget_and_reset_undoes_it():
+    w = rw.ConstraintGeometry()
+    start, t, limits = w.optimum, w.t, w.figure.axes[0].get_xlim()
+    drag(w, (0.1, -0.2), "ridge")
+    assert w.optimum == pytest.approx((0.1, -0.2))
+    assert (w.t, w.figure.axes[0].get_xlim()) == (t, limits)
+    assert "constraint does nothing" in w.readout
+    assert "set by hand" in w._note(w._params)
+    w.reset()
+    assert w.optimum == start
+
+
+def test_the_axes_follow_an_optimum_set_far_away():
+    w = rw.ConstraintGeometry()
+    w.optimum = (-500, 80)
+    assert w.figure.axes[0].viewLim.contains(-500, 80)
+
+
+def test_any_two_columns():
+    data = rw.datasets.diabetes()
+    w = rw.ConstraintGeometry(data, first="s3", second=2, t=30, optimum=(1, 1))
+    w.optimum = None
+    assert (w.first, w.second) == ("s3", "bmi")
+    fit = constrained(data.X[:, [6, 2]], data.y, 30, standardize=True)
+    assert w.fit.predict(data.X) == pytest.approx(fit.predict(data.X[:, [6, 2]]))
+    w.correlation = 0.9
+    w.first = "bmi"
+    assert (w.first, w.second) == ("bmi", "s3")
+    assert w.solutions["ball"].coef == pytest.approx(fit.coef[::-1])
+    w.set_data(rw.datasets.stackloss())
+    assert [w.first, w.second, w.t] == [*w.feature_names[:2], 30]
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"first": "bmj"}, "Did you mean 'bmi'"),
+        ({"first": 10}, "X has 10 columns"),
+        ({"first": "bp", "second": "bp"}, "both 'bp'"),
+        ({"p": 0.2}, "at least 0.25"),
+        ({"t": -1}, "at least 0"),
+        ({"correlation": 1.1}, "at most 1"),
+        ({"optimum": (1e200, 0)}, "within"),
+    ],
+)
+def test_a_refused_value_changes_nothing(options, message):
+    w = rw.ConstraintGeometry()
+    before = w._values
+    with pytest.raises(ValueError, match=message):
+        w.set(**options)
+    assert w._values is before
+
+
+def test_one_column_is_refused():
+    with pytest.raises(ValueError, match="at least 2 features"):
+        rw.ConstraintGeometry([1, 2, 3], [1, 2, 4])
+
+
+@pytest.mark.parametrize(
+    ("X", "y", "sentence"),
+    [
+        ([[1, 1], [2, 2], [4, 4]], [1, 2, 3], "perfectly correlated"),
+        ([[7, 1], [7, 2], [7, 3]], [2, 4, 6], "x₁ is constant"),
+        ([[1, 0], [2, 5], [4, 1]], [5, 5, 5], "already zero"),
+        ([[1, 0], [2, 5], [4, 1]], [1e-6, 3e-6, 2e-6], "zero|exactly 0"),
+        ([[1, 0], [2, 5], [4, 1]], [1e9, 3e9, 2e9], "zero|exactly 0"),
+    ],
+)
+def test_awkward_data_at_the_ends_of_every_slider(X, y, sentence):
+    w = rw.ConstraintGeometry(X, y)
+    assert any(words in w.readout for words in sentence.split("|"))
+    for end in (0, -1):
+        for name in ("t", "p", "lam", "p", "correlation"):
+            stops = next(control for control in w._offered if control.name == name).stops
+            setattr(w, name, stops[end])
+            assert "nan" not in w.readout
+            assert max(fit.gap for fit in w.solutions.values()) < 1e-8
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"lam": 1.5, "first": "bp"}, {"p": math.inf, "t": 1}, {"l1_ratio": 0.2, "correlation": 0}],
+    ids=str,
+)
+def test_code_rebuilds_the_viewer(options):
+    w = rw.ConstraintGeometry(**options)
+    drag(w, (0.4, 1.7))
+    assert eval(w.code()).readout == w.readout
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"p": 2}, {"l1_ratio": 0.4, "t": 300}, {"t": 1e6}, {"intercept": False, "lam": 3}],
+    ids=str,
+)
+def test_sklearn_code_gives_the_same_fit(options):
+    w = rw.ConstraintGeometry(rw.datasets.diabetes(), first="s5", second="bp", **options)
+    exec(w.sklearn_code(), names := {})
+    assert names["model"].predict(w.X) == pytest.approx(w.fit.predict(w.X), rel=1e-7)
+
+
+@pytest.mark.parametrize("options", [{"p": 3}, {"correlation": 0}], ids=str)
+def test_sklearn_code_says_when_there_is_no_match(options):
+    with pytest.raises(ValueError, match=r"Set (p|both)"):
+        rw.ConstraintGeometry(**options).sklearn_code()

@@ -1,0 +1,269 @@
+import math
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.metrics.pairwise import rbf_kernel
+
+import regwidgets as rw
+from regwidgets.kernels import NAMED, RBF, Linear, Periodic, Polynomial, Sigmoid
+
+RNG = np.random.default_rng(0)
+POINTS = {d: RNG.normal(size=(12, d)) for d in (1, 2, 5)}
+
+
+def panel(figure, name):
+    return next(ax for ax in figure.axes if ax.get_label() == name)
+
+
+def drawn(figure, name, gid):
+    return next(artist for artist in panel(figure, name).get_children() if artist.get_gid() == gid)
+
+
+def gesture(w, name, where, to, index=0):
+    ax = panel(w._scene(w._values, w._look).stage.figure, where)
+    x, y = ax.transData.transform(to)
+    at = {"x": x, "y": y, "dx": 0, "dy": 0, "index": index, "stroke": object()}
+    assert w._server._set(name, at, True, w._look) is None
+
+
+def shown_panels(w):
+    return {ax.get_label() for ax in w.figure.axes if ax.get_visible()}
+
+
+def test_the_first_view():
+    w = rw.GramInspector()
+    assert shown_panels(w) == {"data", "spectrum", "gram"}
+    assert sum(control.place == "main" for control in w._offered) == 4
+    assert w.gram == pytest.approx(rbf_kernel(w.X, gamma=0.5 / w.length_scale**2))
+
+
+@pytest.mark.parametrize("name", NAMED)
+@pytest.mark.parametrize("d", POINTS)
+def test_the_picture_is_the_kernels_matrix(name, d):
+    X = POINTS[d]
+    w = rw.GramInspector(X, kernel=name, cell=(3, 8))
+    K, figure = w.kernel((X - X.mean(0)) / X.std(0) if d > 1 else X), w.figure
+    assert w.gram == pytest.approx(K)
+    image = drawn(figure, "gram", "gram")
+    assert image.get_values() == pytest.approx(K)
+    low, high = image.get_clim()
+    assert low <= K.min() <= K.max() <= high * (1 + 1e-6)
+    assert float(drawn(figure, "gram", "scale").texts[-1]) == pytest.approx(high)
+    assert drawn(figure, "gram", "cell").get_xydata()[:4].mean(axis=0) == pytest.approx((8, 3))
+
+    values = np.linalg.eigvalsh(K)[::-1]
+    values /= np.abs(values).max()
+    assert drawn(figure, "spectrum", "positive").get_ydata()[:2] == pytest.approx(
+        values[values > 1e-12][:2]
+    )
+    assert len(drawn(figure, "spectrum", "negative").get_ydata()) >= (values < -1e-12).sum()
+
+
+def as_python(text):
+    for pattern, python in [
+        (r"sin²(\([^()]*\))", r"sin\1**2"),
+        *zip("−·×²³π", ("-", "*", "*", "**2", "**3", "pi"), strict=True),
+        (r"2 sin", "2*sin"),
+    ]:
+        text = re.sub(pattern, python, text)
+    return text
+
+
+@pytest.mark.parametrize("name", [*NAMED, "rbf + linear", "rbf × periodic", 2 * RBF()], ids=str)
+@pytest.mark.parametrize("d", [1, 2])
+def test_each_step_of_the_worked_value_comes_to_the_cell(name, d):
+    w = rw.GramInspector(POINTS[d], kernel=name, cell=(2, 6))
+    _, _, *steps = w.readout.splitlines()[0].split(" = ")
+    assert len(steps) > 1 or (name, d) == ("linear", 2)
+    for step in set(steps) - {"φ·φ′"}:
+        assert eval(as_python(step), vars(math).copy()) == pytest.approx(w.gram[2, 6], rel=0.03)
+
+
+def test_the_bump_passes_through_the_row():
+    x = POINTS[1][:, 0]
+    w = rw.GramInspector(x, kernel=RBF(0.5), cell=(4, 1))
+    figure = w.figure
+    grid, heights = drawn(figure, "data", "bump").get_data()
+    assert heights == pytest.approx(np.exp(-2 * (grid - x[4]) ** 2))
+    assert drawn(figure, "data", "stems").get_ydata()[1::3] == pytest.approx(w.gram[4])
+    assert drawn(figure, "data", "point i").get_xdata() == x[4]
+    assert drawn(figure, "data", "point j").get_xdata() == x[1]
+
+
+def test_with_two_features_the_bump_peaks_at_its_point():
+    X = POINTS[2] * (1, 1000) + (50, 0)
+    image = drawn(rw.GramInspector(X, cell=(5, 0)).figure, "data", "bump")
+    values, (left, right, bottom, top) = image.get_values(), image.get_extent()
+    down, across = (np.array(np.unravel_index(values.argmax(), values.shape)) + 0.5) / len(values)
+    assert across == pytest.approx((X[5, 0] - left) / (right - left), abs=0.01)
+    assert down == pytest.approx((top - X[5, 1]) / (top - bottom), abs=0.01)
+
+
+def test_what_lam_does():
+    w = rw.GramInspector(POINTS[1], kernel=Polynomial(3), lam=0.01)
+    K = w.gram
+    lifted = K + 0.12 * np.eye(12)
+    assert "rank 4 of 12" in w.readout
+    condition, freedom = re.findall(r"→ ([\d.]+\d)", w.readout)
+    assert float(condition) == pytest.approx(np.linalg.cond(lifted), rel=0.05)
+    assert float(freedom) == pytest.approx(np.trace(np.linalg.solve(lifted, K)), rel=0.01)
+    expected = np.linalg.eigvalsh(lifted)[::-1] / np.linalg.norm(K, 2)
+    assert drawn(w.figure, "spectrum", "lifted").get_ydata() == pytest.approx(expected)
+    w.lam = 0
+    assert (w.lam, w.readout.endswith("condition number ∞.")) == (0, True)
+
+
+def test_the_witness_shows_that_the_sigmoid_is_no_kernel():
+    w = rw.GramInspector(POINTS[1], kernel=Sigmoid(2, -1))
+    v = drawn(w.figure, "witness", "witness").get_xdata()[1::3]
+    assert v @ w.gram @ v < 0
+    assert v / np.linalg.norm(v) == pytest.approx(w.verdict.witness)
+    assert "Not positive semidefinite" in w.readout
+
+
+@pytest.mark.parametrize(
+    ("kernel", "combine"),
+    [(RBF() + Linear(), np.sum), (RBF() * Periodic() * Linear() * RBF(3), np.prod)],
+    ids=["sum", "product"],
+)
+def test_the_parts_make_the_whole(kernel, combine):
+    figure = rw.GramInspector(POINTS[2], kernel=kernel, order="x").figure
+    parts = [image.get_values() for image in panel(figure, "parts").images]
+    assert len(parts) == min(len(kernel.parts), 3)
+    assert combine(parts, axis=0) == pytest.approx(drawn(figure, "gram", "gram").get_values())
+
+
+def test_phi_stands_beside_its_product():
+    figure = rw.GramInspector(POINTS[1], kernel=Polynomial(3), order="similarity").figure
+    phi = drawn(figure, "features", "features").get_values()
+    assert phi @ phi.T == pytest.approx(drawn(figure, "gram", "gram").get_values())
+    assert drawn(figure, "features", "feature names").texts == ["1", "√3·x", "√3·x²", "x³"]
+    assert panel(figure, "features").bbox.intervaly == pytest.approx(
+        panel(figure, "gram").bbox.intervaly, abs=1
+    )
+
+
+def test_a_huge_feature_map_is_counted_and_not_made():
+    figure = rw.GramInspector(RNG.normal(size=(9, 40)), kernel=Polynomial(8)).figure
+    assert not drawn(figure, "features", "features").get_visible()
+    assert f"{math.comb(48, 8):,}" in drawn(figure, "features", "message").texts
+
+
+@pytest.mark.parametrize("name", rw.GramInspector.PANELS)
+def test_any_panel_can_stand_alone(name):
+    assert shown_panels(rw.GramInspector(panels=[name])) == {name}
+
+
+def test_order_changes_the_picture_and_not_the_rows():
+    x = POINTS[1][:, 0]
+    w = rw.GramInspector(x, order="x")
+    assert drawn(w.figure, "gram", "gram").get_values() == pytest.approx(w.kernel(np.sort(x)))
+    assert w.gram == pytest.approx(w.kernel(x))
+    gesture(w, "cell", "gram", (11, 0))
+    assert w.cell == (x.argmin(), x.argmax())
+
+
+def test_similarity_puts_each_cluster_in_one_block():
+    groups = np.arange(15) % 3
+    K = np.equal.outer(groups, groups) + np.eye(15)
+    shown = drawn(rw.GramInspector(kernel=K, order="similarity").figure, "gram", "gram")
+    assert (shown.get_values() == np.kron(np.eye(3), np.ones((5, 5))) + np.eye(15)).all()
+
+
+@pytest.mark.parametrize("d", POINTS)
+def test_a_dragged_point_changes_its_row_and_column(d):
+    w = rw.GramInspector(POINTS[d], standardize=False)
+    before = w.gram
+    gesture(w, "point", "data", (0.25, 0.1 * (d > 1)), index=7)
+    assert w.cell == (7, 7)
+    at = drawn(w.figure, "data", "point i").get_xydata()[0]
+    assert at == pytest.approx((0.25, 0.1 * (d > 1)))
+    moved = np.arange(12) == 7
+    assert (~np.isclose(w.gram, before, atol=1e-13) == moved ^ moved[:, None]).all()
+    assert eval(w.code()).gram == pytest.approx(w.gram)
+    w.reset()
+    assert (w.gram == before).all()
+
+
+def test_the_users_own_function():
+    w = rw.GramInspector([0, 1, 3], kernel=lambda x, z: abs(x - z), cell=(1, 2))
+    assert w.gram.tolist() == [[0, 1, 3], [1, 0, 2], [3, 2, 0]]
+    assert w.readout.startswith("K[1, 2] = κ(1, 3) = 2\nNot positive")
+    assert "witness" in shown_panels(w)
+    w.kernel = min
+    assert w.verdict
+    assert "witness" not in shown_panels(w)
+
+
+def test_a_precomputed_matrix():
+    K = np.array([[1.0, 2], [2, 1]])
+    for w in (
+        rw.GramInspector(kernel=K),
+        rw.GramInspector(pd.DataFrame(K), kernel="precomputed"),
+        rw.GramInspector([[0, 1], [5, 2]], kernel=K.tolist()),
+    ):
+        assert (w.gram == K).all()
+        assert "vᵀKv = −1," in w.readout
+        assert drawn(w.figure, "gram", "numbers").texts == ["1", "2", "2", "1"]
+        assert (eval(w.code()).gram == K).all()
+    w.kernel = [[1, 0], [1, 1]]
+    assert "not symmetric" in w.readout
+    w.set_data(kernel=np.eye(5))
+    assert "rank 5 of 5" in w.readout
+
+
+def test_a_precomputed_matrix_is_copied_and_single_precision_is_forgiven():
+    K = RBF(3)(np.linspace(0, 1, 40)).astype(np.float32)
+    w = rw.GramInspector(kernel=K)
+    K[:] = 0
+    assert w.gram[0, 0] == 1
+    assert "Positive semidefinite" in w.readout
+    assert not len(drawn(w.figure, "spectrum", "negative").get_ydata())
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"cell": (0, 19)}, "rows run from 0 to 18"),
+        ({"cell": (-1, 0)}, "two row numbers"),
+        ({"cell": 3}, "two row numbers"),
+        ({"kernel": np.eye(3)}, "data has 19 rows"),
+        ({"kernel": np.ones((19, 2))}, "square"),
+        ({"kernel": np.full((19, 19), np.nan)}, r"K\[0, 0\] is NaN"),
+        ({"kernel": np.broadcast_to(1.0, (10**5, 10**5))}, "at most 2,500 rows"),
+        ({"kernel": lambda x, z: math.inf}, "not finite"),
+        ({"order": "similar"}, "Did you mean 'similarity'"),
+    ],
+)
+def test_a_refused_value_changes_nothing(options, message):
+    w = rw.GramInspector()
+    before = w._values
+    with pytest.raises(ValueError, match=message):
+        w.set(**options)
+    assert w._values is before
+
+
+@pytest.mark.parametrize(
+    "X",
+    [[0, 0], [[3, 3, 3]] * 3, [1e9, 1e9 + 1, 1e9 + 1], [[1e-6, 0], [2e-6, 0], [5e-6, 0]]],
+    ids=str,
+)
+def test_awkward_points_with_every_kernel(X):
+    w = rw.GramInspector(X, order="similarity")
+    for name in w._kernel_menu(w._params):
+        w.kernel = name
+        assert "nan" not in w.readout
+        assert 0 <= w.spectrum.rank <= len(X)
+
+
+def test_a_zero_matrix_is_explained():
+    assert "K is zero" in rw.GramInspector([0, 0], kernel="linear").readout
+
+
+def test_two_thousand_rows_and_no_more_than_the_limit():
+    w = rw.GramInspector(np.linspace(0, 1, 2000), kernel=Polynomial(2))
+    assert "rank 3 of 2,000" in w.readout
+    with pytest.raises(ValueError, match="at most 2,500 rows"):
+        rw.GramInspector(np.arange(2501))
