@@ -97,10 +97,9 @@ class Landscape:
         if self.first_weight and own.shape == (size - 1,):
             own = np.append(problem.y_center - problem.scaling.center @ own, own)
         if own.shape != (size,):
-            raise ValueError(
-                f"start must hold {count(size - self.first_weight, 'weight')}"
-                f"{', with or without b before them' * self.first_weight}, but its shape is {own.shape}."
-            )
+            weights = count(size - self.first_weight, "weight")
+            b = ", with or without b first" * self.first_weight
+            raise ValueError(f"start must hold {weights}{b}, but its shape is {own.shape}.")
         return self.from_data_units(own)
 
     def nearest_minimum(self, theta: Array) -> Array:

@@ -41,8 +41,8 @@ def step_chart(
 ) -> Callable[[float], None]:
     """How much of the error a step can leave, against the step size: above 1, it grows."""
     theme, limit = stage.theme, land.step_limit
-    ax.set(xlim=(0, last), ylim=(0, 1.75), yticks=[0, 1])
-    ax.axvspan(limit, last, color=theme.vermilion, alpha=0.15, linewidth=0)
+    ax.set(xlim=(0, 1.03 * last), ylim=(0, 1.75), yticks=[0, 1])
+    ax.axvspan(limit, 1.03 * last, color=theme.vermilion, alpha=0.15, linewidth=0)
     stage.line(ax, [0, last], [1, 1], color=theme.grey, linewidth=1, linestyle=":")
     stage.line(ax, [limit] * 2, [0, 1.75], color=theme.vermilion, linewidth=1.5, gid="limit")
     corners = np.array([0, land.best_step, last])

@@ -110,6 +110,9 @@ class Contours:
     def show(self, journey: Journey, n_steps: int, lam: float) -> None:
         stops = self.place(journey.path[journey.steps(n_steps)], lam)
         goal = self.place(journey.goal[None], lam)[0]
+        if journey.run.diverged:  # once far outside, more strokes would only paint over the panel
+            away = np.abs(stops[:, : len(self._axes)] - self._middle) / self._reach
+            stops = stops[: 1 + np.argmax(np.append(away.max(axis=1) > 4, True))]
         walk = stops
         if len(self._axes) == 1:
             thetas = self._middle + self._reach * np.linspace(-1, 1, 201)[:, None]

@@ -1,6 +1,7 @@
 """The parameters, controls and read-out of `GradientDescent`."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -22,6 +23,7 @@ from regwidgets.text import count, number, suggestion
 from regwidgets.viewers.gradient_descent import charts
 from regwidgets.viewers.gradient_descent.contours import Contours, Window
 from regwidgets.viewers.gradient_descent.journey import Journey
+from regwidgets.viewers.linear_code import linear_estimator
 from regwidgets.viewers.palette import color_of
 from regwidgets.viewers.table_viewer import Estimator, TableViewer
 
@@ -93,12 +95,10 @@ class GradientDescent(TableViewer):
         return _descend(self._land(p), p.method, _setting(p), p.n_steps, p.start)
 
     def _sklearn(self, p: e.Params) -> Estimator:
-        """The minimum that the steps head for."""
-        if p.method == "coordinate" and p.lam > 0:
-            options = f"alpha={p.lam / 2!r}, fit_intercept={p.intercept}, tol=1e-12, max_iter=10**6"
-            return Estimator(f"Lasso({options})", ("from sklearn.linear_model import Lasso",))
-        imports = ("from sklearn.linear_model import LinearRegression",)
-        return Estimator(f"LinearRegression(fit_intercept={p.intercept})", imports)
+        lam = p.lam if p.method == "coordinate" else 0.0
+        estimator = linear_estimator(lam, 1.0, p._table.n_rows, p.intercept)
+        remark = "# This is the minimum that the steps head for, not the last iterate."
+        return replace(estimator, imports=(*estimator.imports, remark))
 
     def _land(self, p: e.Params) -> Landscape:
         return self._landscape(p._table, p.intercept, p.standardize)
@@ -185,14 +185,14 @@ class GradientDescent(TableViewer):
             ("loss", "step", "weights"),
             widths=(5, 4),
             hidden=["step" if lasso else "weights"],
-            height=380,
+            height=380 if stage.width > 700 else 330,
             heights={"loss": 1.15},
         )
         scaled = "scaled " * p.standardize
         labels = [f"weight of {scaled}{names[j]}" if j >= first else "b" for j in window.axes]
         ax["contours"].set(xlabel=labels[0], ylabel=[*labels, what][1], title=_title(p, what))
-        ax["loss"].set(xlabel=f"{unit}s", title=f"{what} above its minimum")
-        ax["step"].set(xlabel="step η", title="error kept by each step, at worst")
+        ax["loss"].set(xlabel=f"{unit}s", title=f"{what} − minimum")
+        ax["step"].set(xlabel="step η", title="most error a step keeps")
         ax["weights"].set(xlabel=f"{unit}s", title="weights")
         contours = Contours(stage, ax["contours"], land, window, color, lasso)
         show_loss = charts.loss_chart(stage, ax["loss"], window, horizon, color)
@@ -289,7 +289,9 @@ def _readout(p: e.Params, land: Landscape, journey: Journey, color: str) -> e.Re
         rule = e.Tint("wⱼ ← soft(xⱼᵀ(r + xⱼwⱼ), Nλ/2) / ‖xⱼ‖²", color)
         return [
             [rule, f"   after {count(k, 'sweep')}: objective {loss}, {zeros}"],
-            "λ is past λ_max: the minimum has every weight at 0." * (p.lam >= land.lam_max),
+            "λ is past λ_max: the minimum has every weight at 0."
+            if p.lam >= land.lam_max
+            else "Each move takes one weight to its best value, which may be exactly 0.",
         ]
     ratio = number(land.L / land.mu) if land.mu else "∞"
     rule = e.Tint(f"w ← w − {number(p.step)} ∇", color)

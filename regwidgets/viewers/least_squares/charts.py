@@ -99,10 +99,11 @@ def weights_chart(
     sizes = np.abs(usual * scale)
     sizes[column] = np.inf
     columns = np.sort(np.argsort(-sizes, kind="stable")[:_MOST_WEIGHTS])
+    lean = (given.y - given.y.mean()) @ given.X[:, column]  # the way that its slope will be tried
     places, scale = np.arange(len(columns)), scale[columns]
-    limits = points.span(np.append(usual[columns] * scale, 0), 0.25)
-    some = f"{len(columns)} of the " * (len(columns) < given.n_columns)
-    ax.set(xlim=limits, ylim=(len(columns) - 0.4, -0.6), title=f"{some}weights, standardised")
+    limits = points.span([*usual[columns] * scale, 0, np.copysign(given.y.std(), lean)], 0.15)
+    some = f"{len(columns)} " * (len(columns) < given.n_columns)
+    ax.set(xlim=limits, ylim=(len(columns) - 0.4, -0.6), title=f"{some}scaled weights")
     ax.set_yticks(places, [shorten(given.label(j), 80) for j in columns])
     stage.line(ax, [0, 0], ax.get_ylim(), color=theme.grey, linewidth=1)
     marks = [

@@ -73,7 +73,7 @@ class LinePicture:
             for name in named
         }
         self._colors = [theme.readable(loss_color(name, theme)) for name in named]
-        self._labels = stage.labels(ax, ha="left", offset=(6, 0))
+        self._labels = stage.labels(ax, ha="left", offset=(8, 0), halo=theme.paper)
         self._texts = [LABELS[name] for name in named] if p.compare else ["best"] * len(named)
         stage.pad(ax, right=max(map(width, self._texts if p.compare else ["best"])))
         self._guess = stage.line(ax, color=color, linewidth=3, gid="guess", zorder=4)
@@ -121,10 +121,17 @@ class LinePicture:
         for line, ends in zip(self._best.values(), heights, strict=True):
             line.set_data(self._sides, ends)
         if heights:
-            low, high = self._ax.get_ylim()
-            gap = 17 * (high - low) / self._ax.bbox.height
-            places = spread(np.clip(np.array(heights)[:, 1], low, high), gap, low, high)
-            self._labels.set_labels(self._texts, self._sides[1], places, self._colors)
+            self._name_lines(np.array(heights))
+
+    def _name_lines(self, ends: Array) -> None:
+        """Label the best lines where the last of them leaves the panel."""
+        (low, high), rises = self._ax.get_ylim(), ends[:, 1] - ends[:, 0]
+        beyond = ends[:, 1] - np.clip(ends[:, 1], low, high)
+        back = np.clip(np.divide(beyond, rises, np.zeros(len(ends)), where=rises != 0).min(), 0, 1)
+        gap = 17 * (high - low) / self._ax.bbox.height
+        places = spread(ends[:, 1] - back * rises, gap, low + gap / 2, high - gap / 2)
+        x = self._sides[1] - back * np.ptp(self._sides)
+        self._labels.set_labels(self._texts, x, places, self._colors)
 
 
 class PredictionPicture:

@@ -21,7 +21,7 @@ LABELS = {
 FORMULAS = {
     "squared": "r²",
     "absolute": "|r|",
-    "huber": "r²/2, straight beyond ±δ",
+    "huber": "Huber",
     "epsilon_insensitive": "max(0, |r| − ε)",
 }
 

@@ -4,24 +4,26 @@ import numpy as np
 
 from regwidgets.data import Table
 from regwidgets.engine import Params, Readout, Theme, Tint
+from regwidgets.engine.glyphs import shorten
 from regwidgets.solvers.fits import LinearFit
 from regwidgets.text import number
 from regwidgets.viewers.least_squares.methods import LABELS, Shown, loss_color
 
 _MOST_TERMS = 3
+_NAME_ROOM = 150
 
 
 def readout(shown: Shown, p: Params, theme: Theme) -> Readout:
     table, loss = shown.table, shown.loss
+    column = table.feature_names.index(p.column)
     mean = float(loss(shown.residuals).mean())
 
     def line(title: str, color: str, fit: LinearFit, mean: float) -> list[str | Tint]:
-        text = equation(fit, table, p.intercept)
+        text = equation(fit, table, p.intercept, column)
         return [Tint(f"{title}: {text}", color), f"   mean loss {number(mean, 4)}"]
 
     color = loss_color(loss.name, theme)
     if p.compare:
-        column = table.feature_names.index(p.column)
         slopes: list[str | Tint] = ["slope:" if table.n_columns == 1 else f"slope of {p.column}:"]
         for name, fit in shown.best.items():
             slopes.append(
@@ -36,11 +38,11 @@ def readout(shown: Shown, p: Params, theme: Theme) -> Readout:
     return [*lines, _remark(shown)]
 
 
-def equation(fit: LinearFit, table: Table, intercept: bool) -> str:
-    """'ŷ = −17.6 + 3.93 speed', cut short after a few terms."""
+def equation(fit: LinearFit, table: Table, intercept: bool, column: int) -> str:
+    """'ŷ = −17.6 + 3.93 speed'. Of many columns, only `column` is written out."""
+    columns = range(table.n_columns) if table.n_columns <= _MOST_TERMS else [column]
     terms = [number(fit.intercept, 4)] * intercept
-    for weight, name in zip(fit.coef[:_MOST_TERMS], table.feature_names, strict=False):
-        terms.append(f"{number(weight)} {name}")
+    terms += [f"{number(fit.coef[j])} {shorten(table.label(j), _NAME_ROOM)}" for j in columns]
     text = terms[0] + "".join(f" − {t[1:]}" if t[0] == "−" else f" + {t}" for t in terms[1:])
     return f"ŷ = {text}{' + …' * (table.n_columns > _MOST_TERMS)}"
 

@@ -234,7 +234,7 @@ class LeastSquares(TableViewer):
             ("bowl", "loss", "weights"),
             widths=(9, 5),
             hidden=hidden,
-            height=380,
+            height=380 if stage.width > 700 else 330,
             heights={"weights": 1.2},
         )
         picture: LinePicture | PlanePicture | PredictionPicture

@@ -113,8 +113,8 @@ def _name_lines(stage: Stage, ax: Axes, shortest: Array, null: Array, outward: A
     angle = float(np.degrees(np.arctan2(forward[1], forward[0])))
     style = {"rotation": angle, "rotation_mode": "anchor", "ha": "center", "va": "center"}
     size, middle = float(np.hypot(*outward)), np.mean(ax.viewLim.get_points(), axis=0)
-    lines = [(shortest + 0.1 * outward, "all solutions", stage.theme.ink)]
-    lines += [(-0.1 * outward, "null space", stage.theme.muted)]
+    lines = [(shortest + 0.14 * outward, "all solutions", stage.theme.ink)]
+    lines += [(-0.14 * outward, "null space", stage.theme.muted)]
     for point, text, color in lines:
         places = point + np.outer([-1.1, 1.1], size * null)
         x, y = places[np.argmin((np.abs(places - middle) / ax.viewLim.size).max(axis=1).round(9))]

@@ -1,6 +1,7 @@
 """The parameters, controls and read-out of `PseudoInverse`."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -14,6 +15,7 @@ from regwidgets.solvers.fits import LinearFit
 from regwidgets.solvers.paths import ridge_path
 from regwidgets.solvers.solution_set import SolutionSet
 from regwidgets.text import count, number
+from regwidgets.viewers.linear_code import linear_estimator
 from regwidgets.viewers.palette import color_of
 from regwidgets.viewers.pseudo_inverse import circle
 from regwidgets.viewers.pseudo_inverse import solutions as charts
@@ -86,13 +88,9 @@ class PseudoInverse(TableViewer):
         return self._solutions(p).fit(p.lam, p.offset)
 
     def _sklearn(self, p: e.Params) -> Estimator:
-        """The fit with no offset, which predicts the same on the training rows."""
-        options = f"fit_intercept={p.intercept}"
-        if p.lam == 0:
-            imports = ("from sklearn.linear_model import LinearRegression",)
-            return Estimator(f"LinearRegression({options})", imports)
-        source = f'Ridge(alpha={p._table.n_rows * p.lam!r}, {options}, solver="svd")'
-        return Estimator(source, ("from sklearn.linear_model import Ridge",))
+        estimator = linear_estimator(p.lam, 0.0, p._table.n_rows, p.intercept)
+        remark = "# Without the offset: other weights, but the same predictions on these rows."
+        return replace(estimator, imports=(*estimator.imports, *[remark] * bool(p.offset)))
 
     def _solutions(self, p: e.Params) -> SolutionSet:
         return self._solve(p._table, p.intercept, p.standardize)
@@ -108,7 +106,7 @@ class PseudoInverse(TableViewer):
             new["intercept"] = p._table.n_rows > 1  # b alone would fit a single row
         matrix = new["matrix"] = p.matrix or ((1.6, 1.0), (-0.2, 1.2))
         if p.view is None:
-            new["view"] = "matrix" if "matrix" in p._chosen else "solutions"
+            new["view"] = "matrix" if {"matrix", "progress"} & set(p._chosen) else "solutions"
         if "panels" in changed and p.panels and "view" not in changed:
             new["view"] = "matrix" if p.panels[0] in _VIEWS["matrix"] else "solutions"
         # A drag ends inside the panel, so it never moves the limits.
@@ -153,7 +151,7 @@ class PseudoInverse(TableViewer):
             widths=(8, 5, 7, 7),
             hidden=set(self.PANELS) - shown,
             heights={"predictions": 1.25},
-            height=380,
+            height=380 if stage.width > 700 else 330,
         )
         of_weights, of_matrix = [], []
         (offsets, lams), names = self._stops(p), table.feature_names
@@ -216,4 +214,4 @@ def _remark(solutions: SolutionSet, p: e.Params) -> str:
     rank = f"{count(solutions.n_weights, 'weight')} but rank {solutions.rank:,}"
     several = f"one of {solutions.nullity:,} null directions"
     which = f"v, {'the null direction' if solutions.nullity == 1 else several},"
-    return f"{rank}: moving along {which} changes no prediction and only makes w longer."
+    return f"{rank}: a move along {which} changes no prediction, and lengthens w."

@@ -1,0 +1,114 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+import regwidgets as rw
+from regwidgets import solvers
+from regwidgets.viewers.strokes import CIRCLE
+from tests.viewers.gestures import drag
+from tests.viewers.kernel_figures import artist, control, drawn, run, use
+
+_rng = np.random.default_rng(0)
+WIDE = _rng.normal(size=(6, 15)), _rng.normal(size=6)
+
+
+def test_one_equation_has_a_line_of_solutions():
+    w = rw.PseudoInverse([[1, 2]], [5])
+    figure = w.figure
+    assert_allclose(w.fit.coef, (1, 2))
+    assert_allclose(drawn(figure, "solutions", "shortest"), [(1, 2)])
+    assert_allclose(drawn(figure, "solutions", "solution_line") @ (1, 2), 5)
+    assert_allclose(drawn(figure, "solutions", "null_space") @ (1, 2), 0, atol=1e-12)
+    assert "MSE 0" in w.readout
+
+
+@pytest.mark.parametrize("data", [(), WIDE])
+def test_the_offset_lengthens_w_and_moves_no_prediction(data):
+    w = rw.PseudoInverse(*data, standardize=False)
+    centred = w.X - w.X.mean(axis=0)
+    assert_allclose(w.shortest, np.linalg.pinv(centred, rcond=1e-12) @ w.y)
+    predicted = w.fit.predict(w.X)
+    w.offset = 0.7
+    figure, length = w.figure, np.hypot(np.linalg.norm(w.shortest), 0.7)
+    assert_allclose(w.fit.coef, w.shortest + 0.7 * w.null_direction)
+    assert_allclose(drawn(figure, "predictions", "predicted")[:, 1], predicted)
+    assert_allclose(np.hypot(*drawn(figure, "solutions", "current").T), length)
+    assert_allclose(np.hypot(*drawn(figure, "solutions", "length").T), length)
+    assert w.fit.gap < 1e-12
+
+
+def test_ridge_arrives_at_the_shortest_solution():
+    w = rw.PseudoInverse(lam=20)
+    ridge = solvers.ridge(w.X, w.y, 20).coef
+    assert_allclose(drawn(w.figure, "solutions", "ridge")[0], ridge)
+    assert_allclose(drawn(w.figure, "weights", "weight_bars")[1::2, 0], ridge)
+    zero, least, *_, most = control(w, "lam").stops
+    for lam, expected, miss in ((most, 0, 0.04), (least, w.shortest, 0.04), (zero, w.shortest, 0)):
+        w.lam = lam
+        assert_allclose(w.fit.coef, expected, atol=miss)
+
+
+def test_which_solution_is_shortest_depends_on_the_units():
+    w = rw.PseudoInverse()
+    assert w.shortest[1] / w.shortest[0] == pytest.approx(1.609344)
+    w.standardize = True
+    assert w.shortest[0] / w.shortest[1] == pytest.approx(1.609344)
+
+
+def test_degenerate_data_are_explained():
+    w = rw.PseudoInverse(rw.datasets.stackloss(), offset=3)
+    assert "no null space" in w.readout
+    assert "offset" not in [control.name for control in w._offered]
+    assert_allclose(w.fit.coef, solvers.least_squares(w.X, w.y).coef)
+    assert "No column varies" in rw.PseudoInverse([[1, 2], [1, 2]], [3, 4]).readout
+
+
+@pytest.mark.parametrize(
+    "A", [[[2, 1], [0, 1]], [[0, 1], [2, 0.5]], [[1, 2], [2, 4]], [[0, 0]] * 2]
+)
+def test_the_circle_passes_through_the_three_factors(A):
+    w, s = rw.PseudoInverse(matrix=A), np.linalg.svd(A)[1]
+
+    def at(progress):
+        w.progress = progress
+        figure = w.figure
+        tips = [drawn(figure, "circle", f"circle_arrow_{k}")[1] for k in (1, 2)]
+        return drawn(figure, "circle", "circle_outline"), np.array(tips)
+
+    outline, Vt = at(0)
+    assert_allclose(outline, CIRCLE, atol=1e-12)
+    assert_allclose(Vt.T * s**2 @ Vt, np.transpose(A) @ A, atol=1e-12)
+    assert_allclose(at(1)[1], np.eye(2), atol=1e-12)
+    assert_allclose(at(2)[1], np.diag(s), atol=1e-12)
+    assert_allclose(at(3)[0], CIRCLE @ np.transpose(A), atol=1e-12)
+
+
+def test_a_column_is_dragged_and_the_matrix_flattened():
+    w = rw.PseudoInverse(matrix=[[1, 0], [2, 4]])
+    limits = artist(w.figure, "circle", "columns").axes.viewLim.bounds
+    drag(w, "column", "circle", (2.01, 3.98), index=1)
+    assert w.matrix == ((1, 2), (2, 4))
+    assert "[[0.04, 0.08], [0.08, 0.16]]" in w.readout
+    assert artist(w.figure, "circle", "columns").axes.viewLim.bounds == limits
+    w.matrix = np.diag([3, 1])
+    use(w, "flatten", None)
+    assert w.matrix == ((3, 0), (0, 0))
+
+
+def test_the_controls_follow_the_panels():
+    w = rw.PseudoInverse(panels=["circle"])
+    assert [control.name for control in w._offered] == ["progress", "flatten"]
+
+
+def test_a_bad_matrix_is_refused():
+    with pytest.raises(ValueError, match=r"must be 2×2, but its shape is \(3, 3\)"):
+        rw.PseudoInverse(matrix=np.eye(3))
+    with pytest.raises(ValueError, match=r"matrix\[0, 1\] is NaN"):
+        rw.PseudoInverse(matrix=[[1, np.nan], [0, 1]])
+
+
+@pytest.mark.parametrize("options", [{"offset": 1}, {"lam": 0.5}, {"matrix": [[1, 2], [3, 4]]}])
+def test_the_generated_code_gives_the_same_fit(options):
+    w = rw.PseudoInverse(**options)
+    assert run(f"w = {w.code()}")["w"].readout == w.readout
+    assert_allclose(run(w.sklearn_code())["model"].predict(w.X), w.fit.predict(w.X))
