@@ -44,7 +44,7 @@ def live(function: Drawing | None = None, /, **shorthands: Any) -> Any:
         return partial(live, **shorthands)
     if not callable(function):
         raise TypeError(
-            f"live takes a function, not {function!r}. Name each control, as in live(degree=(1, 9))."
+            f"live takes a function, not {function!r}. Name controls, as in live(degree=(1, 9))."
         )
     title = getattr(function, "__name__", "").strip("<>") or "drawing"
     target, parameters, takes_any = _signature(function, title)

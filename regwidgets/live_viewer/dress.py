@@ -43,17 +43,18 @@ def drawing(artist: Artist, theme: Theme, on_picture: bool = False) -> None:
     What lies on an image keeps its colours, as the image does.
     """
     recolor = theme.dark and not on_picture
-    children = artist.get_children()
-    if isinstance(artist, Axis):
-        children = [artist.label, artist.offsetText]
-    elif isinstance(artist, Axes):
+    # An axis would make all its ticks to list them.
+    children = (
+        [artist.label, artist.offsetText] if isinstance(artist, Axis) else artist.get_children()
+    )
+    if isinstance(artist, Axes):
         covered = set(artist._children) if _has_picture(artist) else ()  # type: ignore[attr-defined]
         for inset in artist.child_axes:
             inset.tick_params(colors=theme.muted)
         for child in children:
             drawing(child, theme, child in covered)
         return
-    elif isinstance(artist, Legend):
+    if isinstance(artist, Legend):
         if _is_default(artist.get_frame().get_facecolor(), "axes.facecolor"):
             artist.get_frame().set_facecolor(LIGHT.paper)
     elif isinstance(artist, Text):
@@ -84,7 +85,7 @@ def _text(text: Text, theme: Theme, recolor: bool) -> None:
     box = text.get_bbox_patch()
     if arrow := getattr(text, "arrow_patch", None):
         drawing(arrow, theme, not recolor)
-    if box is not None and box.get_facecolor()[3] > 0.5:  # type: ignore[index]
+    if box is not None and to_rgba(box.get_facecolor())[3] > 0.5:
         return  # it brings its own paper
     if _is_default(text.get_color(), "text.color", "axes.labelcolor"):
         text.set_color(theme.ink if recolor else LIGHT.ink)

@@ -8,6 +8,7 @@ import contextlib
 import io
 import sys
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -28,6 +29,8 @@ _this = _Thread()
 _lock = threading.Lock()
 _undo = contextlib.ExitStack()
 _guarded_calls = 0
+# Kept alive: a `print` under way on another thread holds no reference to its stream.
+_stdouts: deque["_Stdout"] = deque(maxlen=8)
 
 
 @contextlib.contextmanager
@@ -57,7 +60,9 @@ def _install() -> None:
     for name, answer in answers.items():
         _undo.callback(setattr, Gcf, name, vars(Gcf)[name])
         setattr(Gcf, name, _StandIn(getattr(Gcf, name), answer))
-    sys.stdout = stdout = _Stdout(sys.stdout)
+    if not (_stdouts and _stdouts[-1]._usual is sys.stdout):
+        _stdouts.append(_Stdout(sys.stdout))
+    sys.stdout = stdout = _stdouts[-1]
     _undo.callback(stdout.step_aside)
 
 
@@ -78,7 +83,10 @@ class _StandIn:
 
 class _Stdout:
     def __init__(self, usual: Any) -> None:
-        self._usual = usual
+        vars(self)["_usual"] = usual
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        setattr(self._usual, name, value)  # IPython wraps `write` for the length of a cell
 
     def __getattr__(self, name: str) -> Any:
         is_caught = _this.printed is not None and name in ("write", "writelines", "flush")

@@ -30,7 +30,12 @@ def _copied(state: dict[str, Any]) -> dict[str, Any]:
 
 def appearance(objects: Iterable[object]) -> list[Any]:
     """All that the objects hold in numbers and strings: colours, sizes, texts and switches."""
-    return [[_plain(v) for k, v in vars(thing).items() if k != "_stale"] for thing in objects]
+    return [
+        value if value is None or isinstance(value, _PLAIN) else _plain(value)
+        for thing in objects
+        for name, value in vars(thing).items()
+        if name != "_stale"
+    ]
 
 
 def _plain(value: Any) -> Any:

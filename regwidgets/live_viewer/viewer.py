@@ -36,15 +36,12 @@ class LiveViewer(e.Viewer):
         super().__init__(**options)
         if self._last_drawn:
             # In place, for once: the first picture already has these limits, so it stays right.
-            self._values["_held"] = self._last_drawn[1]  # type: ignore[index]
+            self._values["_held"] = self._last_drawn[1]
             self._remember_as_initial()
 
     def refresh(self) -> None:
         """Draw again, as after changing a global that the function reads."""
         self._change({"_run": self._run + 1})
-
-    def reset(self) -> None:
-        self._change({**self._initial, "_run": self._run + 1}, settled=True)
 
     @property
     def kwargs(self) -> dict[str, Any]:

@@ -108,7 +108,8 @@ def curved(fig, k):
 def constrained(fig, k):
     fig.set_layout_engine("constrained")
     both = fig.subplots(1, 2)
-    fig.colorbar([ax.imshow(bump(k)) for ax in both][0], ax=both)
+    images = [ax.imshow(bump(k)) for ax in both]
+    fig.colorbar(images[0], ax=both)
 
 
 ALL = [lines, scatter, fills, bars, statistics, contours, filled_contours, image, matrix, mesh]

@@ -68,7 +68,7 @@ class TableLink {
     const { leaf, branches } = this.find(this.chosen);
     const values = { ...leaf.values };
     for (const [name, { value }] of branches) values[name] = value;
-    const note = [leaf.note, table.needsKernel].filter(Boolean).join(" ");
+    const note = [table.needsKernel, leaf.note].filter(Boolean).join(" ");
     // Not pure, so that the view neither caches nor reads ahead what is already here.
     const state = { values, texts: leaf.texts, note, projector, revision, pure: false };
     const controls = table.controls
@@ -82,7 +82,10 @@ class TableLink {
     const stacked = look.stacked && look.width < PHONE_BELOW;
     const which = looks.findIndex((made) => made.stacked === stacked && made.dark === look.dark);
     const found = choices.map((chosen) => frames[this.find(chosen).leaf.frames[which]]);
-    const ids = found.flatMap(({ backdrop, ops = [] }) => [backdrop, ...ops.map((op) => op.factors)]);
+    const ids = found.flatMap(({ backdrop, ops = [] }) => [
+      backdrop,
+      ...ops.map((op) => op.factors),
+    ]);
     return {
       frames: found.map((frame) => ({ ...frame, look, revision: this.revision, ms: 0 })),
       assets: Object.fromEntries(ids.filter(Boolean).map((id) => [id, assets[id]])),

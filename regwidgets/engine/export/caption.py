@@ -10,12 +10,13 @@ from regwidgets.engine.readout import Spans
 from regwidgets.engine.theme import DPI, Theme
 
 _LINE, _MARGIN = 21, 8
+_RUN = re.compile(r"(?:\s*\S+\s*){1,3}|\s+")
 _WORD = re.compile(r"\S+\s*|\s+")
 
 
 def wrap(lines: Spans, width: float) -> Spans:
     """`lines`, broken to fit a picture `width` pixels wide."""
-    room = width - 2 * _MARGIN
+    room = 0.98 * width - 2 * _MARGIN
     rows: Spans = []
     for line in lines:
         rows.append([])
@@ -57,7 +58,9 @@ def write(figure: Figure, rows: Spans, theme: Theme, top: float) -> None:
     texts, across, up, colors = [], [], [], []
     for index, row in enumerate(rows):
         left = float(_MARGIN)
-        for text, color in row:
+        # Letters fitted to pixels run a little wide or narrow, which must not add up to a gap.
+        runs = [(run, color) for text, color in row[:-1] for run in _RUN.findall(text)]
+        for text, color in runs + row[-1:]:
             texts.append(text)
             across.append(left / DPI / figure.get_figwidth())
             up.append((top - _LINE * (index + 0.6)) / DPI / figure.get_figheight())

@@ -1,20 +1,19 @@
 """Controls moving from end to end, as an animated GIF."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
 from regwidgets.engine.controls import STOPS, Control
 from regwidgets.engine.export import raster, sweep
-from regwidgets.engine.export.palette import Palette
+from regwidgets.engine.export.palette import UNUSED, Palette
 from regwidgets.engine.export.pictures import resolution
 from regwidgets.engine.export.progress import progress
-from regwidgets.engine.readout import Spans, plain
+from regwidgets.engine.readout import Spans
 from regwidgets.engine.scene import Scenes
 
 if TYPE_CHECKING:
@@ -84,19 +83,14 @@ class _Film:
             readout = scene.show(values)
         except ValueError as error:
             raise ValueError(f"At {control.name} = {stop.text}: {error}") from error
-        lines = _with_setting(readout, control, stop) if self._caption else []
+        # A GIF has no slider to show the value, so the caption must.
+        setting: Spans = [[(f"{control.label} = {stop.text}", None)]]
+        lines = setting + readout if self._caption else []
         return [self._camera.take(scene), *raster.caption_pixels(scene.stage, lines, self._dpi)]
 
 
-def _with_setting(readout: Spans, control: Control, stop: sweep.Stop) -> Spans:
-    """A GIF has no slider to show the value, so the caption must."""
-    setting = f"{control.label} = {stop.text}"
-    return [[(setting, None)], *(line for line in readout if plain([line]) != [setting])]
-
-
 def _encode(frames: list[NDArray[np.uint8]], palette: Palette, step_ms: int) -> bytes:
-    height = max(map(len, frames))
-    images = (_padded(frame, height, palette) for frame in frames)
+    images = map(palette.image, _differences(frames))
     durations = [step_ms] * len(frames)
     durations[0] = durations[-1] = max(step_ms, _PAUSE_MS)
     file = io.BytesIO()
@@ -108,11 +102,17 @@ def _encode(frames: list[NDArray[np.uint8]], palette: Palette, step_ms: int) -> 
         duration=durations,
         loop=0,
         optimize=False,
-        palette=palette.colors.tobytes(),
+        disposal=1,  # each frame is laid over the last
+        transparency=UNUSED,
+        palette=palette.entries,
     )
     return file.getvalue()
 
 
-def _padded(frame: NDArray[np.uint8], height: int, palette: Palette) -> Image.Image:
-    paper = frame[-1, -1]
-    return palette.image(np.pad(frame, ((0, height - len(frame)), (0, 0)), constant_values=paper))
+def _differences(frames: list[NDArray[np.uint8]]) -> Iterator[NDArray[np.uint8]]:
+    """The frames at one height, each clear wherever it is like the one before."""
+    height, before = max(map(len, frames)), None
+    for frame in frames:
+        whole = np.pad(frame, ((0, height - len(frame)), (0, 0)), constant_values=frame[-1, -1])
+        yield whole if before is None else np.where(whole == before, np.uint8(UNUSED), whole)
+        before = whole

@@ -28,10 +28,13 @@ class _Renderer(RendererAgg):
     def draw_text(self, gc: Any, x: float, y: float, s: str, *rest: Any, **options: Any) -> None:
         if not glyphs.has_glyphs(s):
             s, options = _boxed(s), options | {"mtext": None}
-        super().draw_text(gc, x, y, s, *rest, **options)
+        super().draw_text(gc, x, y, s, *rest, **options)  # type: ignore[no-untyped-call]
 
     def get_text_width_height_descent(self, s: str, prop: Any, ismath: Any) -> Any:
-        return super().get_text_width_height_descent(_boxed(s), prop, ismath)
+        return super().get_text_width_height_descent(_boxed(s), prop, ismath)  # type: ignore[no-untyped-call]
+
+    def pixels(self) -> Pixels:
+        return np.asarray(self.buffer_rgba())  # type: ignore[no-untyped-call]
 
 
 def _boxed(text: str) -> str:
@@ -49,14 +52,14 @@ def _resolution(figure: Figure, dpi: float) -> Iterator[None]:
 
 
 def _renderer(figure: Figure) -> _Renderer:
-    return _Renderer(round(figure.bbox.width), round(figure.bbox.height), figure.dpi)
+    return _Renderer(round(figure.bbox.width), round(figure.bbox.height), figure.dpi)  # type: ignore[no-untyped-call]
 
 
 def pixels(figure: Figure, dpi: float) -> Pixels:
     with _resolution(figure, dpi):
         renderer = _renderer(figure)
         figure.draw(renderer)
-    return np.asarray(renderer.buffer_rgba())
+    return renderer.pixels()
 
 
 def caption_pixels(stage: Stage, readout: Spans, dpi: float) -> list[Pixels]:
@@ -86,9 +89,9 @@ class Camera:
             if scene is not self._scene or stage.backdrop_changed:
                 self._scene, self._renderer = scene, _renderer(stage.figure)
                 self._draw(stage, scene._draw_backdrop)
-                self._backdrop = np.array(self._renderer.buffer_rgba())
+                self._backdrop = self._renderer.pixels().copy()
                 stage.backdrop_changed = False
-            canvas = np.asarray(self._renderer.buffer_rgba())
+            canvas = self._renderer.pixels()
             canvas[:] = self._backdrop
             self._draw(stage, scene._draw_moving)
         return canvas

@@ -26,7 +26,7 @@ class Stop:
     changes: Changes
 
 
-def chosen(viewer: "Viewer", over: str | Sequence[str] | None) -> list[Control]:
+def chosen(viewer: "Viewer", over: str | Sequence[str] | None) -> Sequence[Control]:
     """The controls that `over` names; by default the main slider, or else the first that moves."""
     if over is None:
         movable = [control for control in viewer._offered if isinstance(control, MOVABLE)]

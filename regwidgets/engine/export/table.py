@@ -183,7 +183,7 @@ class _Table:
 
     def _slim(self, part: Part) -> Part:
         """`part` with its positions in code, and each array shared with its equals."""
-        slim = {}
+        slim: Part = {}
         for key, value in part.items():
             if key in ("ops", "masks"):
                 slim[key] = [self._slim(op) for op in value]
