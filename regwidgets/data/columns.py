@@ -58,7 +58,10 @@ def read_column(source: Any, key: Hashable, name: str) -> Column:
     series = nw.from_native(source, series_only=True)
     if series.dtype.is_integer() or series.dtype.is_float():
         return blank.holding("number", np.asarray(series.cast(nw.Float64).to_numpy(), float))
-    if series.dtype == nw.Datetime and not getattr(series.dtype, "time_zone", None):
+    if series.dtype == nw.Datetime:
+        if getattr(series.dtype, "time_zone", None) and series.null_count() < len(series):
+            blank = replace(blank, utc_offset=series.min().utcoffset())
+            series = series.dt.convert_time_zone("UTC").dt.replace_time_zone(None)
         return _from_array(blank, series.to_numpy())
     if series.dtype in (nw.Categorical, nw.Enum):
         return _from_categories(blank, series.to_list(), getattr(series.dtype, "categories", ()))
@@ -70,9 +73,9 @@ def _from_array(blank: Column, array: NDArray[Any]) -> Column:
     code = array.dtype.kind
     if code not in "biufMm":
         return _from_objects(blank, array.tolist())  # masked values become None
-    values = array if code in "Mm" else array.astype(float, copy=False)
+    values = array if code in "Mm" else array.astype(float)
     if isinstance(values, np.ma.MaskedArray):
-        values = values.filled(np.array("NaT" if code in "Mm" else "nan", values.dtype))
+        values = values.filled(np.array("NaT" if code in "Mm" else "nan", values.dtype)[()])
     return blank.holding(kinds.get(code, "number"), values)
 
 

@@ -39,8 +39,9 @@ def read_table(
 
     target = read_target(target_source, target_name) if target_source else None
     offered = [sheet.column(j) for j in range(len(sheet.keys))]
+    notes: list[str] = []
     if by_name or sheet.flat:
-        kept, notes = dict(enumerate(map(interpret, offered))), []
+        kept = dict(enumerate(map(interpret, offered)))
     else:
         kept, notes = _screened(offered, target if sheet.named and len(offered) > 1 else None)
     columns = _with_distinct_names(list(kept.values())) + ([target] if target else [])
@@ -136,7 +137,7 @@ def _with_distinct_names(columns: list[Column]) -> list[Column]:
 
 def _complete_rows(columns: list[Column], limits: Limits) -> tuple[NDArray[np.bool_], str]:
     missing = np.array([column.missing for column in columns])
-    complete = ~missing.any(axis=0)
+    complete: NDArray[np.bool_] = missing.sum(axis=0) == 0
     gaps = missing.sum(axis=1)
     worst, n_rows = columns[int(gaps.argmax())].name, len(complete)
     if complete.sum() >= limits.min_rows:

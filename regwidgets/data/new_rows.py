@@ -34,10 +34,14 @@ def _sheet(table: Table, X: Any) -> Sheet:
     if isinstance(X, Dataset):
         return renamed(read_sheet(X.X, "X"), X.feature_names)
     sheet = read_sheet(X, "X")
-    if not (sheet.flat and len(table.codings) > 1 and sheet.n_rows > 1):
+    if not sheet.flat:
         return sheet
-    # Several features in one dimension are one row, such as df.iloc[0].
-    return read_sheet([dict(X) if sheet.index is not None and table.named else list(X)], "X")
+    if sheet.index is not None and any(
+        isinstance(c.key, str) and c.key in sheet.index for c in table.codings
+    ):
+        return read_sheet([dict(X)], "X")  # a row such as df.iloc[0]
+    is_one_row = len(table.codings) > 1 and sheet.n_rows > 1
+    return read_sheet([list(X)], "X") if is_one_row else sheet
 
 
 def _coded(column: Column, coding: Coding) -> NDArray[np.float64]:

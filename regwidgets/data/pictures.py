@@ -5,7 +5,7 @@ from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 LONGEST_SIDE = 512
 MAX_PIXELS = 64_000_000
@@ -30,7 +30,7 @@ def from_file(file: str | os.PathLike[str] | IO[bytes]) -> tuple[Pixels, Size]:
     except (Image.DecompressionBombError, Image.DecompressionBombWarning):
         raise _too_large("has far more") from None
     except (OSError, SyntaxError) as error:
-        reason = "" if isinstance(error, Image.UnidentifiedImageError) else f" ({error})"
+        reason = "" if isinstance(error, UnidentifiedImageError) else f" ({error})"
         raise ValueError(
             f"{name} cannot be read as a picture{reason}. Save a picture as PNG or JPEG; "
             "read a table first, as with pandas.read_csv."

@@ -84,4 +84,6 @@ def _counts_rows(column: Column) -> bool:
     steps = np.diff(values)
     if _SAVED_INDEX.fullmatch(name):
         return True
-    return bool((steps > 0).all() if _is_identifier(name) else (steps == 1).all())
+    return bool(
+        (steps > 0).all() if _is_identifier(name) else values[0] <= 1 and (steps == 1).all()
+    )

@@ -1,7 +1,7 @@
 """Anything with rows and columns, behind one interface. Its size is known before it is read."""
 
 import os
-from collections.abc import Callable, Hashable, Iterator, Mapping, MappingView, Sequence
+from collections.abc import Callable, Hashable, Iterator, KeysView, Mapping, Sequence, ValuesView
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -121,9 +121,9 @@ def read_sheet(source: Any, role: str, max_rows: int | None = None) -> Sheet:
                 f"Pass a sample, such as df.collect().sample({max_rows})."
             )
     if isinstance(frame, nw.DataFrame):
-        names = frame.columns
-        return Sheet(names, len(frame), lambda j: frame.get_column(names[j]).to_native())
-    if isinstance(source, Iterator | MappingView):
+        names, native = frame.columns, frame.to_native()
+        return Sheet(names, len(frame), lambda j: native[names[j]])
+    if isinstance(source, Iterator | KeysView | ValuesView):
         source = list(source)
     if isinstance(source, list | tuple) and source and all(isinstance(r, Mapping) for r in source):
         keys = dict.fromkeys(key for record in source for key in record)

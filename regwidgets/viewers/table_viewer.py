@@ -89,6 +89,8 @@ class TableViewer(DataViewer):
     @property
     def y(self) -> NDArray[np.float64]:
         """A copy of the targets, after editing."""
+        if not self.LIMITS.target:
+            raise AttributeError(f"{type(self).__name__} has no y.")
         return self._table.y.copy()
 
     @property

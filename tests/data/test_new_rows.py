@@ -46,6 +46,10 @@ def test_a_tables_own_rows_come_back_unchanged():
     np.testing.assert_array_equal(read_like(table, diabetes), table.X)
 
 
+def test_one_row_of_a_frame_is_not_taken_for_a_column():
+    assert read_like(read_table("area", "price", SALES), SALES.iloc[1]).tolist() == [[60]]
+
+
 def test_missing_values_are_nan():
     coded = read_like(TABLE, ROW | {"side": None})
     np.testing.assert_array_equal(coded, [[10, np.nan, np.nan, 55]])

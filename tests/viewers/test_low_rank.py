@@ -63,7 +63,8 @@ def test_noise_has_the_stated_size_and_a_best_rank():
     w = rw.LowRank(PICTURE, noise=0.2)
     assert np.std(w.noisy - w.A) == pytest.approx(0.2 * 255, rel=0.02)
     errors = []
-    for w.rank in range(61):
+    for rank in range(61):
+        w.rank = rank
         errors.append(np.linalg.norm(w.approximation - PICTURE))
     assert 0 < w.best_rank == np.argmin(errors) < 60
     share = 100 * min(errors) / np.linalg.norm(PICTURE.astype(float))
@@ -122,7 +123,8 @@ def test_degenerate_states_get_a_sentence(A, rank, sentence):
 )
 def test_odd_matrices_draw_at_the_ends_of_every_slider(A):
     w = rw.LowRank(A, panels=rw.LowRank.PANELS)
-    for w.noise, w.rank in itertools.product((0, 0.5), (0, min(w.A.shape[:2]))):
+    for noise, rank in itertools.product((0, 0.5), (0, min(w.A.shape[:2]))):
+        w.set(noise=noise, rank=rank)
         frame = w._server.frame("", None, Look(600, dark=True), strict=True)
         assert "nan" not in str(frame.content["readout"])
 

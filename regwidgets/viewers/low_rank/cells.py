@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -44,7 +45,7 @@ class Numbers:
                 self.unit = f" (× 10{superscript(self._power)})" if self._power else ""
                 return
 
-    def _texts(self, values: NDArray[np.float64]) -> list[str]:
+    def _texts(self, values: NDArray[np.floating[Any]]) -> list[str]:
         return [
             number(round(value, decimals), 7)
             for row in values.tolist()

@@ -1,6 +1,7 @@
 """The two panels that have the rank along the bottom: the spectrum, and the errors."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -31,7 +32,7 @@ class _RankPanel:
         stage.scrub(ax, "rank", stops, "Drag the cut.", at=lambda p: places)
 
         upright = ax.get_xaxis_transform()
-        dotted = {"linestyle": ":", "linewidth": 1.5, "transform": upright}
+        dotted: dict[str, Any] = {"linestyle": ":", "linewidth": 1.5, "transform": upright}
         self.even = stage.line(ax, color=self.theme.grey, gid="break-even", **dotted)
         self.best = stage.line(ax, color=self.theme.purple, gid="best", **dotted)
         self.flags = stage.labels(ax, size=_FLAG_TEXT, halo=self.theme.paper)
@@ -83,7 +84,7 @@ class Spectrum(_RankPanel):
             smallest = clean.s[:, : max(1, min(clean.rank, round(0.95 * self.full)))].max(0)[-1]
             bottom = min(smallest or top, 0.002 * per_noise) / 2
             ax.set(yscale="log", ylim=(bottom, top * (top / bottom) ** 0.17))
-        style = {"marker": "o", "markersize": 8, "linewidth": 1.5} if few else {}
+        style: dict[str, Any] = {"marker": "o", "markersize": 8, "linewidth": 1.5} if few else {}
         colors = channel_colors(self.theme, len(clean.s))
         self.whole = [
             stage.line(ax, color=self.theme.grey, gid="spectrum", **style) for _ in colors
@@ -94,7 +95,7 @@ class Spectrum(_RankPanel):
         self.x = self.place(np.arange(1, self.full + 1))
 
     def _heights(self, study: Study) -> NDArray[np.float64]:
-        return np.maximum(study.s, self.ax.get_ylim()[0])  # a zero lies on a log axis's floor
+        return study.s.clip(self.ax.get_ylim()[0])  # a zero lies on a log axis's floor
 
     def show_study(self, study: Study) -> None:
         super().show_study(study)
