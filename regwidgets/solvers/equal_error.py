@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from regwidgets.solvers.checks import Array
+from regwidgets.solvers.checks import LARGEST, Array
 from regwidgets.solvers.paths import Path
 from regwidgets.solvers.spectrum import compress
 
@@ -24,7 +24,7 @@ def lams_of_equal_error(other: Path) -> Callable[[Path, ArrayLike], Array]:
         lengths: Array = np.linalg.norm((path.coefs_at(lams) * path.scale) @ X.T - best, axis=1)
         return lengths
 
-    high, low = other.grid(2)
+    high, low = np.minimum(other.grid(2), LARGEST / 1000)
     table = np.append(0, np.geomspace(low, high if other.l1_ratio else 100 * high, 600))
     rising = np.maximum.accumulate(misfit(other, table))
     return lambda path, lams: np.interp(misfit(path, lams), rising, table) * np.greater(lams, 0)

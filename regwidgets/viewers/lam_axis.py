@@ -10,7 +10,7 @@ from matplotlib.ticker import FixedLocator, FuncFormatter
 from numpy.typing import ArrayLike
 
 from regwidgets.engine.controls import STOPS
-from regwidgets.solvers.checks import Array
+from regwidgets.solvers.checks import LARGEST, Array
 from regwidgets.solvers.paths import Path
 from regwidgets.text import number, superscript
 
@@ -27,7 +27,7 @@ class LamAxis:
     @classmethod
     def of(cls, path: Path) -> "LamAxis":
         """The range over which this path moves."""
-        lams = path.grid(80)
+        lams = np.minimum(path.grid(80), LARGEST / 1000)
         top = 1.6 * lams[0] if path.l1_ratio else lams[0] / 3
         weights = path.coefs_at(np.append(lams, 0)) * path.scale
         settled = np.ones(len(lams), bool)

@@ -22,6 +22,7 @@ from regwidgets.viewers.strokes import joined, segments
 
 _CURVE_POINTS = 401
 _REFIT_POINTS = 4000  # shared between all the resampled curves
+_WILDEST = 1e6  # weights further than this from the usual size run off their panel
 
 
 class CurvePanel:
@@ -56,15 +57,19 @@ class CurvePanel:
 
 def marks(stage: Stage, ax: Axes, given: Table, gid: str) -> Line2D:
     crowded = given.n_rows > 300
-    style = {"markersize": 3.5 if crowded else 7, "alpha": 0.5 if crowded else 0.85}
+    style = {"markersize": 4 if crowded else 7, "alpha": 0.5 if crowded else 0.85}
+    style["zorder"] = 3 if crowded else 5  # over the curve, unless they would bury it
     return stage.dots(ax, markeredgewidth=0, gid=gid, **style)
 
 
 def residual_panel(
-    stage: Stage, ax: Axes, given: Table, reach: float
+    stage: Stage, ax: Axes, given: Table, usual: float, reach: float
 ) -> Callable[[Array, Array], None]:
+    """`usual` is the size of a good fit's residuals, and `reach` that of the worst."""
     points.x_axis(ax.xaxis, given, margin=0.05)
     ax.set(ylim=points.span([-reach, reach], 0.1), ylabel="residual")
+    if reach > 12 * usual:
+        signed_log_axis(ax, max(usual, 1e-3 * reach), 1.5 * reach)
     stage.line(ax, [0, 1], [0, 0], transform=ax.get_yaxis_transform(), linewidth=1)
     dots = stage.moving(marks(stage, ax, given, "residuals"))
     return dots.set_data
@@ -134,25 +139,35 @@ def degree_axis(ax: Axes, max_degree: int) -> None:
     ax.xaxis.set_major_locator(MaxNLocator(8, integer=True, steps=[1, 2, 5, 10]))
 
 
+def signed_log_axis(ax: Axes, unit: float, reach: float) -> None:
+    """A y axis to ±`reach` that is linear within ±`unit` and logarithmic beyond."""
+    ax.set_yscale("asinh", linear_width=unit)
+    ax.set_ylim(-reach, reach)
+    ticks = [10.0 ** math.floor(math.log10(reach))]
+    if ticks[0] > 3000 * unit:
+        ticks.append(10.0 ** round(math.log10(ticks[0] * unit / 2) / 2))
+    ax.yaxis.set_major_locator(FixedLocator([0, *ticks, *(-tick for tick in ticks)]))
+    ax.yaxis.set_major_formatter(FuncFormatter(power_of_ten))
+
+
 class WeightsPanel:
-    """A bar for each feature, on a scale that is logarithmic in both directions."""
+    """A bar for each feature, on a scale that is logarithmic in both directions.
+
+    `usual` is the size of a sensible weight, where the features are standardised, and else 0.
+    """
 
     def __init__(
-        self, stage: Stage, ax: Axes, names: Sequence[str], extents: Sequence[Array], title: str
+        self, stage: Stage, ax: Axes, names: Sequence[str], extents: Sequence[Array], usual: float
     ) -> None:
-        self._ax = ax
         sizes = np.abs(np.concatenate(extents))
         sizes = sizes[(sizes > 1e-60) & (sizes < 1e60)]
         self._reach = 3 * sizes.max() if len(sizes) else 1.0
-        unit = max(sizes.min(initial=self._reach) / 12, 1e-30 * self._reach)
-        unit = max(unit, 1e-8 * self._reach) if len(extents) == 1 else unit
-        ax.set_yscale("asinh", linear_width=unit)
-        ax.set(xlim=(0.4, len(names) + 0.6), ylim=(-self._reach, self._reach), title=title)
-        ticks = [10.0 ** math.floor(math.log10(self._reach))]
-        if ticks[0] > 300 * unit:
-            ticks.append(10.0 ** round(math.log10(ticks[0] * unit / 2) / 2))
-        ax.yaxis.set_major_locator(FixedLocator([0, *ticks, *(-tick for tick in ticks)]))
-        ax.yaxis.set_major_formatter(FuncFormatter(power_of_ten))
+        if usual:
+            self._reach = np.clip(self._reach, usual, _WILDEST * usual)
+        unit = usual / 30 or max(sizes.min(initial=self._reach) / 12, 1e-20 * self._reach)
+        signed_log_axis(ax, unit, self._reach)
+        title = "Standardised weights" if usual and ax.bbox.width > 240 else "Weights"
+        ax.set(xlim=(0.4, len(names) + 0.6), title=f"{title}, log scale")
 
         pitch = (ax.bbox.width - 10) / len(names)
         short = [glyphs.shorten(name, max(pitch - 6, 60), TICK_TEXT) for name in names]

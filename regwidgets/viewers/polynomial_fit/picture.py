@@ -6,7 +6,6 @@ import numpy as np
 
 from regwidgets.engine import Params, Readout, Stage, Tint, Update
 from regwidgets.solvers.polynomials import power_names
-from regwidgets.text import number
 from regwidgets.viewers import points
 from regwidgets.viewers.palette import color_of
 from regwidgets.viewers.polynomial_fit import panels, words
@@ -31,7 +30,9 @@ def draw(viewer: "PolynomialFit", stage: Stage, p: Params) -> Update:
     curve = panels.CurvePanel(stage, axes["fit"], given)
     points.editable(stage, axes["fit"], viewer.LIMITS)
     misses = given.y - given.y.mean() * p.intercept  # of the fit with no features
-    show_residuals = panels.residual_panel(stage, axes["residuals"], given, np.abs(misses).max())
+    of_mean, least = float(np.mean(misses**2)), model.errors(0, 0.0, stops).training.min()
+    sizes = np.sqrt(least), np.abs(misses).max()
+    show_residuals = panels.residual_panel(stage, axes["residuals"], given, *sizes)
     if axes["residuals"].get_visible() and not stage.stacked:
         axes["fit"].set_xlabel("")
 
@@ -43,14 +44,12 @@ def draw(viewer: "PolynomialFit", stage: Stage, p: Params) -> Update:
         model.lam_axis.apply(ax, ax.bbox.width)
         ax.set_xlabel("λ (log scale)")
         stage.scrub(ax, "lam", stops, "Drag the cursor.")
-    least = model.errors(0, 0.0, stops).training.min()
-    error = panels.ErrorPanel(stage, ax, least, float(np.mean(misses**2)), dotted=by_degree)
+    error = panels.ErrorPanel(stage, ax, least, of_mean, dotted=by_degree)
 
     names = power_names(p.max_degree) if by_degree else model.fit(0, 0.0).names
-    title = "Standardised weights, log scale" if p.standardize else "Weights, log scale"
-    weights = panels.WeightsPanel(
-        stage, axes["coefficients"], names, model.unpenalised_weights(), title
-    )
+    usual = np.sqrt(of_mean) * p.standardize
+    extents = model.unpenalised_weights()
+    weights = panels.WeightsPanel(stage, axes["coefficients"], names, extents, usual)
     distinct_given = len(np.unique(given.X))
 
     def update(p: Params) -> Readout:
@@ -73,7 +72,9 @@ def draw(viewer: "PolynomialFit", stage: Stage, p: Params) -> Update:
         weights.show(fit.weights, color)
 
         distinct = len(np.unique(p._table.X)) if edited else distinct_given
-        training, held_out = (number(e[errors.current]) for e in (errors.training, errors.held_out))
+        training, held_out = (
+            words.error(e[errors.current], of_mean) for e in (errors.training, errors.held_out)
+        )
         return [
             [
                 Tint(p.penalty.capitalize() if p.lam else "Least squares", color),

@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+import numpy as np
+
 from regwidgets.engine import Params
 from regwidgets.viewers.linear_code import linear_estimator
 from regwidgets.viewers.source_code import call, literal
@@ -14,8 +16,15 @@ def pipeline(p: Params) -> Estimator:
         imports = ["from sklearn.dummy import DummyRegressor"]
         return Estimator(f"DummyRegressor({guess})", imports, scaled=False)
     linear = linear_estimator(p.lam, float(p.penalty == "lasso"), p._table.n_rows, p.intercept)
+    standardize = p.standardize
+    if p.features is None and not p.lam and p.degree < len(np.unique(p._table.X)):
+        # Scaling leaves this curve as it is, and scikit-learn needs it. LinearRegression would
+        # still drop directions of the powers that matter.
+        standardize, rest = True, "" if p.intercept else ", fit_intercept=False"
+        source = f'Ridge(alpha=0, solver="svd"{rest})'
+        linear = Estimator(source, ["from sklearn.linear_model import Ridge"])
     imports = [*linear.imports, "from sklearn.pipeline import make_pipeline"]
-    scaler = [f"StandardScaler({'' if p.intercept else 'with_mean=False'})"] * p.standardize
+    scaler = [f"StandardScaler({'' if p.intercept else 'with_mean=False'})"] * standardize
     if p.features is None:
         steps = [*scaler, f"PolynomialFeatures({p.degree}, include_bias=False)", *scaler]
     else:

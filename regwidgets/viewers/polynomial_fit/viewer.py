@@ -1,6 +1,6 @@
 """The parameters, controls and results of `PolynomialFit`."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Hashable, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
@@ -24,6 +24,7 @@ from regwidgets.engine import (
     Update,
     memo,
 )
+from regwidgets.solvers.checks import LARGEST
 from regwidgets.solvers.feature_maps import SOLVERS, CurveFit, FeatureMap
 from regwidgets.viewers.polynomial_fit import picture, sklearn_code
 from regwidgets.viewers.polynomial_fit.models import Model, OwnFeatures, Powers
@@ -31,6 +32,15 @@ from regwidgets.viewers.table_viewer import Estimator, TableViewer
 
 _USUAL_DEGREE, _USUAL_TOP, _HIGHEST = 3, 15, 30
 _MOST_RESAMPLES = 40
+
+
+def _function(features: Any) -> FeatureMap:
+    if not (callable(features) and isinstance(features, Hashable)):
+        raise ParameterError(
+            "features must be one function of x, as in lambda x: [np.sin(x), np.cos(x)], "
+            f"not {features!r:.60}."
+        )
+    return features
 
 
 class PolynomialFit(TableViewer):
@@ -58,8 +68,8 @@ class PolynomialFit(TableViewer):
     EXAMPLE_OPTIONS: ClassVar[Changes] = {"degree": 8}
 
     degree = Integer(None, 0, _HIGHEST)
-    features: Param[FeatureMap | None] = Param()
-    lam = Number(0.0, 0)
+    features: Param[FeatureMap | None] = Param(None, _function)
+    lam = Number(0.0, 0, LARGEST)
     penalty = Choice("ridge", SOLVERS)
     max_degree = Integer(None, 1, _HIGHEST)
     show_resamples = Flag(False)
@@ -92,13 +102,10 @@ class PolynomialFit(TableViewer):
             if {"features", "_table"} & {*changed}:
                 self._fit(p)  # refuses a function that does not suit the data
             return {"degree": None}
-        top = p.max_degree
-        if top is None or (
-            {"standardize", "intercept"} & {*changed} and "max_degree" not in p._chosen
-        ):
-            top = self._usual_top(p)
+        rescaled = {"standardize", "intercept"} & {*changed} and "max_degree" not in p._chosen
+        top = self._usual_top(p) if p.max_degree is None or rescaled else p.max_degree
         degree = min(_USUAL_DEGREE, top) if p.degree is None else p.degree
-        if "max_degree" in changed and p.max_degree is not None and "degree" not in changed:
+        if "degree" not in changed:  # of a degree and a lower end to its slider, the newer holds
             degree = min(degree, top)
         return {"features": None, "degree": degree, "max_degree": max(top, degree)}
 

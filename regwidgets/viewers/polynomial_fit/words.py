@@ -9,6 +9,7 @@ from regwidgets.viewers.polynomial_fit.models import Errors
 
 _MOST_TERMS = 5
 _CLOSE = 1.05  # held-out errors within this ratio are not told apart
+_ROUNDING = 1e-20  # as a share of the error of the mean
 
 
 def equation(fit: CurveFit, intercept: bool) -> str:
@@ -19,6 +20,10 @@ def equation(fit: CurveFit, intercept: bool) -> str:
     if len(texts) > _MOST_TERMS:
         texts = [*texts[:3], "+ …", texts[-1]]
     return f"ŷ = {texts[0].removeprefix('+ ').replace('− ', '−')} {' '.join(texts[1:])}".rstrip()
+
+
+def error(value: float, of_mean: float) -> str:
+    return "≈ 0" if 0 < value < _ROUNDING * of_mean else number(value)
 
 
 def verdict(p: Params, fit: CurveFit, errors: Errors, distinct_x: int) -> str:
@@ -32,10 +37,14 @@ def verdict(p: Params, fit: CurveFit, errors: Errors, distinct_x: int) -> str:
     if p.features is None and not p.lam and p.degree + p.intercept > distinct_x:
         return f"More unknowns than the {count(distinct_x, 'distinct x value')}: one of many fits."
     best = int(errors.held_out.argmin())
-    rounding = 1e-20 * np.var(table.y)
-    if errors.held_out[errors.current] <= _CLOSE * errors.held_out[best] + rounding:
+    rounding = _ROUNDING * np.var(table.y)
+    is_better = _CLOSE * errors.held_out + rounding < errors.held_out[errors.current]
+    if not is_better.any():
         return f"No {'degree' if p.features is None else 'λ'} does much better on held-out rows."
     place = number(errors.places[best])
     better = f"degree {place}" if p.features is None else f"λ = {place}"
-    overfits = errors.training[errors.current] < errors.training[best]
-    return f"{'Overfitting' if overfits else 'Underfitting'}: {better} predicts better."
+    simpler = errors.training > errors.training[errors.current]
+    if simpler[best]:
+        return f"Overfitting: {better} predicts better."
+    # A fit that simpler ones also beat is erratic rather than too stiff.
+    return f"{'Here' if (simpler & is_better).any() else 'Underfitting:'} {better} predicts better."

@@ -1,6 +1,7 @@
 """The coefficients at the cursor, a bar for each."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -13,11 +14,12 @@ from regwidgets.solvers.checks import Array
 from regwidgets.text import number
 from regwidgets.viewers import points
 from regwidgets.viewers.bars import boxes
-from regwidgets.viewers.regularization_path.features import Features
+from regwidgets.viewers.regularization_path.features import Features, Layer
 from regwidgets.viewers.regularization_path.trace import Trace
 
 _ROW = 19.0  # the least pixels for a row
 _FEWEST_ROWS = 6  # so that one or two bars are not slabs
+_ZEROS = str.maketrans("123456789", "0" * 9)
 
 
 class BarsPanel:
@@ -36,25 +38,28 @@ class BarsPanel:
         hues: Sequence[str] = (),
     ) -> None:
         theme, d = stage.theme, len(features.names)
-        self.ax, self._features, self._hues, self._name_room = ax, features, hues, name_room
+        self.ax, self._features, self._hues = ax, features, hues
         self._rows = rows = features.order[: max(3, int((ax.bbox.height + 20) // _ROW))]
         self._lends = len(rows) < d
-        self._limits = np.array([(t.weights.min(), 0, t.weights.max()) for t in extents])
-        names = [self._name(j) for j in rows]
-        name_width = name_room if self._lends else max(glyphs.width(n) for n in names)
-        self._set_limits(ax.bbox.width + 50 - name_width)
+        self._names = names = features.short_names(len(rows), name_room)
+        self._name_width = max(*map(glyphs.width, names), 50 * self._lends)
+        width = ax.bbox.width + 40 - self._name_width
+        self._set_limits(extents, width)
         middle, half = (len(rows) - 1) / 2, max(len(rows), _FEWEST_ROWS) / 2
-        ax.set(ylim=(middle + half, middle - half), yticks=[])
-        ax.set_title(f"Leading {len(rows)} of {d:,}" if self._lends else "At this λ")
+        ax.set(ylim=(middle + half, middle - half), yticks=[], title="At this λ")
+        if self._lends:
+            ax.set_title(f"{'The leading ' * int(width > 170)}{len(rows)} of {d:,}")
         ax.spines["left"].set_visible(False)
-        stage.pad(ax, left=name_width + 4)
+        stage.pad(ax, left=self._name_width + 6)
 
-        self._name_place = {"transform": ax.get_yaxis_transform(), "ha": "right", "va": "center"}
-        for row, j in enumerate(rows[: len(rows) - self._lends]):
-            color = theme.ink if hues else features.color(j)
-            stage.text(ax, -0.02, row, names[row], color, gid="row_name", **self._name_place)
-        self._lent_name = stage.labels(ax, theme.grey, ha="right")
-        self._lent_name.set(transform=ax.get_yaxis_transform(), gid="last_row_name")
+        beside: dict[str, Any] = {"ha": "right", "offset": (-6, 0)}
+        inks = [theme.ink if hues else theme.readable(features.color(j)) for j in rows]
+        kept = len(rows) - self._lends
+        fixed = Layer(stage, moves=False).labels(ax, "row_names", **beside)
+        fixed.set_labels(names[:kept], 0, np.arange(kept), inks[:kept])
+        self._lent_name = stage.labels(ax, inks[-1], **beside)
+        for labels in (fixed, self._lent_name):
+            labels.set_transform(ax.get_yaxis_transform())
 
         glow = Rectangle((0, 0), 1, 1, facecolor=theme.faint, alpha=0.6, linewidth=0, zorder=1)
         glow.set(transform=ax.get_yaxis_transform(), gid="lit_row")
@@ -67,21 +72,19 @@ class BarsPanel:
         ax.add_collection(self._bars, autolim=False)
         upright = {"transform": ax.get_xaxis_transform(), "color": theme.grey, "linewidth": 1}
         stage.line(ax, [0, 0], [0, 1], **upright)
-        self._values = {
-            sign: stage.labels(ax, ha=ha, offset=(5 * sign, 0), size=TICK_TEXT)
+        self._values = [
+            stage.labels(ax, ha=ha, offset=(5 * sign, 0), size=TICK_TEXT)
             for sign, ha in ((1, "left"), (-1, "right"))
-        }
+        ]
 
-    def _name(self, feature: int) -> str:
-        return glyphs.shorten(self._features.names[feature], self._name_room)
-
-    def _set_limits(self, width: float) -> None:
-        """Leave room for a number at either end of the longest bars."""
-        low, high = points.span(self._limits, 0.02)
-        longest = max(glyphs.width(number(-1.11 * v), TICK_TEXT) for v in (high, high / 100, low))
-        share = 0 if self._hues else min((longest + 6) / max(width, 1), 0.34)
-        room = (high - low) * share / (1 - share * (1 + (self._limits.min() < 0)))
-        self.ax.set_xlim(low - room * (self._limits.min() < 0), high + room)
+    def _set_limits(self, extents: Sequence[Trace], width: float) -> None:
+        """Leave room for a number on either side of 0."""
+        low, high = points.span([(t.weights.min(), 0, t.weights.max()) for t in extents], 0.02)
+        typical = (-1.11 * (high - low) / smaller for smaller in (1, 300))
+        longest = max(glyphs.width(number(value), TICK_TEXT) for value in typical)
+        share = 0 if self._hues else min((longest + 6) / max(width, 1), 0.5)
+        least = share / (1 - share)
+        self.ax.set_xlim(min(low, -least * high), max(high, -least * low))
 
     def _rows_for(self, lit: int | None) -> list[int]:
         rows: list[int] = self._rows.tolist()
@@ -102,15 +105,28 @@ class BarsPanel:
             for bars, lengths in ((self._bars, values), (self._ghosts, unpenalised[rows])):
                 bars.set_verts(boxes(y, lengths, 0.34)[..., ::-1])
                 bars.set_facecolor(colors)
-            for sign, labels in self._values.items():
-                own = (values < 0) == (sign < 0)
-                inks = [features.theme.ink if v else features.theme.muted for v in values[own]]
-                labels.set_labels([number(v) for v in values[own]], values[own], y[own], inks)
+            self._show_values(values)
         if self._lends:
-            self._lent_name.set_labels([self._name(rows[-1])], -0.02, y[-1])
+            lent = glyphs.shorten(features.names[rows[-1]], self._name_width)
+            own = rows[-1] == self._rows[-1]
+            self._lent_name.set_labels([self._names[-1] if own else lent], 0, y[-1])
         self._glow.set_visible(lit is not None)
         if lit is not None:
             self._glow.set_y(rows.index(lit) - 0.5)
+
+    def _show_values(self, values: Array) -> None:
+        """Each number stands at its bar's tip or, with no room there, across the zero line."""
+        theme, (low, high) = self._features.theme, self.ax.get_xlim()
+        texts = np.array([number(value) for value in values])
+        # Digits are all one width, which spares measuring each new number.
+        pixels = [glyphs.width(text.translate(_ZEROS), TICK_TEXT) for text in texts]
+        needed = np.add(pixels, 4) * (high - low) / self.ax.bbox.width
+        fits = np.where(values < 0, values - low, high - values) >= needed
+        rightwards = (values >= 0) == fits
+        inks = np.where(values == 0, theme.muted, theme.ink)
+        for labels, own in zip(self._values, (rightwards, ~rightwards), strict=True):
+            x, y = (values * fits)[own], np.flatnonzero(own)
+            labels.set_labels(texts[own].tolist(), x, y, inks[own].tolist())
 
     def pointed(self, at: Pointer) -> int | None:
         row = round(at.y)

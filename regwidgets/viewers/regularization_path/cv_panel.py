@@ -29,7 +29,7 @@ class CVPanel:
         # An unpenalised fit can be wild, and must not flatten the part where λ is chosen.
         low = min(max((cv.mean - cv.se).min(), 0) for cv in extents)
         high = max(min(cv.mean.max(), 1.5 * cv.mean[-1]) + cv.se[-1] for cv in extents)
-        low, high = points.span([low, high], 0.06)
+        low, high = points.span([low, high or 1], 0.06)
         ax.set(ylim=(low, high), ylabel="CV error")
         self._band = layer(ax.fill_between([0, 1], 0, 0, color=color, alpha=0.2, lw=0, gid="band"))
         self._curve = layer(stage.line(ax, color=color, gid="cv_curve"))
@@ -64,5 +64,5 @@ class CVPanel:
         self._choices.set_data(*segments(chosen, 0, chosen, 1 - 18 / box.height))
         gap = _NAME_GAP / box.width
         at = spread(share_of_width(self.ax, chosen), gap, gap / 2, 1 - gap / 2)
-        self._names.set_labels(["best", "1 SE"], at, 1 - 8 / box.height)
+        self._names.set_labels(["best", "1-SE"], at, 1 - 8 / box.height)
         self._cv = cv

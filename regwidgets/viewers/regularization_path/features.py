@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any, TypeVar
 
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
-from regwidgets.engine import Labels, Stage, Theme
+from regwidgets.engine import Labels, Stage, Theme, glyphs
 from regwidgets.solvers.checks import Indices
 
 A = TypeVar("A", bound=Artist)
@@ -29,6 +30,24 @@ class Features:
         if feature not in leaders:
             return self.theme.grey
         return self.hue or self.theme.series[leaders.index(feature)]
+
+    def short_names(self, count: int, room: float) -> list[str]:
+        """The first `count` names, no wider than `room` and still told apart."""
+        chosen = self.order[:count]
+        names = [self.names[j] for j in chosen]
+        short = [glyphs.shorten(name, room) for name in names]
+        for text in set(short):
+            alike = [i for i, other in enumerate(short) if other == text]
+            if len(alike) > 1:
+                letters = zip(*(names[i] for i in alike), strict=False)
+                shared = "".join(c[0] for c in takewhile(lambda c: len(set(c)) == 1, letters))
+                start = len(shared.rstrip("0123456789"))
+                for i in alike:
+                    short[i] = glyphs.shorten(f"…{names[i][start:]}", room)
+        return [
+            text if short.count(text) == 1 else f"column {j + 1}"
+            for text, j in zip(short, chosen, strict=True)
+        ]
 
     def lit_color(self, feature: int) -> str:
         color = self.color(feature)

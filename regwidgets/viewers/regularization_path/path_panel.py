@@ -6,6 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
+from matplotlib.ticker import MaxNLocator
 
 from regwidgets.engine import Pointer, glyphs, spread
 from regwidgets.viewers import points
@@ -15,7 +16,7 @@ from regwidgets.viewers.regularization_path.trace import FEW_KNOTS, Trace
 from regwidgets.viewers.strokes import joined, segments
 
 MOST_CURVES, MOST_MOVING_CURVES = 200, 30
-_MOST_NAMES = 12
+_MOST_NAMES, _NAMES_IN_A_CROWD = 13, 8
 _NAME_GAP = 16.0  # pixels from one name to the next
 _LEADER = 16.0  # pixels from a curve's end to its name
 _REACH = 6.0
@@ -37,12 +38,12 @@ class PathPanel:
         self.ax, self._x_axis, self._features = ax, x_axis, features
         self._trace: Trace | None = None
         self._drawn = features.order[: MOST_MOVING_CURVES if layer.moves else MOST_CURVES]
-        self._names = [
-            glyphs.shorten(features.names[j], name_room) for j in self._drawn[:_MOST_NAMES]
-        ]
-        ends = [(trace.weights.min(), 0, trace.weights.max()) for trace in extents]
-        low, high = points.span(ends, 0.05)
-        ax.set_ylim(low, high + 0.06 * (high - low))  # room for the caption
+        named = _MOST_NAMES if len(self._drawn) < 2 * _MOST_NAMES else _NAMES_IN_A_CROWD
+        self._names = features.short_names(named, name_room)
+        low, high = points.span([(t.weights.min(), 0, t.weights.max()) for t in extents], 0.04)
+        # Room for λ_max's name under the zero line, and for the caption at the top.
+        ax.set_ylim(min(low, -0.16 * high), high + 0.06 * (high - low))
+        ax.yaxis.set_major_locator(MaxNLocator(int(ax.bbox.height // 26), steps=[1, 2, 5, 10]))
 
         # Names stand where the penalty is least, since the curves are furthest apart there.
         self._names_left = x_axis == "lam"
@@ -99,7 +100,7 @@ class PathPanel:
         features, weights = self._features, trace.weights_of(lam)
         x = float(trace.places(self._x_axis, [lam])[0])
         self._cursor.set_data([x, x], [0, 1])
-        dotted = [j for j in self._drawn[:_MOST_NAMES][::-1] if weights[j]]
+        dotted = [j for j in self._drawn[: len(self._names)][::-1] if weights[j]]
         colors = [features.color(j) if features.hue is None else features.hue for j in dotted]
         self._veil.set_visible(lit is not None)
         self._lit.set_visible(lit is not None)

@@ -28,7 +28,7 @@ from regwidgets.engine import (
     memo,
 )
 from regwidgets.engine.controls import Place
-from regwidgets.solvers.checks import Array, Indices
+from regwidgets.solvers.checks import LARGEST, Array, Indices
 from regwidgets.solvers.equal_error import lams_of_equal_error
 from regwidgets.solvers.fits import LinearFit
 from regwidgets.solvers.paths import Path, elastic_net_path
@@ -71,7 +71,7 @@ class RegularizationPath(TableViewer):
     PAIRS = (("lam", "knot"),)
     TIED_TO_DATA = ("knot", "highlight")
 
-    lam = Number(None, 0)
+    lam = Number(None, 0, LARGEST)
     penalty = Choice("lasso", PENALTIES)
     l1_ratio = Number(0.5, 0, 1)
     knot = Integer(None, 0)
@@ -162,7 +162,7 @@ class RegularizationPath(TableViewer):
             Menu("penalty", "penalty", penalties, place="main"),
             *(self._knot_controls(p) if p.penalty == "lasso" else ()),
             Button("best", "Best λ", best, place=main_for("ridge", "more")),
-            Button("one_se", "1 SE λ", within_one_se, place=main_for("ridge", "more")),
+            Button("one_se", "1-SE λ", within_one_se, place=main_for("ridge", "more")),
             Menu("x_axis", "x axis", {label: name for name, label in X_AXES.items()}),
             Switch("compare", beside),
             Switch("standardize", "standardise"),

@@ -85,10 +85,11 @@ def remark(trace: Trace, p: Params, cv: CrossValidation | None) -> str:
     if not p.standardize and (unfair := _unfairness(trace, table.feature_names)):
         return unfair
     if trace.knots:
-        knot = trace.knots[p.knot]
-        return (
-            f"The last change as λ fell: {event(knot, table.feature_names)} at {number(knot.lam)}."
-        )
+        knot = trace.knots[p.knot + 1]
+        if not knot.lam:
+            return "Below this λ no feature enters or leaves."
+        change = event(knot, table.feature_names)
+        return f"As λ falls, the next change is at {number(knot.lam)}: {change}."
     if path.l1_ratio:
         return "The L1 part sets coefficients to 0; the L2 part shares weight among like features."
     return "Ridge shrinks the coefficients towards 0, and never quite gets there."
