@@ -89,22 +89,25 @@ def check_semidefinite(K: ArrayLike, *, rtol: float | None = None) -> Verdict:
     return Verdict(symmetric, symmetric)
 
 
-def pivoted_cholesky(row: Callable[[int], Array], diagonal: Array, max_rank: int) -> Array | None:
+def pivoted_cholesky(row: Callable[[int], Array], diagonal: Array, max_rank: int, patient: bool = False) -> Array | None:
     """L with LLᵀ = K to rounding, for a semidefinite K; None if L needs over `max_rank` columns.
 
     Each step takes the point that the earlier ones explain worst, and reads only that `row` of K.
+    Unless `patient`, it gives up early when the first columns explain too little.
     """
     unexplained = diagonal.copy()
     factor = np.empty((max_rank, len(diagonal)))
     for rank in range(max_rank + 1):
         pivot = int(unexplained.argmax())
-        # Each point is held to its own rounding, so a huge κ(x, x) hides no other point.
         if unexplained[pivot] <= 0:
-            return factor[:rank].T
+            return factor[:rank].T.copy()
+        if not patient and rank == max_rank // 3 and unexplained.sum() > 0.05 * diagonal.sum():
+            break
         if rank < max_rank:
             column = row(pivot) - factor[:rank, pivot] @ factor[:rank]
             factor[rank] = column / np.sqrt(unexplained[pivot])
             unexplained -= factor[rank] ** 2
+            # Each point is held to its own rounding, so a huge κ(x, x) hides no other point.
             unexplained[unexplained <= (8 + rank**0.5) * EPS * diagonal] = 0
     return None
 

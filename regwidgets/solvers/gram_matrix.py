@@ -9,12 +9,12 @@ from scipy.linalg import blas, lapack
 
 from regwidgets.kernels.base import Kernel
 from regwidgets.kernels.gram import check_semidefinite, pivoted_cholesky
-from regwidgets.solvers.checks import EPS, Array, Indices
+from regwidgets.solvers.checks import EPS, TOLERANCE, Array, Indices, PrecisionError
 from regwidgets.text import number
 
+LARGE = 300  # rows; with fewer, any shortcut around the whole matrix costs more than it saves
 # Users' functions round more than ours, as when they expand ‖x − z‖² into three terms.
 _FORGIVEN = 1e-11
-_THIN_FROM = 300  # rows; with fewer, a thin factor saves less than it costs
 
 
 class InverseRoot(NamedTuple):
@@ -25,28 +25,53 @@ class InverseRoot(NamedTuple):
 
 
 class Gram:
-    """The positive semidefinite matrix K = kernel(points)."""
+    """The positive semidefinite matrix K = kernel(points). A large one is made only if needed."""
 
     def __init__(self, kernel: Kernel, points: Array) -> None:
-        self.K = kernel(points)
+        self._kernel, self._points = kernel, points
         if not kernel.always_semidefinite:
             _require_semidefinite(kernel, self.K)
-        self.diagonal = np.maximum(self.K.diagonal(), 0)
+        self._eager = len(points) < LARGE or not kernel.always_semidefinite
+        self.diagonal = np.maximum(self.K.diagonal() if self._eager else kernel.diagonal(points), 0)
         self.lengths = np.sqrt(self.diagonal)  # ‖φ(xᵢ)‖
         self.longest = float(self.lengths.max())
+        if not 1e-75 < (self.longest or 1) < 1e75:
+            raise PrecisionError(
+                f"{kernel!r} has values near {number(self.longest**2, 1)} on these points, too far "
+                "from 1 to compute with. Rescale x, or pass standardize=True."
+            )
         self._trace = 16 * EPS * np.maximum(self.diagonal, EPS * self.longest**2 or 1.0)
+
+    @cached_property
+    def K(self) -> Array:
+        return self._kernel(self._points)
 
     @cached_property
     def thin(self) -> Array | None:
         """L with few columns and LLᵀ = K to rounding. Smooth kernels on few features have one."""
-        n = len(self.K)
-        if n < _THIN_FROM:
+        points, n = self._points, len(self._points)
+        if n < LARGE:
             return None
-        return pivoted_cholesky(self.K.__getitem__, self.diagonal, min(n // 6, 300))
+
+        def row(i: int) -> Array:
+            return self.K[i] if self._eager else self._kernel(points[i : i + 1], points)[0]
+
+        distinct = len(equal_rows(points)[0])  # the rank is at most this
+        most = distinct if distinct <= min(n // 3, 1000) else max(n // 10, 50)
+        return pivoted_cholesky(row, self.diagonal, most, patient=most == distinct)
+
+    def or_thin(self, sizes: Array, spread: float) -> "Gram":
+        """LLᵀ in place of K, if for coefficients up to these sizes no fit could tell them apart."""
+        thin = ThinGram(self, self.thin) if self.thin is not None else self
+        return thin if thin.shortcut_error(sizes) <= TOLERANCE / 2 * spread else self
+
+    def shortcut_error(self, v: Array) -> float:
+        """The most by which `times(v)` differs from Kv for any reason but its own rounding."""
+        return 0.0
 
     def times(self, v: Array) -> Array:
         """Kv, reading only the rows that a sparse v needs."""
-        if len(v) >= _THIN_FROM and 6 * len(rows := v.nonzero()[0]) < len(v):
+        if len(v) >= LARGE and 6 * len(rows := v.nonzero()[0]) < len(v):
             return v[rows] @ self.K[rows]
         product: Array = blas.dsymv(1.0, self.K.T, v)
         return product
@@ -57,25 +82,25 @@ class Gram:
 
     def rounding(self, v: Array, negligible: float = 0.0) -> float:
         """eps·max(|K||v|), the rounding error of Kv, or a quick bound if that is `negligible`."""
-        sizes = np.abs(v)
-        bound = EPS * self.longest * float(self.lengths @ sizes)
+        sizes = abs(v)
+        bound = EPS * self.longest * float(self.lengths.dot(sizes))
         if bound <= negligible:
             return bound
         return EPS * float(blas.dsymv(1.0, self._absolute.T, sizes).max())
 
     def block(self, rows: Indices) -> Array:
         """A copy of K on these rows and columns."""
-        if len(self.K) < 2 * len(rows) + 300:
+        if len(self.K) < 2 * len(rows) + LARGE:
             return self.K.take(rows, 0).take(rows, 1)
         return self.K.take(rows[:, None] * len(self.K) + rows)
 
     def is_thin_on(self, rows: Indices) -> bool:
+        """Whether these are many more rows than K has rank."""
         return len(rows) > 100 and self.thin is not None and len(rows) > 2 * self.thin.shape[1] > 0
 
     def solver(self, rows: Indices, ridge: float) -> Callable[[Array], Array]:
         """v ↦ (K[rows, rows] + ridge·I)⁻¹v."""
-        if self.is_thin_on(rows) and ridge > 1e-3 * self.longest**2:
-            assert self.thin is not None
+        if self.is_thin_on(rows) and self.thin is not None and ridge > 1e-6 * self.longest**2:
             L = self.thin[rows]  # by the push-through identity, only LᵀL needs factoring
             small = lapack.dpotrf(L.T @ L + ridge * np.eye(L.shape[1]))[0]
             return lambda v: (v - L @ lapack.dpotrs(small, v @ L)[0]) / ridge
@@ -83,11 +108,10 @@ class Gram:
         return lambda v: M.transpose_times(M.times(v))
 
     def inverse_root(self, rows: Indices, ridge: float = 0.0) -> InverseRoot:
-        """For A = K[rows, rows] + ridge·I, with a trace more ridge where rounding calls for it."""
-        if self.is_thin_on(rows):
-            assert self.thin is not None
-            return _thin_inverse_root(self.thin[rows], max(ridge, self._trace[rows].max()))
+        """For A = K[rows, rows] + ridge·I, with a trace more ridge so that A is never singular."""
         trace = self._trace[rows]
+        if self.is_thin_on(rows) and self.thin is not None:
+            return _thin_inverse_root(self.thin[rows], max(ridge, trace.max()))
         while True:  # ends at the latest when the diagonal dominates
             A = self.block(rows)
             A.ravel()[:: len(rows) + 1] += ridge + trace
@@ -98,7 +122,38 @@ class Gram:
 
     @cached_property
     def _absolute(self) -> Array:
-        return self.K if self.K.min() >= 0 else np.abs(self.K)
+        return self.K if self.K.min() >= 0 else abs(self.K)
+
+
+class ThinGram(Gram):
+    """The same matrix as LLᵀ. It takes N·rank numbers and operations in place of N²."""
+
+    def __init__(self, whole: Gram, L: Array) -> None:
+        vars(self).update(vars(whole))
+        self._L = L
+
+    def shortcut_error(self, v: Array) -> float:
+        return (8 + self._L.shape[1] ** 0.5) * self.rounding(v)
+
+    def times(self, v: Array) -> Array:
+        return self.nearly_times(v)
+
+    def rounding(self, v: Array, negligible: float = 0.0) -> float:
+        return super().rounding(v, np.inf)
+
+    def block(self, rows: Indices) -> Array:
+        L = self._L[rows]
+        return L @ L.T
+
+
+def equal_rows(table: Array) -> tuple[Indices, Indices]:
+    """One row of each kind, in sorted order, and for every row the number of its kind."""
+    order = np.lexsort(table.T[::-1])
+    ranked = table[order]
+    new = np.concatenate([[True], (ranked[1:] != ranked[:-1]).any(axis=1)])
+    group = np.empty_like(order)
+    group[order] = new.cumsum() - 1
+    return order[new], group
 
 
 def _triangular_inverse_root(L: Array) -> InverseRoot:

@@ -11,6 +11,7 @@ from regwidgets.kernels.base import Kernel
 from regwidgets.solvers.checks import Array, Indices, as_features
 from regwidgets.solvers.fits import Fit, Frozen, LinearFit
 
+CLEAR_FLOOR = 1e-6  # a rounding floor well clear of the one at which a fit is refused
 _BLOCK = 1_000_000  # kernel values held at once while predicting
 
 Mask = NDArray[np.bool_]

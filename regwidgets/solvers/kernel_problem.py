@@ -1,12 +1,14 @@
 """Kernel ridge and support vector regression."""
 
+from contextlib import suppress
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from regwidgets.kernels.base import Kernel, Scaled, Sum
 from regwidgets.kernels.functions import KernelLike, as_kernel
-from regwidgets.kernels.standard import Linear, Polynomial
-from regwidgets.solvers.checks import LARGEST, as_data, as_floats, nonnegative, positive, switch
+from regwidgets.kernels.standard import RBF, Laplacian, Linear, Periodic, Polynomial
+from regwidgets.solvers.checks import LARGEST, Array, PrecisionError, as_data, as_floats, nonnegative, positive, switch
 from regwidgets.solvers.kernel_fit import KernelRidgeFit, Rows, SVRFit
 from regwidgets.solvers.kernel_ridge_problem import KernelRidgeProblem
 from regwidgets.solvers.scaling import scale_columns
@@ -95,9 +97,9 @@ class KernelProblem:
             C = 1 / (2 * len(self._y) * _moderate(positive(lam, "lam"), "lam"))
         else:
             raise ValueError("Give C or lam, not both: they are one setting, C = 1/(2·N·lam).")
-        start = getattr(start, "dual_coef", start) if not isinstance(start, SVRFit) else start
-        first = start if start is None or isinstance(start, SVRFit) else as_floats(start, "start")
-        return self._svr_problem(intercept).fit(epsilon, C, first)
+        if start is not None and not isinstance(start, SVRFit):
+            start = as_floats(getattr(start, "dual_coef", start), "start")
+        return self._svr_problem(intercept).fit(epsilon, C, start)
 
     def largest_C(self, intercept: bool = True) -> float:
         """Where a slider for C should end, to stay well clear of a `PrecisionError`."""
@@ -139,9 +141,23 @@ class KernelProblem:
         )
 
 
+def _ridge_along(
+    X: Array, y: Array, X_new: Array, lams: Array, *, kernel: KernelLike, intercept: bool = False, standardize: bool = False
+) -> Array:
+    """Predictions with a column for each λ, from one Gram matrix; infinite where refused."""
+    problem = KernelProblem(X, y, kernel, standardize)
+    predicted = np.full((len(X_new), len(lams)), np.inf)
+    for column, lam in enumerate(lams):
+        with suppress(PrecisionError):
+            predicted[:, column] = problem.ridge(lam, intercept).predict(X_new)
+    return predicted
+
+
+kernel_ridge.path_predictions = _ridge_along  # type: ignore[attr-defined]  # for cross_validate
+
+
 def _gains_from_centring(kernel: Kernel) -> bool:
     """Whether moving the origin of x shrinks K while it changes nothing but the intercept."""
-    from regwidgets.kernels.standard import RBF, Laplacian, Periodic
 
     def affine(k: Kernel) -> bool:
         return isinstance(k, Linear) or (isinstance(k, Polynomial) and k.degree == 1)

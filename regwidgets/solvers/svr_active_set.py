@@ -9,19 +9,18 @@ in every round, and once the right points are free, one round lands on the optim
 import numpy as np
 
 from regwidgets.solvers.checks import Array, Indices
-from regwidgets.solvers.gram_matrix import InverseRoot
+from regwidgets.solvers.gram_matrix import LARGE, InverseRoot, ThinGram
 from regwidgets.solvers.svr_dual import Candidate, Dual
 
-Q = dict(new=6, first=.5, far=40, rounds=8, w=1, k=0, frac=3)
 _MOST_PINS = 200  # in one round; each makes the next dearer
 _PATIENCE = 12  # rounds spent on rounding error, once the answer is good enough
-_UPDATE_FROM = 400  # points; with fewer, Kβ is as quickly made afresh
+_MOST_WORK = 1e9  # the sum over rounds of (moving points)², which is what a large round costs
 STATS = {"rounds": 0, "pins": 0, "newton": 0, "cold": 0, "short": 0, "fail": 0}
 
 
 def descend(dual: Dual, now: Candidate, rounds: int, give_up: bool = False) -> Candidate:
     """The best β within so many rounds. With `give_up`, stop if a fresh start would be quicker."""
-    best, patience = now, _PATIENCE
+    best, patience, work = now, _PATIENCE, 0
     for done in range(rounds):
         if now.exact:
             return now
@@ -30,20 +29,23 @@ def descend(dual: Dual, now: Candidate, rounds: int, give_up: bool = False) -> C
         patience -= dual.good_enough(best)
         if patience < 0:
             return best
-        if give_up and done == 1 and _is_far(now):
+        if work > _MOST_WORK or (give_up and done == 1 and _is_far(now)):
             break
-        now = one_round(dual, now)
+        rows, b = _working_set(dual, now)
+        now = _move(dual, now, rows, b)
+        work += len(rows) ** 2
     return now
 
 
 def _is_far(now: Candidate) -> bool:
-    misplaced = np.count_nonzero(now.least > now.b) + np.count_nonzero(now.greatest < now.b)
-    return misplaced > 60 + len(now.beta) / 4
+    """Whether very many points, not counting the free ones, are on the wrong side of an edge."""
+    misplaced = ((now.least > now.b) | (now.greatest < now.b)) & (now.least != now.greatest)
+    return int(np.count_nonzero(misplaced)) > 60 + len(now.beta) / 4
 
 
-def one_round(dual: Dual, now: Candidate) -> Candidate:
+def _move(dual: Dual, now: Candidate, rows: Indices, b: float) -> Candidate:
+    """One round: the best that these rows can do while the others stand still."""
     STATS["rounds"] += 1
-    rows, b = _working_set(dual, now)
     moving = now.beta[rows]
     residuals = dual.y[rows] - now.f[rows] - b
     side = np.sign(np.where(moving, moving, residuals))
@@ -58,7 +60,7 @@ def one_round(dual: Dual, now: Candidate) -> Candidate:
         keep_sum=dual.intercept,
     )
     beta = dual.balanced(beta)
-    if len(beta) >= _UPDATE_FROM:
+    if len(beta) >= LARGE and not isinstance(dual.gram, ThinGram):
         updated = dual.assess(beta, now.f + dual.gram.times(beta - now.beta))
         if updated.violation > max(1e-7 * dual.spread, 100 * now.noise):
             return updated  # far from the end, where the rounding of updates does not matter
@@ -74,11 +76,11 @@ def _working_set(dual: Dual, now: Candidate) -> tuple[Indices, float]:
             return np.array([now.least.argmax(), now.greatest.argmin()]), now.b
         b = sum(now.least[free].tolist()) / len(free)
     gain = np.maximum(now.least - b, b - now.greatest)
-    if len(free) and max(gain[free].tolist()) > Q["first"] * now.violation:
+    if len(free) and max(gain[free].tolist()) > now.violation / 2:
         return free, b  # until these have settled, the others' gains say little
     gain[free] = 0
     eager = (gain > now.noise).nonzero()[0]
-    most = max(Q["new"], len(free) // Q["frac"])
+    most = max(6, len(free) // 3)  # more would mostly be pinned again at once
     if len(eager) > most:
         eager = eager[gain[eager].argsort()[-most:]]
     return np.concatenate([free, eager]), b

@@ -8,14 +8,14 @@ from functools import partial
 import numpy as np
 
 from regwidgets.kernels.base import Kernel
-from regwidgets.solvers.checks import Array, Indices, certify
-from regwidgets.solvers.gram_matrix import Gram
-from regwidgets.solvers.kernel_fit import Rows, SVRFit
+from regwidgets.solvers.checks import Array, certify
+from regwidgets.solvers.gram_matrix import Gram, equal_rows
+from regwidgets.solvers.kernel_fit import CLEAR_FLOOR, Rows, SVRFit
 from regwidgets.solvers.svr_dual import Dual
 from regwidgets.solvers.svr_solver import solve
 
 REMEDY = "Rescale x or pass standardize=True, or else lower C (raise lam)."
-_REMEMBERED = 128
+_REMEMBERED = 64
 
 
 class SVRProblem:
@@ -27,29 +27,31 @@ class SVRProblem:
         self._copies = np.bincount(self._group).astype(float)
         self._y = rows.y[distinct]
         self._gram = Gram(kernel, rows.points[distinct])
-        self._answers: deque[tuple[float, float, Array | None]] = deque(maxlen=_REMEMBERED)
+        self._answers: deque[tuple[complex, float, Array | None]] = deque(maxlen=_REMEMBERED)
 
     def largest_C(self) -> float:
-        """The C up to which the rounding floor stays under 1e-6, even if every |βᵢ| is C."""
+        """The C up to which the rounding floor is clear, even if every |βᵢ| is C."""
         floor = 10 * self._gram.rounding(self._copies) / self._rows.spread
-        return 1e-6 / floor if floor else math.inf
+        return CLEAR_FLOOR / floor if floor else math.inf
 
     def fit(
         self, epsilon: float, C: float, start: SVRFit | Array | None = None, b: float | None = None
     ) -> SVRFit:
         """The certified fit. With `b`, that optimal intercept is kept in place of the middle one."""
         rows = self._rows
-        dual = Dual(self._gram, self._y, self._copies, epsilon, C, self._intercept, rows.spread)
+        gram = self._gram.or_thin(C * self._copies, rows.spread)
+        dual = Dual(gram, self._y, self._copies, epsilon, C, self._intercept, rows.spread)
         found, determined = solve(dual, self._start(dual, start))
         violation = found.violation
         if b is None:
             b = found.b
         else:
             violation = max(found.least.max() - b, b - found.greatest.min(), 0.0)
-        imbalance = self._intercept * abs(found.beta.sum()) / (np.abs(found.beta).sum() or 1.0)
+        violation += gram.shortcut_error(found.beta)
+        imbalance = self._intercept * abs(found.beta.sum()) / (abs(found.beta).sum() or 1.0)
         gap = certify(max(violation / rows.spread, imbalance), 10 * found.noise / rows.spread, REMEDY)
         shares = found.beta / dual.bound
-        self._answers.append((epsilon, C, shares if determined else None))
+        self._answers.append((self._place(dual), C, shares if determined else None))
         beta = C * shares[self._group] + 0.0
         return SVRFit(
             kernel=self._kernel,
@@ -66,11 +68,15 @@ class SVRProblem:
             _refit_support=partial(_refit_support, self._intercept),
         )
 
+    def _place(self, dual: Dual) -> complex:
+        """(ε, C) as a point of a plane in which distance says how much the answer differs."""
+        return complex(20 * dual.epsilon / dual.spread, math.log(dual.C))
+
     def _start(self, dual: Dual, given: SVRFit | Array | None) -> Array | None:
         """The nearest earlier answer, or else the given one, with its bounded points kept at ±C."""
         if answers := tuple(self._answers):
-            unit = self._rows.spread / 20
-            distances = [abs(e - dual.epsilon) / unit + abs(math.log(C / dual.C)) for e, C, _ in answers]
+            here = self._place(dual)
+            distances = [abs(place - here) for place, _, _ in answers]
             _, C, shares = answers[distances.index(min(distances))]
             if shares is None:
                 return None
@@ -87,13 +93,3 @@ def _refit_support(intercept: bool, fit: SVRFit) -> SVRFit:
     if not len(rows.y):
         return replace(fit, dual_coef=np.zeros(0), residuals=np.zeros(0), lam=math.inf, _rows=rows)
     return SVRProblem(rows, fit.kernel, intercept).fit(fit.epsilon, fit.C, b=fit._b)
-
-
-def equal_rows(table: Array) -> tuple[Indices, Indices]:
-    """One row of each kind, in sorted order, and for every row the number of its kind."""
-    order = np.lexsort(table.T[::-1])
-    ranked = table[order]
-    new = np.concatenate([[True], (ranked[1:] != ranked[:-1]).any(axis=1)])
-    group = np.empty_like(order)
-    group[order] = new.cumsum() - 1
-    return order[new], group

@@ -24,46 +24,53 @@ def shortest(dual: Dual, found: Candidate) -> tuple[Candidate, bool]:
     edge = (abs(abs(residuals) - dual.epsilon) <= width).nonzero()[0]
     if not len(edge):
         return found, True
-    features, weakest = _coordinates(dual, edge)
-    largest = float(abs(found.beta).max())
-    determined = max(found.noise, found.violation) / weakest <= _SURE * largest
-
+    span = _Span(dual, edge)
+    doubt = max(found.noise, found.violation) / span.weakest  # how far rounding could move a βᵢ
+    sure = _SURE * float(abs(found.beta).max())
     x, bound = found.beta[edge], dual.bound[edge]
-    sizes = abs(x)
-    if features.shape[1] == len(edge) and np.minimum(sizes, bound - sizes).min() > _SURE * largest:
-        return found, determined  # the usual case: no choice, and no coefficient in doubt
+    if span.rank == len(edge) and np.minimum(abs(x), bound - abs(x)).min() > sure:
+        return found, doubt <= sure  # the usual case: nothing to choose or to tidy
 
     STATS["short"] += 1
     either = dual.epsilon <= width  # the two edges are one
     low = -bound * (either | (residuals[edge] < 0))
     high = bound * (either | (residuals[edge] > 0))
-    if features.shape[1] < len(edge):
+    features = span.coordinates()
+    if span.rank < len(edge):
         root = np.sqrt(dual.copies[edge])  # m copies that share β have the length |β|/√m
         x = root * _nearest_to_zero(root[:, None] * features, x / root, low / root, high / root)
+    beta = found.beta.copy()
+    beta[edge] = x
+    sure = _SURE * float(abs(beta).max())
     # A coefficient a hair from 0 or ±C is most likely there, and counts and b depend on it.
-    for hair in (_SURE / 10, _SURE**2):
-        beta = found.beta.copy()
-        beta[edge] = _snapped(features, x, found.beta[edge], low, high, hair * largest)
+    for hair in (sure / 10, sure * _SURE):
+        beta[edge] = _snapped(features, x, found.beta[edge], low, high, hair)
         tidy = dual.assess(beta)
         lopsided = dual.intercept and abs(beta.sum()) > 1e-13 * abs(beta).sum()
         if dual.good_enough(tidy) and tidy.violation <= 2 * width and not lopsided:
-            return tidy, determined
+            return tidy, doubt <= sure
     return found, False
 
 
-def _coordinates(dual: Dual, rows: Indices) -> tuple[Array, float]:
-    """These points' φ(x) in a basis of their span, and the least squared length along one axis."""
-    A = dual.gram.block(rows)
-    if dual.intercept:
-        A += A.trace() / len(A) or 1.0  # one more, constant feature stands for Σβ
-    lengths = np.sqrt(abs(A.diagonal()))
-    lengths[lengths == 0] = 1
-    A /= lengths
-    A /= lengths[:, None]
-    L, order, rank, _ = lapack.dpstrf(A.T, tol=_DEPENDENT, lower=1, overwrite_a=1)
-    order -= 1
-    weakest = (L.diagonal() * lengths[order])[:rank].min(initial=np.inf) ** 2
-    return np.tril(L[:, :rank])[order.argsort()] * lengths[:, None], float(weakest)
+class _Span:
+    """The space that some points' φ(x) span, from a pivoted Cholesky factor of their Gram matrix."""
+
+    def __init__(self, dual: Dual, rows: Indices) -> None:
+        A = dual.gram.block(rows)
+        if dual.intercept:
+            A += A.trace() / len(A) or 1.0  # one more, constant feature stands for Σβ
+        self._lengths = np.sqrt(np.where(A.diagonal() > 0, A.diagonal(), 1.0))
+        A /= self._lengths
+        A /= self._lengths[:, None]
+        self._L, order, self.rank, _ = lapack.dpstrf(A.T, tol=_DEPENDENT, lower=1, overwrite_a=1)
+        self._order = order - 1
+        pivots = (self._L.diagonal() * self._lengths[self._order])[: self.rank]
+        self.weakest: float = min(pivots.tolist(), default=np.inf) ** 2  # near the least eigenvalue
+
+    def coordinates(self) -> Array:
+        """A row for each point: its φ(x) in an orthonormal basis of the span."""
+        rows: Array = np.tril(self._L[:, : self.rank])[self._order.argsort()]
+        return rows * self._lengths[:, None]
 
 
 def _nearest_to_zero(features: Array, z: Array, low: Array, high: Array) -> Array:

@@ -11,7 +11,6 @@ from regwidgets.solvers.checks import EPS, Array
 from regwidgets.solvers.svr_active_set import STATS
 from regwidgets.solvers.svr_dual import Dual
 
-_SHARPEN = 3
 _MOST_STAGES = 60
 _MOST_STEPS = 60  # in one stage
 
@@ -20,7 +19,11 @@ def approach(dual: Dual) -> Array:
     """A feasible β close to the optimum."""
     beta = alpha = np.zeros(len(dual.y))
     b = float(np.median(dual.y)) if dual.intercept else 0.0
-    delta = max(dual.spread / 50 / dual.C, float(dual.gram.diagonal.mean()) / 10)
+    # Few points should start on a corner, since each step factors their part of K.
+    slack = np.sort(abs(dual.y - b) - dual.epsilon)
+    slack = slack[slack > 0]
+    width = min(dual.spread / 50, slack[len(slack) // 5] if len(slack) else np.inf)
+    delta = max(width / dual.C, float(dual.gram.diagonal.mean()) / 10)
     least_delta = 1e3 * EPS * dual.gram.longest**2
     for _ in range(_MOST_STAGES):
         anchor, delta = beta, max(delta, least_delta)
@@ -28,19 +31,17 @@ def approach(dual: Dual) -> Array:
             STATS["fail"] += 1
             break
         beta, alpha, b = answer
-        if delta == least_delta or _has_settled(dual, beta, anchor, delta):
+        crossed = np.count_nonzero(_places(dual, beta) != _places(dual, anchor))
+        moved = abs(beta - anchor)
+        free = dual.free(beta)
+        if dual.gram.is_thin_on(free):  # the active-set method would pin so many ties one by one
+            settled = delta * moved.max() <= 1e-13 * dual.spread
+        else:
+            settled = crossed <= 10 and moved.sum() <= 0.03 * abs(beta).sum()
+        if settled or delta == least_delta:
             break
-        delta /= _SHARPEN
+        delta /= 3 if 100 * crossed > len(free) else 8
     return dual.balanced(beta)
-
-
-def _has_settled(dual: Dual, beta: Array, anchor: Array, delta: float) -> bool:
-    """Whether the active-set method would finish sooner than more stages."""
-    moved = abs(beta - anchor)
-    if dual.gram.is_thin_on(dual.free(beta)):  # it would pin these many ties one at a time
-        return bool(delta * moved.max() <= 1e-13 * dual.spread)
-    crossed = np.count_nonzero(_places(dual, beta) != _places(dual, anchor))
-    return bool(crossed <= 10 and moved.sum() <= 0.03 * abs(beta).sum())
 
 
 def _places(dual: Dual, beta: Array) -> Array:
@@ -69,9 +70,11 @@ class _Stage:
         for _ in range(_MOST_STEPS):
             step, df, db = self._newton(alpha, r, guess)
             t = self._length(r, df + db, float(alpha @ df), float(step @ df))
+            if t == 0 and guess is not self.anchor:
+                t = 1.0  # Kα is already right, but α may still be off in K's null space
             alpha, r, b = alpha + t * step, r - t * (df + db), b + t * db
             before, guess = guess, self.pull(r)
-            if t == 1 or (t == 0 and before is not self.anchor):
+            if t == 1:
                 # Where the two agree but for rounding, α has less of it: pull divides by δ.
                 places = _places(dual, guess)
                 agree = (abs(places) == 1) & (_places(dual, alpha) == places)

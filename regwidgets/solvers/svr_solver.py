@@ -9,7 +9,7 @@ from regwidgets.solvers.svr_shortest import shortest
 from regwidgets.solvers.svr_smoothing import approach
 
 _WARM_ROUNDS = 40
-_COLD_ROUNDS = 1000
+_COLD_ROUNDS = 10_000
 
 
 def solve(dual: Dual, start: Array | None) -> tuple[Candidate, bool]:
