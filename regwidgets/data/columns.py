@@ -11,6 +11,7 @@ from typing import Any, Literal
 
 import narwhals.stable.v2 as nw
 import numpy as np
+from narwhals import dependencies
 from numpy.typing import NDArray
 
 Kind = Literal["number", "flag", "date", "duration", "text", "category", "other"]
@@ -48,7 +49,7 @@ def read_column(source: Any, key: Hashable, name: str) -> Column:
     blank = Column(key, name, "other", np.empty(0))
     if isinstance(source, np.ndarray):
         return _from_array(blank, source)
-    if nw.dependencies.is_pandas_like_series(source):
+    if dependencies.is_pandas_like_series(source):
         if isinstance(source.dtype, np.dtype):
             return _from_array(blank, source.to_numpy())
         if str(source.dtype).startswith("period"):

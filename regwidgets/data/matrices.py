@@ -8,6 +8,7 @@ from typing import Any
 
 import narwhals.stable.v2 as nw
 import numpy as np
+from narwhals import dependencies
 from numpy.typing import NDArray
 from PIL import Image
 
@@ -78,7 +79,7 @@ def _read(A: Any, picture: bool | None) -> Matrix:
         return replace(_picture(*pictures.from_file(os.path.expanduser(A))), path=os.fspath(A))
     if hasattr(A, "read") and hasattr(A, "seek"):
         return _picture(*pictures.from_file(A))
-    if isinstance(A, Mapping) or nw.dependencies.is_pandas_like_dataframe(A):
+    if isinstance(A, Mapping) or dependencies.is_pandas_like_dataframe(A):
         return _from_frame(A)
     if isinstance(nw.from_native(A, pass_through=True), nw.DataFrame | nw.LazyFrame):
         return _from_frame(A)

@@ -7,6 +7,7 @@ from typing import Any
 
 import narwhals.stable.v2 as nw
 import numpy as np
+from narwhals import dependencies
 
 from regwidgets.data.columns import Column, read_column
 from regwidgets.data.table import default_names
@@ -100,14 +101,14 @@ def read_sheet(source: Any, role: str, max_rows: int | None = None) -> Sheet:
             f"{role} is the text {str(source)!r}. If that is a column's name, pass the table too, "
             "as data=df. If it is a file, read it first, as with pandas.read_csv."
         )
-    if nw.dependencies.is_pandas_like_dataframe(source):  # narwhals refuses repeated names
+    if dependencies.is_pandas_like_dataframe(source):  # narwhals refuses repeated names
         return Sheet(list(source.columns), len(source), _pandas_columns(source), index=source.index)
-    if nw.dependencies.is_pandas_like_index(source):
+    if dependencies.is_pandas_like_index(source):
         return replace(read_sheet(source.to_series(), role), index=None)
-    if nw.dependencies.is_pandas_like_series(source):
+    if dependencies.is_pandas_like_series(source):
         return _one_series(source, source.name, source.index)
     if hasattr(source, "isna") and hasattr(source, "dtype") and not hasattr(source, "index"):
-        return _one_series(nw.dependencies.get_pandas().Series(source), None)  # extension array
+        return _one_series(dependencies.get_pandas().Series(source), None)  # extension array
     if isinstance(source, Mapping):
         return _from_mapping(source, role)
     frame = nw.from_native(source, pass_through=True, allow_series=True)

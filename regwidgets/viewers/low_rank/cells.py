@@ -16,7 +16,7 @@ from regwidgets.engine.theme import DPI
 from regwidgets.text import number, superscript
 
 # Digits and text size, best first.
-_FORMATS = ((3, 14), (3, 13), (2, 14), (2, 13), (2, 12), (2, 11), (1, 11))
+_FORMATS = ((3, 14), (3, 13), (2, 14), (2, 13), (2, 12), (2, 11))
 _MOST_CELLS = 240
 _LONGEST_LABEL = 100  # pixels
 _SLANT = math.radians(45)
@@ -38,7 +38,9 @@ class Numbers:
         powers -= self._power
         for digits, size in _FORMATS:
             self._decimals = np.clip(digits - 1 - powers, 0, digits + 1).tolist()
-            longest = self._texts(np.array([-8.888 * 10.0**powers]))
+            # As a last resort, the rare minus sign in a positive matrix gets no room of its own.
+            sign = 1 if size == _FORMATS[-1][1] and image.get_clim()[0] >= 0 else -1
+            longest = self._texts(np.array([sign * 8.888 * 10.0**powers]))
             if widest(longest, size) + 3 < width and size + 1 < height:
                 self.labels = stage.labels(image.axes, size=size)
                 self.labels.set_gid("numbers")
