@@ -16,6 +16,7 @@ from regwidgets.engine import (
     Slider,
     memo,
 )
+from regwidgets.engine.controls import Place
 from regwidgets.kernels import Kernel, as_kernel
 from regwidgets.solvers.checks import Array
 from regwidgets.solvers.scaling import scale_columns
@@ -146,7 +147,7 @@ class KernelViewer(TableViewer):
         for name, (owner, field) in p._whole_kernel.field_owners().items():
             if name in FIELDS:
                 stops = self._extent(p).stops(owner, field)
-                place = "main" if len(controls) == 1 else "more"
+                place: Place = "main" if len(controls) == 1 else "more"
                 controls.append(Slider(name, name.replace("_", " "), stops, place=place))
         return controls
 
@@ -164,8 +165,8 @@ def _scaling(p: Params) -> tuple[bool, bool]:
 def _with_fields(kernel: Kernel, fields: Changes, whole: Kernel) -> Kernel:
     """`kernel` with new numbers; None goes back to the number that `whole` has."""
     first = whole.fields()
-    numbers = {name: first.get(name) if v is None else v for name, v in fields.items()}
-    numbers = {name: value for name, value in numbers.items() if value is not None}
+    numbers = {name: first[name] for name in fields if name in first}
+    numbers |= {name: value for name, value in fields.items() if value is not None}
     try:
         return kernel.replace(**numbers) if numbers else kernel
     except ValueError as error:

@@ -46,6 +46,8 @@ def test_bumps_are_added_from_the_left(w):
     w.n_bumps = 20
     use(w, "add_or_remove", pointer(w, 5, 1))
     assert w.n_bumps == 21
+    with pytest.raises(ValueError, match="at most the number of points, 21"):
+        w.n_bumps = 22
 
 
 def test_a_lit_row_fills_its_bump(w):

@@ -20,10 +20,11 @@ def mark_size(table: Table) -> float:
     return float(np.interp(np.log(table.n_rows), np.log([60, 300, 1500]), [8.5, 6, 3.5]))
 
 
-def halo(stage: Stage, ax: Axes) -> Line2D:
+def halo(stage: Stage, ax: Axes, size: float = 19) -> Line2D:
     """The ring around the point that is lit."""
-    style = {"markersize": 19, "markerfacecolor": "none", "markeredgewidth": 2, "zorder": 6}
-    return stage.moving(stage.dots(ax, color=stage.theme.ink, gid="lit", **style))
+    ring = stage.dots(ax, color=stage.theme.ink, markerfacecolor="none", gid="lit", zorder=6)
+    ring.set(markersize=size, markeredgewidth=2)
+    return stage.moving(ring)
 
 
 class FitPlot:
@@ -32,9 +33,9 @@ class FitPlot:
     def __init__(self, stage: Stage, ax: Axes, given: Table, y_limits: tuple[float, float]) -> None:
         self.stage, self.ax, self.given = stage, ax, given
         self.has_curve = given.n_columns == 1
-        self.frame_x(ax)
         name = given.target_name
         ax.set(ylim=y_limits, ylabel=name if self.has_curve else f"observed {name}")
+        self.frame_x(ax)
         self.grid = np.linspace(*ax.get_xlim(), _GRID if self.has_curve else 2)
         self.level = 2.5 if given.n_rows < 200 else 3.5  # in a crowd, the fit goes on top
         self._halo = halo(stage, ax)
@@ -43,7 +44,7 @@ class FitPlot:
         if self.has_curve:
             points.x_axis(ax.xaxis, self.given, margin=0.05)
         else:
-            ax.set(xlim=points.span(self.given.y), xlabel=f"predicted {self.given.target_name}")
+            ax.set(xlim=self.ax.get_ylim(), xlabel=f"predicted {self.given.target_name}")
 
     def label_only_lowest(self, column: Iterable[Axes]) -> None:
         """Panels above one another share the numbers and the name of their x axis."""
@@ -104,8 +105,7 @@ class DualPlot:
         above.frame_x(ax)
         ax.set(ylim=(-1.25, 1.25), ylabel=label)
         stage.line(ax, ax.get_xlim(), (0, 0), color=stage.theme.faint, linewidth=1)
-        self._halo = halo(stage, ax)
-        self._halo.set_markersize(13)
+        self._halo = halo(stage, ax, 13)
 
     def light(self, p: Params, x: Array, heights: Array) -> None:
         lit = [] if p.lit is None else [p.lit]

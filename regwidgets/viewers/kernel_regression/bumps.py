@@ -51,13 +51,16 @@ class Bumps:
         if ax is not plot.ax:
             plot.frame_x(ax)
             self._scale = Scale(stage, ax, "bumps")
+            if not plot.has_curve:
+                words = stage.text(ax, 0.5, 0.5, "Bumps are drawn for one feature only.")
+                words.set(transform=ax.transAxes, ha="center", va="center")
         thin = {"linewidth": 1.5 if plot.given.n_rows < 30 else 1, "zorder": 1.5}
         self._lines = [
             stage.moving(stage.line(ax, color=color, gid=f"bumps_{way}", **thin))
             for way, color in self._colors.items()
         ]
         self._base = stage.moving(stage.line(ax, color=stage.theme.grey, linewidth=1, gid="base"))
-        self._lit = stage.moving(Polygon([(0, 0)], linewidth=0, alpha=0.4, gid="lit_bump"))
+        self._lit = stage.moving(Polygon([(0, 0)], linewidth=0, alpha=0.3, gid="lit_bump"))
         ax.add_artist(self._lit)
 
     def show(self, p: Params, fit: KernelRidgeFit, added: Mask) -> None:
@@ -65,7 +68,7 @@ class Bumps:
         rows = points.marks(p._table, MOST_BUMPS)
         lit = [p.lit] if self._plot.has_curve and p.lit is not None else []
         rows = np.array([*(rows[added[rows]] if shown else ()), *lit], int)
-        heights = fit.bumps(grid)[:, rows] if len(rows) else np.empty((len(grid), 0))
+        heights = fit.bumps(grid, rows) if len(rows) else np.empty((len(grid), 0))
         base = 0.0 if self._scale else fit.intercept
         if self._scale:
             heights = heights / self._scale.fit(heights)

@@ -31,15 +31,19 @@ def draw(
     has_curve, (low, high) = given.n_columns == 1, points.span(given.y, 0)
     base = float(given.y.mean()) if p.intercept else 0.0
     far = max(low - base, base - high) > _FAR * (high - low)
+    # The terms of a finite feature map are not local: they are huge, and nearly cancel.
+    alone = has_curve and (far or p._finite)
     panels = stage.panels(
         ("fit", "bumps", "dual"),
-        heights={"bumps": 0.4, "dual": 0.6 if far else 0.45},
-        hidden=() if far and has_curve else ("bumps",),
+        heights={"bumps": 0.4, "dual": 0.6 if alone else 0.45},
+        hidden=() if alone else ("bumps",),
         height=410,
     )
     apart = panels["bumps"].get_visible()
     room = 0.25 * max(high - base, base - low)  # for bumps that point away from the data
-    seen = [low, high] if apart or far or not has_curve else [low, high, base - room, base + room]
+    seen = [low, high]
+    if not (apart or far):
+        seen += [base - room, base + room] if has_curve else [base]
     plot = FitPlot(stage, panels["fit"], given, points.span(seen, 0.08))
     plot.add_gestures(fit_of, limits)
     fit_panel, bumps = (
@@ -90,7 +94,7 @@ class FitPanel:
             self._curve.set_data(*whole)
             self._goal.set_data((), ())
         else:
-            so_far = fit.bumps(plot.grid)[:, np.flatnonzero(added)].sum(axis=1)
+            so_far = fit.bumps(plot.grid, np.flatnonzero(added)).sum(axis=1)
             self._curve.set_data(plot.grid, fit.intercept + so_far)
             self._goal.set_data(*whole)
         self._points.set_data(x[drawn], p._table.y[drawn])

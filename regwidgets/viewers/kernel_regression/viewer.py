@@ -13,6 +13,7 @@ from regwidgets.engine import (
     Flag,
     Integer,
     Number,
+    Param,
     Params,
     Slider,
     Stage,
@@ -29,6 +30,7 @@ from regwidgets.viewers.kernel_fits import KernelFitViewer
 from regwidgets.viewers.kernel_fits.ranges import Range
 from regwidgets.viewers.kernel_regression.picture import draw
 from regwidgets.viewers.kernel_regression.primal import PrimalProblem, has_primal
+from regwidgets.viewers.table_fit import TableFit
 from regwidgets.viewers.table_viewer import Estimator
 
 
@@ -59,11 +61,14 @@ class KernelRegression(KernelFitViewer):
     show_bumps = Flag(True)
     n_bumps = Integer(low=0)
     show_primal = Flag(True)
+    _finite: Param[bool] = Param(False)  # the feature map; `_draw` may read it, unlike `kernel`
 
     @property
-    def primal_fit(self) -> CurveFit:
+    def primal_fit(self) -> TableFit:
         """Plain ridge on the kernel's feature map, solved without the Gram matrix."""
-        return self._primal(self._params)
+        p = self._params
+        fit = self._primal(p)
+        return TableFit(fit, p._table, fit.names)
 
     def _example(self) -> Table:
         longley = datasets.longley()
@@ -78,8 +83,11 @@ class KernelRegression(KernelFitViewer):
     def _settle(self, p: Params, changed: Collection[str]) -> Changes:
         changes = dict(super()._settle(p, changed))
         p, n = p.replace(**changes), p._table.n_rows
+        changes["_finite"] = p.kernel.n_features(1) is not None
         if "lam" not in p._chosen:
             changes["lam"] = self._ridge_range(p).start
+        if "n_bumps" in changed and (p.n_bumps or 0) > n:
+            raise type(self).n_bumps.refuse(p.n_bumps, f"at most the number of points, {n:,}")
         if "n_bumps" not in p._chosen or p.n_bumps >= n:
             # All of them stays all of them when a point is added.
             changes |= {"n_bumps": n, "_chosen": tuple(c for c in p._chosen if c != "n_bumps")}

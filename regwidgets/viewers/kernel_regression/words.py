@@ -9,6 +9,8 @@ from regwidgets.viewers.kernel_fits.words import agreement, equation
 from regwidgets.viewers.kernel_regression.bumps import sign_colors
 from regwidgets.viewers.palette import color_of
 
+_FREEDOM_ROWS = 2000  # degrees of freedom cost as much time and memory again as the fit
+
 
 def readout(
     p: Params, fit: KernelRidgeFit, primal: CurveFit | None, far_from_0: bool, theme: Theme
@@ -16,7 +18,9 @@ def readout(
     error = float((fit.residuals**2).mean()) ** 0.5
     if error <= 1e-7 * deviation(p._table.y):  # all that is left is rounding
         error = 0.0
-    numbers = f"{fit.degrees_of_freedom:.1f} degrees of freedom, RMS error {number(error)}"
+    numbers = f"RMS error {number(error)}"
+    if p._table.n_rows <= _FREEDOM_ROWS:
+        numbers = f"{fit.degrees_of_freedom:.1f} degrees of freedom, {numbers}"
     name = Tint("ŷ(x)", color_of("ridge", theme))
     first: list[str | Tint] = [name, f" = {equation(p, fit, 'α')}; {numbers}."]
     return [first, _state(p, fit, primal, far_from_0, theme)]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -68,7 +69,7 @@ def draw(
         tube.show(p, fits, rows, x, removed=drawn[~present[drawn]])
         dual.show(p, fit, rows, x)
         loss.show(p, fit, rows)
-        key.show([np.count_nonzero(getattr(fit, kind) & present) for kind in KINDS])
+        key.show([int((getattr(fit, kind) & present).sum()) for kind in KINDS])
         return readout(p, fit, fits.kept, fits.ridge, stage.theme)
 
     return update
@@ -93,13 +94,13 @@ class TubePanel:
         self._slacks.set(linewidth=size**2 / 34, solid_capstyle="butt")
         self._curve = stage.moving(stage.line(ax, color=green, linewidth=3, gid="fit"))
         self._curve.set(zorder=plot.level)
-        dashed = {"linestyle": "--", "zorder": plot.level + 0.1}
+        dashed: dict[str, Any] = {"linestyle": "--", "zorder": plot.level + 0.1}
         self._before = stage.moving(stage.line(ax, linewidth=1.3, gid="before", **dashed))
         self._ridge = stage.moving(stage.line(ax, color=blue, gid="ridge", **dashed))
         if not plot.has_curve:
             self._ridge.set(linestyle="none", marker="+", markersize=size, zorder=2)
-        crosses = {"marker": "x", "markersize": 0.6 * size, "markeredgewidth": 1, "alpha": 0.6}
-        self._removed = stage.moving(stage.dots(ax, gid="removed", **crosses))
+        self._removed = stage.moving(stage.dots(ax, marker="x", gid="removed"))
+        self._removed.set(markersize=0.6 * size, markeredgewidth=1, alpha=0.7)
         self._marks = Marks(stage, ax, size)
         self._grips = np.linspace(*ax.get_xlim(), _GRIPS)
 
