@@ -43,7 +43,7 @@ def least_squares(
     """
     problem = prepare(X, y, intercept, standardize)
     parts = spectrum(problem)
-    fit = ridge_fit(problem, parts, 0.0)
+    fit = problem.certified_fit(ridge_by_svd(problem, parts, 0.0))
     return LeastSquaresFit(
         **vars(fit), rank=len(parts.s), _row_space=parts.Vt, _scale=problem.scaling.scale
     )
@@ -59,21 +59,22 @@ def ridge(
     """
     lam = nonnegative(lam, "lam")
     problem = prepare(X, y, intercept, standardize)
-    if lam and (w := _ridge_by_cholesky(problem.X, problem.y, len(problem.y) * lam)) is not None:
-        return problem.certified_fit(w, l2=lam)
-    return ridge_fit(problem, spectrum(problem), lam)
+    w = _ridge_by_cholesky(problem.X, problem.y, len(problem.y) * lam) if lam else None
+    if w is None:
+        w = ridge_by_svd(problem, spectrum(problem), lam)
+    return problem.certified_fit(w, l2=lam)
 
 
-def ridge_fit(problem: Problem, parts: Spectrum, lam: float) -> LinearFit:
+def ridge_by_svd(problem: Problem, parts: Spectrum, lam: float) -> Array:
     """Ridge from the problem's SVD. At λ = 0 this is least squares."""
     nu = len(problem.y) * lam
-    w = parts.ridge(np.array([nu]))[0]
+    w: Array = parts.ridge(np.array([nu]))[0]
     if (gap := problem.gap(w, l2=lam)) > 10 * EPS:
         # One Newton step usually wins back the digits that rounding in the SVD cost.
         downhill = (problem.y - problem.X @ w) @ problem.X - nu * w
         refined = w + (parts.Vt @ downhill / (parts.s**2 + nu)) @ parts.Vt
         w = refined if problem.gap(refined, l2=lam) < gap else w
-    return problem.certified_fit(w, l2=lam)
+    return w
 
 
 def _ridge_by_cholesky(X: Array, y: Array, nu: float) -> Array | None:

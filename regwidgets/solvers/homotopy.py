@@ -1,11 +1,9 @@
 """The lasso's exact path, followed from knot to knot.
 
-Write μ = Nλ/2. While the active columns A and their signs s stay the same, the optimality
-condition X_Aᵀ(y − X_A w) = μs makes everything linear in μ:
-
-    coefficients  w = p − μq        residual  r = r₀ + μu        correlations  Xᵀr = a + μb
-
-The next knot is the largest μ at which a coefficient reaches 0 or a correlation reaches ±μ.
+Write μ = Nλ/2 and c = Xᵀr. At the minimum, cⱼ = μ·sign(wⱼ) for the active columns, and |cⱼ| ≤ μ
+for the others. While the same columns are active, w and c move in a straight line as μ falls,
+aimed at their values for least squares on those columns. The next knot is where that line first
+takes a coefficient to 0, or another column's correlation to ±μ.
 """
 
 import numpy as np
@@ -17,84 +15,108 @@ from regwidgets.solvers.decomposition import rank_threshold
 from regwidgets.solvers.factors import compress_quickly
 from regwidgets.solvers.scaling import REMEDY, Problem
 
-TIE = 1 - 1e-12  # events this close together share a knot
+TIE = 1e-12  # events within this share of μ happen together
 
 
 def follow_path(problem: Problem, stop: float = 0.0) -> tuple[Array, Array]:
     """The knots λ, falling from λ_max to `stop`, and a row of coefficients for each."""
-    n = len(problem.y)
-    segment = _Segment(problem)
-    mu, last = np.inf, n * stop / 2
-    mus: list[float] = []
+    n, walk = len(problem.y), _Walk(problem)
+    lams: list[float] = []
     rows: list[Array] = []
-    # Tied events are taken one at a time, lowest column first, which cannot cycle (Murty, 1974).
     for _ in range(1000 + 100 * min(problem.X.shape)):
-        j, event = segment.next_event(mu)
-        if event * TIE <= last:
-            return np.append(2 / n * np.array(mus), stop), np.array([*rows, segment.at(last)])
-        is_new = event < TIE * mu
-        if is_new:
-            rows.append(segment.at(event))
-        if segment.signs[j]:
-            segment.remove(j)
-            rows[-1] = segment.at(event)  # solved without column j, so its zero is exact
-        elif not segment.add(j):
-            del rows[len(mus) :]
+        j = walk.advance(n * stop / 2)
+        if j is None:
+            return np.array([*lams, stop]), np.array([*rows, walk.w])
+        if not walk.switch(j):
             continue
-        if is_new:
-            mu = event
-            mus.append(mu)
+        lam = 2 * walk.mu / n
+        if lams and lam > (1 - 2 * TIE) * lams[-1]:
+            if (np.abs(walk.w - rows[-1]) <= 1000 * walk.smallest).all():
+                rows[-1][walk.w == 0] = 0.0
+                continue
+            # A column has handed its weight to a near copy, faster than λ can resolve.
+            lam = min(lam, float(np.nextafter(lams[-1], 0)))
+        lams.append(lam)
+        rows.append(walk.w.copy())
     raise PrecisionError(f"Rounding hides the order of the lasso's knots. {REMEDY}")
 
 
-class _Segment:
-    """One straight piece of the path, held as the QR factors of its active columns."""
+class _Walk:
+    """A point on the path."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.active = _ActiveColumns(problem)
+        self.c = self.active.correlations()
+        self.mu, self.side = float(np.abs(self.c).max()), 0.0
+        self.w, self.signs = np.zeros(len(self.c)), np.zeros(len(self.c))
+        self.smallest = self.active.negligible / np.where(problem.norms, problem.norms, 1.0)
+
+    def advance(self, stop: float) -> int | None:
+        """Move to the next event and return its column, or to μ = `stop` and return None."""
+        if self.mu <= stop * (1 + 4 * EPS):
+            return None
+        aim_w, aim_c = self.active.coefficients(), self.active.correlations()
+        # For each column: the room left before its condition breaks, and by how much it would be
+        # broken at μ = 0. Their ratio is the odds of the way to go against the way then left.
+        on, sides = self.signs != 0, np.sign(aim_c)
+        room = np.where(on, self.signs * self.w, self.mu - sides * self.c)
+        overshoot = np.where(on, -self.signs * aim_w, sides * aim_c)
+        real = (overshoot > np.where(on, self.smallest, self.active.bar)).nonzero()[0]
+        odds = np.maximum(room[real], 0.0) / overshoot[real]
+        least = float(odds[odds.argmin()]) if len(real) else np.inf
+
+        arrived = self.mu / (1 + least) <= stop
+        if arrived:
+            gone, left = (self.mu - stop) / self.mu, stop / self.mu
+        else:
+            gone, left = least / (1 + least), 1 / (1 + least)
+        self.w = left * self.w + gone * aim_w
+        self.c = left * self.c + gone * aim_c
+        self.mu *= left
+        self.w[(self.signs * self.w if left else np.abs(self.w)) <= self.smallest] = 0.0
+        if arrived:
+            return None
+        # Tied events are taken one at a time, lowest column first, which cannot cycle (Murty).
+        tied = np.where(on, self.w == 0, sides * self.c >= (1 - TIE) * self.mu)[real]
+        j = int(real[(tied | (odds == least)).argmax()])
+        self.w[j], self.side = 0.0, float(sides[j])
+        return j
+
+    def switch(self, j: int) -> bool:
+        """Let column j leave or enter. It is turned away if it would add only rounding error."""
+        if self.signs[j]:
+            self.active.remove(j)
+            self.signs[j] = 0.0
+            return True
+        if entered := self.active.add(j, self.side):
+            self.signs[j] = self.side
+        return entered
+
+
+class _ActiveColumns:
+    """Least squares on a changing set of columns, kept up to date through their QR factors."""
 
     def __init__(self, problem: Problem) -> None:
         X, self.y = compress_quickly(problem.X, problem.y)
-        self.columns = np.ascontiguousarray(X.T)
-        d, m = self.columns.shape
-        self.norms = problem.norms
+        self.columns, self.norms = np.ascontiguousarray(X.T), problem.norms
         self.noise = np.maximum(rank_threshold(1.0, problem.X.shape), problem.noise) * self.norms
         self.negligible = 64 * EPS * float(np.linalg.norm(problem.y))
-        self.smallest = self.negligible / np.where(self.norms, self.norms, 1.0)
-
-        self.k = 0
-        self.active = np.zeros(m, dtype=np.intp)
-        self.signs = np.zeros(d)
-        self.Qt, self.R = np.zeros((m, m)), np.zeros((m, m), order="F")
-        self.zv = np.zeros((m, 2), order="F")  # z = Qᵀy and v = R⁻ᵀs, so that Rw = z − μv
-        self.r0u = np.zeros((2, m))
+        m, self.k = len(X), 0
+        self.order = np.zeros(m, dtype=np.intp)
+        self.Qt, self.R, self.z = np.zeros((m, m)), np.zeros((m, m), order="F"), np.zeros(m)
         self._refresh()
 
-    def at(self, mu: float) -> Array:
-        """All d coefficients at μ."""
-        w = np.zeros(len(self.signs))
-        if k := self.k:
-            w[self.active[:k]] = self._solve(self.zv[:k, 0] - mu * self.zv[:k, 1])
-            w[np.abs(w) <= self.smallest] = 0.0
+    def coefficients(self) -> Array:
+        w = np.zeros(len(self.columns))
+        w[self.order[: self.k]] = self._solve(self.z[: self.k])
         return w
 
-    def next_event(self, mu: float) -> tuple[int, float]:
-        """The next column to enter or leave at or below μ, and where; 0 if there is none."""
-        self.a, b = self.r0u @ self.columns.T
-        # Only what would break the optimality conditions by μ = 0 can be an event on the way.
-        size = np.abs(self.a)
-        size[size <= self.residual * self.bar] = 0.0
-        events = size / np.maximum(1 - np.sign(self.a) * b, EPS)
-        if k := self.k:
-            active = self.active[:k]
-            p, q = self._solve(self.zv[:k]).T * -self.signs[active]
-            leaving = (p > self.smallest[active]).nonzero()[0]
-            if len(leaving):
-                p, q = p[leaving], q[leaving]
-                events[active[leaving]] = p / np.maximum(q, p / mu)
-        event = min(float(events[events.argmax()]), mu)
-        return int((events >= TIE * event).argmax()), event
+    def correlations(self) -> Array:
+        return self.columns @ self.residual
 
-    def add(self, j: int) -> bool:
-        """Make column j active, unless the active columns already span it."""
-        k, Qt, (r0, u) = self.k, self.Qt[: self.k], self.r0u
+    def add(self, j: int, sign: float) -> bool:
+        """Append column j, unless the others span it or it would not get this sign."""
+        k, Qt = self.k, self.Qt[: self.k]
         self.bar[j] = np.inf
         above = Qt @ self.columns[j]
         rest = self.columns[j] - above @ Qt
@@ -105,54 +127,45 @@ class _Segment:
             above += again
             length = (rest @ rest) ** 0.5
         if length < 1e-4 * self.norms[j]:
-            inherited = np.abs(self._solve(above)) @ self.noise[self.active[:k]]
+            inherited = np.abs(self._solve(above)) @ self.noise[self.order[:k]]
             if length <= max(self.noise[j], inherited / 2):
                 return False
         rest /= length
-        z, sign = rest @ r0, 1.0 if self.a[j] > 0 else -1.0
+        z = rest @ self.residual
         if sign * z <= self.negligible:
-            self.declined.append(j)
+            self.stale = True
             return False
-        v = (sign - above @ self.zv[:k, 1]) / length
         self.Qt[k], self.R[:k, k], self.R[k, k] = rest, above, length
-        self.zv[k], self.active[k], self.signs[j] = (z, v), j, sign
-        self.k += 1
-        r0 -= z * rest
-        u += v * rest
-        if self.declined or r0 @ r0 < 1e-4 * self.residual**2:
+        self.z[k], self.order[k], self.k = z, j, k + 1
+        self.residual -= z * rest
+        if self.stale or self.residual @ self.residual < 1e-4 * self.fresh_size**2:
             self._refresh()
         return True
 
     def remove(self, j: int) -> None:
         k = self.k
-        i = int((self.active[:k] == j).argmax())
+        i = int((self.order[:k] == j).argmax())
         Q, R = linalg.qr_delete(
             self.Qt[:k].T, self.R[:k, :k], i, which="col", overwrite_qr=True, check_finite=False
         )
-        self.active[i : k - 1] = self.active[i + 1 : k]
-        self.signs[j] = 0.0
+        self.order[i : k - 1] = self.order[i + 1 : k]
         self.k = k = k - 1
         self.Qt[:k], self.R[:k, :k] = Q.T[:k], R[:k]
         self._refresh()
 
     def _refresh(self) -> None:
-        """Work out z, v, r₀ and u afresh, and give every inactive column a new chance."""
-        Qt, active = self.Qt[: self.k], self.active[: self.k]
-        z, v = Qt @ self.y, self._solve(self.signs[active], transposed=True)
-        r0 = self.y - z @ Qt
-        r0 -= (Qt @ r0) @ Qt
-        self.residual = float(r0 @ r0) ** 0.5
-        if self.residual <= self.negligible:
-            r0[:], self.residual = 0.0, self.negligible or 1.0
-        self.zv[: self.k, 0], self.zv[: self.k, 1] = z, v
-        self.r0u[0], self.r0u[1] = r0, v @ Qt
-        # To enter, a column's correlation with r₀ must clear this bar, times ‖r₀‖.
-        self.bar = np.where(self.signs, np.inf, 4 * EPS * self.norms)
-        self.declined: list[int] = []
+        """Work out z = Qᵀy and the residual afresh, and give every column a new chance."""
+        Qt = self.Qt[: self.k]
+        self.z[: self.k] = Qt @ self.y
+        self.residual = self.y - self.z[: self.k] @ Qt
+        self.residual -= (Qt @ self.residual) @ Qt
+        self.fresh_size = (self.residual @ self.residual) ** 0.5
+        if self.fresh_size <= self.negligible:
+            self.residual[:] = 0.0
+        # A correlation under this bar is rounding error.
+        self.bar: Array = 4 * EPS * self.fresh_size * self.norms
+        self.stale = False
 
-    def _solve(self, right: Array, transposed: bool = False) -> Array:
-        """R⁻¹·right, or R⁻ᵀ·right."""
-        if not self.k:
-            return right
-        solution: Array = lapack.dtrtrs(self.R[:, : self.k], right, trans=transposed)[0]
-        return solution
+    def _solve(self, right: Array) -> Array:
+        """R⁻¹·right."""
+        return lapack.dtrtrs(self.R[:, : self.k], right)[0] if self.k else right

@@ -18,7 +18,7 @@ from regwidgets.solvers.checks import (
     nonnegative,
     whole,
 )
-from regwidgets.solvers.closed_form import ridge_fit
+from regwidgets.solvers.closed_form import ridge_by_svd
 from regwidgets.solvers.factors import WELL_CONDITIONED
 from regwidgets.solvers.fits import Frozen, LinearFit, describe, read_only
 from regwidgets.solvers.homotopy import follow_path
@@ -110,7 +110,8 @@ class RidgePath(Path):
     """One SVD gives every λ: direction i shrinks by σᵢ²/(σᵢ² + Nλ)."""
 
     def at(self, lam: float) -> LinearFit:
-        return ridge_fit(self.problem, self.spectrum, nonnegative(lam, "lam"))
+        lam = nonnegative(lam, "lam")
+        return self.problem.certified_fit(ridge_by_svd(self.problem, self.spectrum, lam), l2=lam)
 
     def _weights(self, lams: Array) -> Array:
         return self.spectrum.ridge(len(self.problem.y) * lams)
@@ -195,14 +196,14 @@ class ElasticNetPath(Path):
     @cached_property
     def _limit(self) -> Array:
         """At λ = 0: the least-squares fit, and of several the one that the path leads to."""
-        problem, shortest = self.problem, self.spectrum.shortest()
+        problem = self.problem
         if len(self.spectrum.s) < np.count_nonzero(problem.norms) and self.lam_max:
             w = self._search.solve(np.array([1e-7 * self._span()[1]]))[0]
             active, rest = w != 0, problem.y - problem.X @ w
             w[active] += spectrum(prepare(problem.X[:, active], rest, False)).shortest()
             if problem.gap(w) <= TOLERANCE:
                 return w
-        return shortest
+        return ridge_by_svd(problem, self.spectrum, 0.0)
 
     def _df(self, lams: Array) -> Array:
         """The trace of the ridge hat matrix on the active columns (Zou and Hastie, 2005)."""
