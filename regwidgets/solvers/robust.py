@@ -13,6 +13,7 @@ from regwidgets.solvers.scaling import prepare
 from regwidgets.solvers.spectrum import spectrum
 
 _REMEDY = "Remove columns that nearly repeat others."
+_SMALL = 20_000  # entries of Q, up to which a head start costs more than it saves
 _NEGLIGIBLE = 1e-9  # of y's spread: a smaller delta moves the fit by less than the tolerance
 
 
@@ -97,8 +98,10 @@ class RobustProblem:
     def _absolute(self, shifts: Array) -> LinearFit:
         """The fit of least Σ|r + shift|, summed over the rows and the shifts."""
         y = (self._problem.y + shifts).ravel()
-        z, forces = optimal_vertex(np.tile(self._Q, (len(shifts), 1)), y)
-        w, b, r = self._solution(z)
+        Q = np.tile(self._Q, (len(shifts), 1))
+        near = _head_start(Q, y)
+        z, forces = optimal_vertex(Q, y - Q @ near)
+        w, b, r = self._solution(near + z)
         r = (r + shifts).ravel()
         # Forces of at most 1 that balance make Σ forceᵢ·rᵢ a lower bound on the loss of every fit.
         forces = np.clip(forces, -1, 1)
@@ -121,3 +124,15 @@ class RobustProblem:
 
     def _certified(self, w: Array, b: float, gap: float) -> LinearFit:
         return self._problem.fit(w, certify(gap, self._problem.floor(w), _REMEDY), b)
+
+
+def _head_start(Q: Array, y: Array) -> Array:
+    """A z near the least Σ|y − Qz|: Huber's, as δ narrows to hold little more than a basis."""
+    (n, k), z = Q.shape, np.zeros(Q.shape[1])
+    if Q.size > _SMALL and (y != 0).any():
+        narrowest = 1e-6 * np.median(np.abs(y[y != 0]))
+        for within in (n // 2, n // 4, min(2 * k, n // 4)):
+            r = y - Q @ z
+            if (delta := np.partition(np.abs(r), within)[within]) > narrowest:
+                z += huber_minimum(Q, r, delta)
+    return z

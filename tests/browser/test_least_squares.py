@@ -21,7 +21,7 @@ def test_a_line_is_fitted_by_hand_and_an_outlier_dragged(notebook):
     assert "3.93 speed" in shown.settle().readout
     shown.control("compare").click()
     shown.settle().drag(notebook.point("data", 24, 120), notebook.point("data", 5, 120))
-    assert notebook.value("w.fit.coef[0] < 2.8 < w.fits['absolute'].coef[0]")
+    assert notebook.value("w.fit.coef[0] < 3 < w.fits['absolute'].coef[0]")
     shown.double_click(notebook.point("data", 10, 110))
     assert notebook.value("len(w.y)") == 51
 

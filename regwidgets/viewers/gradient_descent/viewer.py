@@ -192,7 +192,7 @@ class GradientDescent(TableViewer):
         labels = [f"weight of {scaled}{names[j]}" if j >= first else "b" for j in window.axes]
         ax["contours"].set(xlabel=labels[0], ylabel=[*labels, what][1], title=_title(p, what))
         ax["loss"].set(xlabel=f"{unit}s", title=f"{what} − minimum")
-        ax["step"].set(xlabel="step η", title="most error a step keeps")
+        ax["step"].set(xlabel="step η", title="error factor per step")
         ax["weights"].set(xlabel=f"{unit}s", title="weights")
         contours = Contours(stage, ax["contours"], land, window, color, lasso)
         show_loss = charts.loss_chart(stage, ax["loss"], window, horizon, color)
@@ -212,9 +212,9 @@ class GradientDescent(TableViewer):
 
         stage.drag(ax["contours"], "start", move_start, handle, "Drag the start.")
         for name in ("loss", "weights"):
-            stage.scrub(ax[name], "n_steps", _counts(horizon), f"Drag through the {unit}s.")
+            stage.scrub(ax[name], "n_steps", _counts(horizon), "Drag a chart's dot.")
         if not lasso:
-            stage.scrub(ax["step"], "step", _step_stops(land), "Drag to change the step.")
+            stage.scrub(ax["step"], "step", _step_stops(land))
 
         def update(p: e.Params) -> e.Readout:
             data = (p._table, p.intercept, p.standardize)

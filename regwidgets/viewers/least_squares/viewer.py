@@ -258,7 +258,7 @@ class LeastSquares(TableViewer):
             ),
         }
         if not p.compare:
-            stage.scrub(ax["bowl"], "slope", stops, "Drag to change the slope.")
+            stage.scrub(ax["bowl"], "slope", stops, "Drag the dot along the mean loss.")
 
         def update(p: e.Params) -> e.Readout:
             judged, best = self._judged(p), {name: self._fit(p, name) for name in named}
