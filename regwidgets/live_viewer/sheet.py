@@ -83,6 +83,7 @@ class Sheet:
         ax.set_subplotspec(self._spec)  # type: ignore[arg-type]
         ax.set_prop_cycle(color=self._stage.theme.series)
         ax.callbacks = type(ax.callbacks)(signals=ax.callbacks._signals)  # type: ignore[attr-defined]
+        ax._mouseover_set = type(ax._mouseover_set)()  # type: ignore[attr-defined]
         for box, new in zip((ax.viewLim, ax.dataLim), self._limits, strict=True):
             box.set_points(new.get_points().copy())
         ax.dataLim._minpos = np.full(2, np.inf)  # type: ignore[attr-defined]

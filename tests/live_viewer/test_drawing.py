@@ -83,6 +83,21 @@ def test_a_drag_keeps_the_backdrop_and_piles_nothing_up(draw):
     assert (len(figure.axes), [ax.bbox.bounds for ax in figure.axes]) == before
 
 
+def test_the_artists_of_earlier_frames_are_freed():
+    drawn = weakref.WeakSet()
+
+    @rw.live(draw=drawings.ALL[:10])
+    def w(ax, draw):
+        before = set(ax.figure.findobj())
+        draw(ax, 1)
+        drawn.update({*ax.get_children(), *ax.figure.axes} - before)
+
+    for name in [*w._control_specs[0]["stops"], "fills"]:
+        w._server.frame("draw", name, w._look, strict=True)
+    gc.collect()
+    assert len(drawn) == 3  # what `fills` drew last
+
+
 def limits_while_dragging(w, **value):
     w._server.frame(*next(iter(value.items())), w._look, strict=True)
     return w._scene(w._values, w._look).stage.figure.axes[-1].get_ylim()
