@@ -48,11 +48,13 @@ def _cell(curvature: Array, ball: Ball, t: float, axis: Array, reach: float) -> 
     from scipy.spatial import ConvexHull
 
     steps = ball.outline(1.0, 65) - axis
-    steps = steps[steps.any(axis=1)]
     pulls = steps @ curvature
-    limits = 2 * pulls / (pulls * steps).sum(axis=1)[:, None]
-    limits = np.vstack([limits, _SQUARE / min(reach / t + 1, 1e9)])
+    lengths, size = np.hypot(*pulls.T), reach + t
+    steps, normals = steps[lengths > 0], pulls[lengths > 0] / lengths[lengths > 0, None]
+    # As shares of `size`, and no nearer than can be seen, or the hull would lose its digits.
+    distances = np.maximum((normals * steps).sum(axis=1) * t / (2 * size), 1e-6)
+    limits = np.vstack([normals / distances[:, None], _SQUARE])
     edges = ConvexHull(limits).equations
     edges = edges[np.argsort(np.arctan2(edges[:, 1], edges[:, 0]))]
     corners = edges[:, :2] / -edges[:, 2:]
-    return np.asarray(t * (axis + np.vstack([corners, corners[:1]])))
+    return np.asarray(t * axis + size * np.vstack([corners, corners[:1]]))

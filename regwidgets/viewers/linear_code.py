@@ -10,7 +10,8 @@ def linear_estimator(lam: float, l1_ratio: float, n_rows: int, intercept: bool) 
     patient = {"tol": "1e-12", "max_iter": "1_000_000"}
     options: dict[str, str]
     if lam == 0:
-        name, options = "LinearRegression", {}
+        # Its own tolerance would drop a column that is a million times smaller than another.
+        name, options = "LinearRegression", {"tol": "1e-13"}
     elif l1_ratio == 0:
         name, options = "Ridge", {"alpha": f"{n_rows} * {lam!r}"}
     elif l1_ratio == 1:

@@ -226,6 +226,13 @@ def test_the_zero_regions_hold_exactly_the_optima_that_give_a_zero(shape, correl
     assert any(zero) == ball.sparse or correlation == -0.95
 
 
+@pytest.mark.parametrize("t", [1e-12, 1, 1e9])
+def test_the_zero_regions_reach_far_enough_on_badly_scaled_columns(t):
+    regions = zero_regions(Bowl.around((2, 1), 0.9, (1, 1e12)), NormBall(0.5), t, 6.0)
+    for region, tip in zip(regions, t * np.array([(1, 0), (0, 1), (-1, 0), (0, -1)]), strict=True):
+        assert np.abs(region - tip).max() == pytest.approx(6 + t)
+
+
 @pytest.mark.parametrize(
     ("options", "error", "message"),
     [

@@ -241,3 +241,10 @@ def test_sklearn_code_gives_the_same_fit(options):
 def test_sklearn_code_says_when_there_is_no_match(options):
     with pytest.raises(ValueError, match=r"Set (p|both)"):
         rw.ConstraintGeometry(**options).sklearn_code()
+
+
+def test_sklearn_code_keeps_a_tiny_column_at_lam_0():
+    X = np.random.default_rng(0).normal(size=(9, 2))
+    w = rw.ConstraintGeometry(X * (1e-4, 1e4), X @ (1, 2), lam=0, standardize=False)
+    exec(w.sklearn_code(), names := {})
+    assert names["model"].coef_ == pytest.approx([1e4, 2e-4])

@@ -58,7 +58,8 @@ def test_the_picture_is_the_kernels_matrix(name, d):
     assert drawn(figure, "spectrum", "positive").get_ydata()[:2] == pytest.approx(
         values[values > 1e-12][:2]
     )
-    assert len(drawn(figure, "spectrum", "negative").get_ydata()) >= (values < -1e-12).sum()
+    negative = drawn(figure, "spectrum", "negative").get_ydata()
+    assert negative[negative > 1e-12] == pytest.approx(-values[values < -1e-12][::-1])
 
 
 def as_python(text):

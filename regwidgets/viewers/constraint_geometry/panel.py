@@ -76,7 +76,7 @@ class BallPanel:
         self.shade.set_path(Path.make_compound_path(*(Path(r, closed=True) for r in regions)))
         self.shade.set_facecolor(to_rgba(color, 0.13))
         self.shade.set_edgecolor(to_rgba(color, 0.3 if ball.sparse else 0.7))
-        rim = ball.outline(contact.t, 17)
+        rim = ball.outline(contact.t, 17 if ball.convex else 41)
         self.ball.set_path(Path(rim, closed=True))
         self.ball.set_facecolor(to_rgba(color, 0.35))
         self.ball.set_edgecolor(color)
@@ -115,7 +115,7 @@ class BallPanel:
             colors.append(color)
         room = self._pixel * np.array([(8, 9), (28, 9)])[: len(places)]
         at = np.clip(places, self.view[0] + room, self.view[1] - room)
-        self.callouts.set_labels(texts, *at.T, colors)
+        self.callouts.set_labels(texts, at[:, 0], at[:, 1], colors)
         return np.vstack([at, bowl.optimum, contact.w])
 
     def _caption(self, regions: list[Array], taken: Array, color: str) -> None:
@@ -137,7 +137,8 @@ class BallPanel:
             for spot in spots[clear & _clear_of(spots, contour, 1.1 * half)][:1]:
                 texts.append(f"w{subscript(2 - axis)} = 0")
                 places.append(spot)
-        self.captions.set_labels(texts, *np.reshape(places, (-1, 2)).T, color)
+        x, y = np.reshape(places, (-1, 2)).T
+        self.captions.set_labels(texts, x, y, color)
 
 
 def _clear_of(spots: Array, others: Array, room: Array) -> NDArray[np.bool_]:

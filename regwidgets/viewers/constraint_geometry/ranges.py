@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 
 from regwidgets.engine import linear_stops, log_stops
-from regwidgets.solvers.balls import SMALLEST_P, Ball
+from regwidgets.solvers.balls import SMALLEST_P, Ball, NormBall
 from regwidgets.solvers.checks import Array
 
 Home = tuple[float, ...]
@@ -61,7 +61,7 @@ def lams(ball: Ball, home: Home, spread: float) -> tuple[float, ...]:
     reach = length(home)
     loss = 2 * math.log10(reach * (spread or 1))
     middle = loss - ball.power * math.log10(ball.size((reach, 0)))
-    # Away from home a high power changes fast, and λ has to make up for it.
-    above = 0.7 if ball.sparse and ball.p <= 1 and ball.radius(reach) == reach else 1 + ball.power
+    # Corners bring the fit to zero at a finite λ; a round ball needs far more to come close.
+    above = 0.7 if isinstance(ball, NormBall) and ball.sparse else 1 + ball.power
     low, high = np.clip((middle - 3, middle + above), (-300, -299), (299, 300))
     return (0.0, *log_stops(float(f"{10**low:.1g}"), float(f"{10**high:.1g}"), 120))

@@ -1,7 +1,7 @@
 """The data, under one row of the Gram matrix."""
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -65,7 +65,12 @@ class Cloud:
     def __init__(self, stage: Stage, ax: Axes, plane: Plane) -> None:
         theme, self.ax, self.plane = stage.theme, ax, plane
         colors = self.colors = style.row_color(theme), style.column_color(theme)
-        ring = {"markerfacecolor": "none", "markeredgewidth": 3, "zorder": 4, "clip_on": False}
+        ring: dict[str, Any] = {
+            "markerfacecolor": "none",
+            "markeredgewidth": 3,
+            "zorder": 4,
+            "clip_on": False,
+        }
         self.pair = [
             stage.moving(stage.dots(ax, color=colors[0], markersize=15, gid="point i", **ring)),
             stage.moving(stage.dots(ax, color=colors[1], markersize=13, gid="point j", **ring)),
@@ -81,13 +86,14 @@ class Cloud:
         self.pair[1].set_visible(cell[0] != cell[1])
         names = [f"x{subscript(row)}" for row in dict.fromkeys(cell)]
         # Each name goes on the side away from the other point, unless that is off the panel.
-        pixel = self.ax.viewLim.size / self.ax.bbox.size
+        pixel = np.divide(self.ax.viewLim.size, self.ax.bbox.size)
         room = glyphs.width(names[0], weight="bold") / 2 + 4
         side = np.array([[1], [-1]]) * (1 if at[0, 0] >= at[1, 0] else -1)
         places = at + pixel * np.hstack([side * (room + 2), [[-17], [-17]]])
         edge = pixel * (room, 8)
         places = np.clip(places, self.ax.viewLim.min + edge, self.ax.viewLim.max - edge)
-        self.names.set_labels(names, *places[: len(names)].T, self.inks[: len(names)])
+        x, y = places[: len(names)].T
+        self.names.set_labels(names, x, y, self.inks[: len(names)])
 
 
 class LineCloud(Cloud):
@@ -101,7 +107,7 @@ class LineCloud(Cloud):
         ax.set(ylim=(-1.15 if plan.signed else -0.38, 1.12), title=_title(not plan.precomputed))
         self.steep = plan.steep
         ax.set_yticks(self.ticks, [""] * 3)
-        stage.pad(ax, left=44)
+        stage.pad(ax, left=plan.number_room)
         self.scale = stage.labels(ax, theme.muted, ha="right", offset=(-8, 0), size=13)
         stage.line(ax, ax.get_xlim(), (0, 0), color=theme.faint, linewidth=1)
         self.grid = np.linspace(*ax.get_xlim(), _CURVE)

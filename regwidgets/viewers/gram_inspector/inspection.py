@@ -69,12 +69,12 @@ class Inspection:
         return replace(found, tolerance=float(max(found.tolerance, forgiven)))
 
     @cached_property
-    def parts(self) -> list[tuple[Kernel, Array]]:
-        """The terms or factors with their matrices. Past `MOST_PARTS`, the last holds the rest."""
+    def parts(self) -> list[Kernel]:
+        """The terms or factors. Past `MOST_PARTS`, the last holds the rest."""
         kernels = list(self.kernel.parts)
         while len(kernels) > MOST_PARTS:
             kernels[-2:] = [type(self.kernel)(*kernels[-2:])]
-        return [(kernel, kernel(self.inputs)) for kernel in kernels]
+        return kernels
 
     @property
     def n_features(self) -> int | None:
@@ -105,20 +105,18 @@ class Arrangement:
 
     @cached_property
     def K(self) -> Array:
-        return self._ordered(self.found.K)
+        as_given = (np.diff(self.rows) > 0).all()
+        return self.found.K if as_given else self.found.K.take(self.rows, 0).take(self.rows, 1)
 
     @cached_property
     def parts(self) -> list[tuple[Array, float]]:
         """Each part's matrix, and the end of its own colour scale."""
-        return [(self._ordered(matrix), ceiling(matrix)) for _, matrix in self.found.parts]
+        matrices = (part(self.found.inputs[self.rows]) for part in self.found.parts)
+        return [(matrix, ceiling(matrix)) for matrix in matrices]
 
     @cached_property
     def features(self) -> Array | None:
         return None if self.found.features is None else self.found.features[self.rows]
-
-    def _ordered(self, matrix: Array) -> Array:
-        as_given = (np.diff(self.rows) > 0).all()
-        return matrix if as_given else matrix.take(self.rows, 0).take(self.rows, 1)
 
 
 def by_similarity(K: Array, position: Array) -> Indices:

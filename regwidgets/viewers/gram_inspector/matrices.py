@@ -62,7 +62,7 @@ class GramPanel:
         self.marks = np.linspace(self.low, 1, 3)
         bar = stage.colorbar(ax, ScalarMappable(Normalize(self.low, 1), cmap))
         bar.set_ticks(self.marks.tolist(), labels=[""] * 3)
-        stage.pad(ax, left=glyphs.width(str(n), weight="bold"), bottom=14, right=46)
+        stage.pad(ax, left=glyphs.width(str(n), weight="bold"), bottom=14, right=plan.number_room)
         self.scale = stage.labels(ax, theme.muted, ha="left", offset=(28, 0), size=13)
         self.scale.set(transform=ax.transAxes, gid="scale")
         self.row = _outline(stage, ax, style.row_color(theme), "row")
@@ -113,7 +113,7 @@ class PartsPanel:
         right, bottom = self.corners.max(axis=0, initial=0) + 1
         _bare(ax)
         ax.set(xlim=(0, right), ylim=(bottom, 0), aspect="equal")
-        self.cells = _outline(stage, ax, stage.theme.ink, "part cells", 1.5)
+        self.cells = _outline(stage, ax, style.row_color(stage.theme), "part cells")
         self.names = stage.labels(ax, offset=(0, 11), size=13)
         self.message = _caption(stage, ax, 0, 13)
 
@@ -129,7 +129,7 @@ class PartsPanel:
             image.set_clim(self.low * top, top)
             sign = ("+ " if is_sum else "× ") * (k > 0)
             scale = f" (to {number(top)})" * (top != found.top)
-            names.append(f"{sign}{words.name(found.parts[k][0])}{scale}")
+            names.append(f"{sign}{words.name(found.parts[k])}{scale}")
         room = self.ax.bbox.width / self.ax.get_xlim()[1] + 30
         names = [glyphs.shorten(name, room, 13) for name in names]
         self.names.set_labels(names, *np.add(self.corners, (0.5, 0)).T)
@@ -184,9 +184,10 @@ class FeaturesPanel:
             outline.set_data(*_box(-0.5, place - side / 2, 1, side).T)
         names = [count(width, "feature")]
         if width <= 12:
-            own = found.kernel.feature_names(default_names(found.table.n_columns))
-            if max(glyphs.width(name, _SMALL) for name in own) < self.ax.bbox.width / width - 2:
-                names = own
+            for columns in (default_names(found.table.n_columns), found.table.feature_names):
+                own = found.kernel.feature_names(columns)
+                if max(glyphs.width(name, _SMALL) for name in own) < self.ax.bbox.width / width - 2:
+                    names = own
         self.names.set_labels(names, (np.arange(len(names)) + 0.5) / len(names), 0)
 
 

@@ -23,6 +23,7 @@ class Plan:
     signed: bool
     steep: bool  # whether a few huge values are to be expected
     precomputed: bool
+    number_room: float  # pixels for the end of a scale, which can be as long as −2.3e−15
     n_parts: int
     beside: tuple[str, ...]  # the panels that go between the data and K
 
@@ -36,10 +37,12 @@ class Plan:
             signed = bool(kernel.parts or found.K.min() < 0)
             doubtful = found.verdict.witness is not None
         beside = ("parts",) if kernel.parts else ("features",) if found.n_features else ()
+        unbounded = "weight" in kernel.fields() or not kernel.always_semidefinite
         return cls(
             signed=signed,
             steep=any(isinstance(leaf, Polynomial) for leaf in leaves),
             precomputed=found.is_precomputed,
+            number_room=68 if signed else 52 if unbounded else 30,
             n_parts=min(len(kernel.parts), MOST_PARTS),
             beside=beside + ("witness",) * doubtful,
         )
@@ -59,9 +62,7 @@ class Plan:
         crowded = any(name in (chosen or self.beside) for name in _WIDTHS)
         roomy = stage.width >= _ROOMY or stage.stacked
         if not roomy and crowded:
-            hidden += (
-                ["data", "spectrum"] if len(self.beside) > 1 or "features" in self.beside else []
-            )
+            hidden += ["data"] if self.beside == ("witness",) else ["data", "spectrum"]
         columns: list[str | tuple[str, str]]
         if n_columns == 1 or crowded or not roomy:
             columns = [("data", "spectrum"), *_WIDTHS, "gram"]

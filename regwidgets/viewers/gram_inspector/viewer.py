@@ -181,7 +181,7 @@ class GramInspector(KernelViewer):
         data = kind(stage, axes["data"], self._plane(given, p.standardize), given, plan)
         spectrum = eigenvalues.EigenvaluePanel(stage, axes["spectrum"], n)
         matrices.align(stage, axes)
-        self._add_gestures(stage, axes)
+        self._add_gestures(stage, axes, movable=not plan.precomputed)
 
         def update(p: Params) -> Readout:
             found = self._inspection(p)
@@ -196,7 +196,7 @@ class GramInspector(KernelViewer):
 
         return update
 
-    def _add_gestures(self, stage: Stage, axes: dict[str, Axes]) -> None:
+    def _add_gestures(self, stage: Stage, axes: dict[str, Axes], movable: bool) -> None:
         def point_at_cell(p: Params, at: Pointer) -> Changes:
             rows = self._arrangement(p).rows
             places = np.clip(np.rint((at.y, at.x)).astype(int), 0, len(rows) - 1)
@@ -208,8 +208,7 @@ class GramInspector(KernelViewer):
             return {} if found is None else {"cell": (rows[found], p.cell[1])}
 
         def handles(p: Params) -> Array:
-            fixed = isinstance(p.kernel, Precomputed)
-            return self._places(p)[[] if fixed else cloud.marks(p._table)]
+            return self._places(p)[cloud.marks(p._table)]
 
         def move(p: Params, at: Pointer) -> Changes:
             row = cloud.marks(p._table)[at.index]
@@ -217,7 +216,8 @@ class GramInspector(KernelViewer):
             return {"_table": p._table.moved(row, x), "cell": (row, row)}
 
         stage.hover(axes["gram"], "cell", point_at_cell, hint="Point at a cell.")
-        stage.drag(axes["data"], "point", move, handles, "Drag a point.")
+        if movable:
+            stage.drag(axes["data"], "point", move, handles, "Drag a point.")
         stage.hover(axes["data"], "row", point_at_row)
 
     def _inspection(self, p: Params) -> Inspection:
@@ -237,7 +237,7 @@ class GramInspector(KernelViewer):
     def _arrangement(self, p: Params) -> Arrangement:
         return self._arrange(self._inspection(p), p.order, self._plane(p._given, p.standardize))
 
-    @memo()
+    @memo(1)
     def _arrange(self, found: Inspection, order: str, plane: cloud.Plane) -> Arrangement:
         across = plane.place(found.table.X)[:, 0]
         if order == "similarity":

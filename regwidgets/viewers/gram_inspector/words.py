@@ -72,10 +72,10 @@ def cell_line(found: Inspection, cell: tuple[int, int], theme: Theme) -> list[st
 def _worked_out(kernel: Kernel, x: Array, z: Array) -> str:
     """The kernel's formula with this pair's numbers in it. Parts show only their values."""
     single = len(x) == 1
-    dot = f"{_operand(x[0])}·{_operand(z[0])}" if single else _operand(x @ z)
+    dot = f"{_operand(x[0])}·{_operand(z[0])}" if single else _operand(float(x @ z))
     match kernel:
         case Linear():
-            return dot if single else number(x @ z)
+            return dot if single else number(float(x @ z))
         case Polynomial(degree, c):
             return f"({number(c)} + {dot}){superscript(degree)}"
         case Sigmoid(scale, c):
