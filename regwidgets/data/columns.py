@@ -76,7 +76,8 @@ def _from_array(blank: Column, array: NDArray[Any]) -> Column:
         return _from_objects(blank, array.tolist())  # masked values become None
     values = array if code in "Mm" else array.astype(float)
     if isinstance(values, np.ma.MaskedArray):
-        values = values.filled(np.array("NaT" if code in "Mm" else "nan", values.dtype)[()])
+        gap = np.array("NaT" if code in "Mm" else "nan", values.dtype)
+        values = np.where(values.mask, gap, values.data)
     return blank.holding(kinds.get(code, "number"), values)
 
 

@@ -157,7 +157,8 @@ def _from_frame(frame: Any) -> Matrix:
 def _row_labels(index: Any, left_out: list[Column]) -> Iterable[object]:
     """An index that is more than row numbers, or else the first column of text."""
     if index is not None and (index.dtype.kind != "i" or index.name):
-        return list(index.to_flat_index().astype(str))
+        levels = [index.get_level_values(k).astype(str) for k in range(index.nlevels)]
+        return [" ".join(map(str, parts)) for parts in zip(*levels, strict=True)]
     return next((column.values for column in left_out if column.kind in ("text", "category")), ())
 
 

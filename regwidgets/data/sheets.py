@@ -156,7 +156,7 @@ def as_array(source: Any, role: str) -> Any:
         array = np.asarray(source)
         if array.ndim == 0 and type(array.item()) is type(source) and np.iterable(source):
             raise ValueError(
-                f"{role} cannot be a {type(source).__name__}. Pass a list or an array."
+                f"{role} cannot be of type {type(source).__name__}. Pass a list or an array."
             )
         return array
     if any(isinstance(item, np.ma.MaskedArray) for item in source):

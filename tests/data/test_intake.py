@@ -284,7 +284,7 @@ def test_a_spreadsheets_row_of_totals_is_left_out(read):
         (([1, np.inf, 3], Y), "'x' holds inf"),
         ((Y, [1, -np.inf, 3]), "'y' holds -inf"),
         (([1j, 2, 3], Y), "complex"),
-        (({1, 2, 3}, Y), "cannot be a set"),
+        (({1, 2, 3}, Y), "cannot be of type set"),
         ((Y, ["a", "b", "a"]), "regression predicts a number"),
         (("cars.csv", "dist"), "read it first"),
         (("sped", "y", {"speed": Y, "y": Y}), "Did you mean 'speed'"),
