@@ -139,7 +139,7 @@ def test_a_refused_value_changes_nothing(change, message):
 
 
 @pytest.mark.parametrize("loss", LOSSES)
-def test_the_generated_code_gives_the_same_fit(loss):
-    w = rw.LeastSquares(STACKLOSS, loss=loss, slope=0.3, reveal=True)
+def test_the_generated_code_gives_the_same_fit_on_badly_scaled_columns(loss):
+    w = rw.LeastSquares(rw.datasets.longley(), loss=loss, slope=0.3, reveal=True)
     assert run(f"w = {w.code()}")["w"].readout == w.readout
-    assert_allclose(run(w.sklearn_code())["model"].predict(w.X), w.fit.predict(w.X), atol=2e-3)
+    assert_allclose(run(w.sklearn_code())["model"].predict(w.X), w.fit.predict(w.X), rtol=1e-6)

@@ -9,7 +9,9 @@ from regwidgets.data import Table
 from regwidgets.engine import Params, Theme
 from regwidgets.solvers.checks import Array
 from regwidgets.solvers.fits import LinearFit
+from regwidgets.viewers.linear_code import linear_estimator
 from regwidgets.viewers.palette import color_of
+from regwidgets.viewers.source_code import call
 from regwidgets.viewers.table_viewer import Estimator
 
 LABELS = {
@@ -25,6 +27,10 @@ FORMULAS = {
     "epsilon_insensitive": "max(0, |r| − ε)",
 }
 
+_PIPELINE_IMPORTS = (
+    "from sklearn.pipeline import make_pipeline",
+    "from sklearn.preprocessing import StandardScaler",
+)
 _TUBE_REGRESSOR = '''
 class TubeRegressor(QuantileRegressor):
     """The ε-insensitive loss is the absolute loss, with each point split into y ± ε."""
@@ -81,19 +87,20 @@ def loss_color(name: str, theme: Theme) -> str:
 
 def estimator(loss: Loss, residuals: Array, intercept: bool) -> Estimator:
     """scikit-learn's way to the fit that leaves these residuals."""
-    options = f"fit_intercept={intercept}"
     if loss.name == "squared" or np.abs(residuals).max() < loss.width:
-        name = "LinearRegression"
-    elif loss.name == "huber":
+        return linear_estimator(0.0, 0.0, len(residuals), intercept)
+    options = f"alpha=0, fit_intercept={intercept}"
+    if loss.name == "huber":
         # Its threshold is epsilon times a scale that it fits, which comes out as this one.
         scale = np.sqrt(np.mean(np.clip(residuals, -loss.width, loss.width) ** 2))
         ratio = max(1.0, float(loss.width / scale))
-        name = "HuberRegressor"
-        options = f"epsilon={ratio!r}, alpha=0, {options}, tol=1e-10, max_iter=10_000"
-    else:
-        name, options = "QuantileRegressor", f"alpha=0, {options}"
-    imports = (f"from sklearn.linear_model import {name}",)
-    if name == "QuantileRegressor" and loss.width:
-        definition = _TUBE_REGRESSOR.format(loss.width)
-        return Estimator(f"TubeRegressor({options})", ("import numpy as np", *imports, definition))
-    return Estimator(f"{name}({options})", imports)
+        # Scaling changes no prediction, but on raw columns its search can stop far too early.
+        steps = [f"StandardScaler(with_mean={intercept})"]
+        steps += [f"HuberRegressor(epsilon={ratio!r}, {options}, max_iter=10_000)"]
+        imports = ("from sklearn.linear_model import HuberRegressor", *_PIPELINE_IMPORTS)
+        return Estimator(call("make_pipeline", steps, {}), imports, scaled=False)
+    quantile = "from sklearn.linear_model import QuantileRegressor"
+    if loss.free:
+        definition = _TUBE_REGRESSOR.format(loss.width).strip()
+        return Estimator(f"TubeRegressor({options})", ("import numpy as np", quantile, definition))
+    return Estimator(f"QuantileRegressor({options})", (quantile,))
