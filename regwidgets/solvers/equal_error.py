@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from regwidgets.solvers.checks import LARGEST, Array
+from regwidgets.solvers.factors import compress
 from regwidgets.solvers.paths import Path
-from regwidgets.solvers.spectrum import compress
 
 
 def lams_of_equal_error(other: Path) -> Callable[[Path, ArrayLike], Array]:

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from regwidgets.solvers.checks import Array, as_data, as_features, nonnegative
 from regwidgets.solvers.closed_form import ridge
 from regwidgets.solvers.fits import Fit, LinearFit
-from regwidgets.solvers.paths import lasso_path, ridge_path
+from regwidgets.solvers.paths import Path, lasso_path, ridge_path
 from regwidgets.solvers.scaling import scale_columns
 from regwidgets.solvers.sparse import lasso
 from regwidgets.text import count, number, subscript, suggestion
@@ -18,7 +18,7 @@ from regwidgets.text import count, number, subscript, suggestion
 FeatureMap: TypeAlias = Callable[[Array], Any]
 
 SOLVERS = {"ridge": ridge, "lasso": lasso}
-PATHS = {"ridge": ridge_path, "lasso": lasso_path}
+PATHS: dict[str, Callable[..., Path]] = {"ridge": ridge_path, "lasso": lasso_path}
 _EXAMPLE = "as in lambda x: [np.sin(x), np.cos(x)]"
 
 

@@ -248,3 +248,10 @@ def test_generated_code_gives_the_same_fit(changes):
     space = {}
     exec(w.sklearn_code(), space)
     assert_allclose(space["model"].predict(X), w.fit.predict(X), rtol=1e-6)
+
+
+def test_unpenalised_scikit_learn_code_keeps_a_column_in_tiny_units():
+    uneven = X[:40, :3] * (1, 1e6, 1e-6)
+    w, space = rw.RegularizationPath(uneven, Y[:40], lam=0, standardize=False), {}
+    exec(w.sklearn_code(), space)
+    assert_allclose(space["model"].predict(uneven), w.fit.predict(uneven))

@@ -177,12 +177,8 @@ class OwnFeatures(Model[Path]):
         places, (training, held_out) = np.array(stops), self._scores[stops]
         current = int(np.searchsorted(places, lam))
         if lam not in stops:
-            places, training, held_out = (
-                np.insert(row, current, own)
-                for row, own in zip(
-                    (places, training, held_out), (lam, *self._score((lam,))), strict=True
-                )
-            )
+            own = np.vstack([[lam], *self._score((lam,))])
+            places, training, held_out = np.insert([places, training, held_out], [current], own, 1)
         return Errors(places, training, held_out, current)
 
     def unpenalised_weights(self) -> list[Array]:

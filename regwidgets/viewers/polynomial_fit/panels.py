@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -49,7 +50,7 @@ class CurvePanel:
         self._curve.set(data=(self.x, curve), color=color)
         self._sticks.set_visible(fitted is not None)
         if fitted is not None:
-            self._sticks.set_data(*segments(*xy.T, xy[:, 0], fitted))
+            self._sticks.set_data(*segments(xy[:, 0], xy[:, 1], xy[:, 0], fitted))
 
     def show_resamples(self, x: Array, curves: Sequence[Array], color: str) -> None:
         self._refits.set(data=joined(np.column_stack([x, y]) for y in curves), color=color)
@@ -57,7 +58,7 @@ class CurvePanel:
 
 def marks(stage: Stage, ax: Axes, given: Table, gid: str) -> Line2D:
     crowded = given.n_rows > 300
-    style = {"markersize": 4 if crowded else 7, "alpha": 0.5 if crowded else 0.85}
+    style: dict[str, Any] = {"markersize": 4 if crowded else 7, "alpha": 0.5 if crowded else 0.85}
     style["zorder"] = 3 if crowded else 5  # over the curve, unless they would bury it
     return stage.dots(ax, markeredgewidth=0, gid=gid, **style)
 
@@ -96,7 +97,7 @@ class ErrorPanel:
             stage.moving(stage.line(ax, color=color, gid=gid, **marker))
             for color, gid in zip(self.colors, ("training", "held_out"), strict=True)
         ]
-        tint = {"color": self.colors[1], "clip_on": False}
+        tint: dict[str, Any] = {"color": self.colors[1], "clip_on": False}
         self._beyond = stage.moving(stage.dots(ax, marker="^", markersize=6, gid="beyond", **tint))
         self._best = stage.moving(
             stage.dots(ax, markersize=12, markerfacecolor="none", gid="best", **tint)
@@ -109,8 +110,8 @@ class ErrorPanel:
     def show(self, errors: Errors) -> None:
         ax, x = self._ax, np.minimum(errors.places, self._ax.get_xlim()[1])
         curves = np.clip([errors.training, errors.held_out], self._low, 1e6 * self._high)
-        for line, curve in zip(self._lines, curves, strict=True):
-            line.set_data(x, curve)
+        for drawn, curve in zip(self._lines, curves, strict=True):
+            drawn.set_data(x, curve)
         self._cursor.set_data([x[errors.current]] * 2, [0, 1])
         beyond = x[(curves[1] > self._high) & self._dotted]
         self._beyond.set_data(beyond, np.full(len(beyond), self._high))
@@ -177,7 +178,7 @@ class WeightsPanel:
         stage.line(ax, [0, 1], [0, 0], **across)
         self._bars = stage.moving(PolyCollection([], linewidths=0, gid="bars"))
         ax.add_collection(self._bars, autolim=False)
-        hollow = {
+        hollow: dict[str, Any] = {
             "markerfacecolor": stage.theme.paper,
             "markersize": min(6, pitch),
             "markeredgewidth": 1.2,

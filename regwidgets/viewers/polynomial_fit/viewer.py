@@ -34,7 +34,7 @@ _USUAL_DEGREE, _USUAL_TOP, _HIGHEST = 3, 15, 30
 _MOST_RESAMPLES = 40
 
 
-def _function(features: Any) -> FeatureMap:
+def _function(features: Any) -> Any:
     if not (callable(features) and isinstance(features, Hashable)):
         raise ParameterError(
             "features must be one function of x, as in lambda x: [np.sin(x), np.cos(x)], "

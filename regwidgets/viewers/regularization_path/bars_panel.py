@@ -63,12 +63,13 @@ class BarsPanel:
 
         glow = Rectangle((0, 0), 1, 1, facecolor=theme.faint, alpha=0.6, linewidth=0, zorder=1)
         glow.set(transform=ax.get_yaxis_transform(), gid="lit_row")
-        self._glow = stage.moving(ax.add_patch(glow))
-        self._ghosts, self._bars = (
+        ax.add_patch(glow)
+        self._glow = stage.moving(glow)
+        self._unpenalised, self._bars = (
             stage.moving(PolyCollection([], linewidths=0, gid=gid, alpha=alpha, zorder=2))
-            for gid, alpha in (("unpenalised_bars", 0.16), ("bars", 1))
+            for gid, alpha in (("unpenalised_bars", 0.4), ("bars", 1))
         )
-        ax.add_collection(self._ghosts, autolim=False)
+        ax.add_collection(self._unpenalised, autolim=False)
         ax.add_collection(self._bars, autolim=False)
         upright = {"transform": ax.get_xaxis_transform(), "color": theme.grey, "linewidth": 1}
         stage.line(ax, [0, 0], [0, 1], **upright)
@@ -95,15 +96,16 @@ class BarsPanel:
         y = np.arange(len(rows), dtype=float)
         colors = [features.color(j) for j in rows]
         if self._hues:
-            pairs = [
-                boxes(y + at, w[rows], 0.18) for w, at in zip(weights, (-0.19, 0.19), strict=True)
-            ]
-            self._bars.set_verts(np.concatenate(pairs)[..., ::-1])
+            own, other = (w[rows] for w in weights)
+            self._bars.set_verts(
+                boxes(np.r_[y - 0.19, y + 0.19], np.r_[own, other], 0.18, flat=True)
+            )
             self._bars.set_facecolor([hue for hue in self._hues for _ in rows])
         else:
             values = weights[0][rows]
-            for bars, lengths in ((self._bars, values), (self._ghosts, unpenalised[rows])):
-                bars.set_verts(boxes(y, lengths, 0.34)[..., ::-1])
+            self._bars.set_verts(boxes(y - 0.04, values, 0.28, flat=True))
+            self._unpenalised.set_verts(boxes(y + 0.33, unpenalised[rows], 0.045, flat=True))
+            for bars in (self._bars, self._unpenalised):
                 bars.set_facecolor(colors)
             self._show_values(values)
         if self._lends:
@@ -125,7 +127,7 @@ class BarsPanel:
         rightwards = (values >= 0) == fits
         inks = np.where(values == 0, theme.muted, theme.ink)
         for labels, own in zip(self._values, (rightwards, ~rightwards), strict=True):
-            x, y = (values * fits)[own], np.flatnonzero(own)
+            x, y = (values * fits)[own], np.flatnonzero(own) - 0.04
             labels.set_labels(texts[own].tolist(), x, y, inks[own].tolist())
 
     def pointed(self, at: Pointer) -> int | None:

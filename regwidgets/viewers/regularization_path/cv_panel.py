@@ -1,6 +1,7 @@
 """The cross-validation error under the path, on the same x axis and cursor."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -14,7 +15,7 @@ from regwidgets.viewers.regularization_path.path_panel import cursor_line
 from regwidgets.viewers.regularization_path.trace import Trace
 from regwidgets.viewers.strokes import segments
 
-_NAME_GAP = 42.0
+_NAME_GAP, _NAME_HEIGHT = 42.0, 18.0
 
 
 class CVPanel:
@@ -33,7 +34,7 @@ class CVPanel:
         ax.set(ylim=(low, high), ylabel="CV error")
         self._band = layer(ax.fill_between([0, 1], 0, 0, color=color, alpha=0.2, lw=0, gid="band"))
         self._curve = layer(stage.line(ax, color=color, gid="cv_curve"))
-        dotted = {"color": theme.grey, "linewidth": 1.2, "linestyle": (0, (1, 2.5))}
+        dotted: dict[str, Any] = {"color": theme.grey, "linewidth": 1.2, "linestyle": (0, (1, 2.5))}
         self._choices = layer(
             stage.line(ax, transform=ax.get_xaxis_transform(), gid="choices", **dotted)
         )
@@ -49,9 +50,9 @@ class CVPanel:
         if cv is not self._cv:
             self._lay_out(trace, cv)
         error = np.interp(lam, cv.grid["lam"], cv.mean)
-        self._cursor.set_data([x, x], [0, 1])
+        self._cursor.set_data([x, x], [0, 1 - _NAME_HEIGHT / self.ax.bbox.height])
         self._dot.set_data([x], [error])
-        self._dot.set_visible(error <= self.ax.get_ylim()[1])
+        self._dot.set_visible(bool(error <= self.ax.get_ylim()[1]))
 
     def _lay_out(self, trace: Trace, cv: CrossValidation) -> None:
         x = trace.places(self._x_axis, cv.grid["lam"])
@@ -61,7 +62,7 @@ class CVPanel:
         best = cv.mean.argmin()
         self._bar.set_data(chosen, np.full(2, cv.mean[best] + cv.se[best]))
         box = self.ax.bbox
-        self._choices.set_data(*segments(chosen, 0, chosen, 1 - 18 / box.height))
+        self._choices.set_data(*segments(chosen, 0, chosen, 1 - _NAME_HEIGHT / box.height))
         gap = _NAME_GAP / box.width
         at = spread(share_of_width(self.ax, chosen), gap, gap / 2, 1 - gap / 2)
         self._names.set_labels(["best", "1-SE"], at, 1 - 8 / box.height)

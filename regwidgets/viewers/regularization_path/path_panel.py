@@ -1,6 +1,7 @@
 """The coefficients' curves, with their names, the knots and the cursor."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -55,7 +56,11 @@ class PathPanel:
 
         across = ax.get_yaxis_transform()
         stage.line(ax, [0, 1], [0, 0], color=theme.grey, linewidth=1, transform=across, zorder=2.6)
-        upright = {"transform": ax.get_xaxis_transform(), "linewidth": 1, "zorder": 1}
+        upright: dict[str, Any] = {
+            "transform": ax.get_xaxis_transform(),
+            "linewidth": 1,
+            "zorder": 1,
+        }
         self._knots = layer(stage.line(ax, color=theme.faint, gid="knots", **upright))
         self._lam_max = layer(
             stage.line(ax, color=theme.grey, linestyle=(0, (3, 3)), gid="lam_max", **upright)
@@ -64,7 +69,7 @@ class PathPanel:
             ax, "lam_max_name", on_top=True, halo=theme.paper, size=15
         )
         many = len(self._drawn) > _MOST_NAMES
-        quiet = {"linewidth": 1 if many else 1.6, "alpha": 0.45 if many else 0.75}
+        quiet: dict[str, Any] = {"linewidth": 1 if many else 1.6, "alpha": 0.45 if many else 0.75}
         grey = features.hue or theme.grey
         self._rest = layer(stage.line(ax, color=grey, gid="other_paths", **quiet))
         self._leading = [
@@ -137,7 +142,7 @@ class PathPanel:
         knots = x[np.isin(trace.lams, [knot.lam for knot in trace.knots[1:-1]])]
         self._knots.set_data(*segments(knots, 0, knots, 1 if len(knots) < FEW_KNOTS else 0.025))
         marked = x[(trace.lams == trace.path.lam_max) & (trace.lams > 0)]
-        self._lam_max.set_data(*segments(marked, 0, marked, 1))
+        self._lam_max.set_data(*segments(marked, 26 / self.ax.bbox.height, marked, 1))
         edge = 20 / self.ax.bbox.width
         at = np.clip(share_of_width(self.ax, marked), edge, 1 - edge)
         self._lam_max_name.set_labels(["λₘₐₓ"] * len(at), at, 16 / self.ax.bbox.height)
@@ -174,5 +179,10 @@ class PathPanel:
 
 
 def cursor_line(layer: Layer, ax: Axes) -> Line2D:
-    style = {"linewidth": 1.8, "zorder": 3, "clip_on": False, "solid_capstyle": "butt"}
+    style: dict[str, Any] = {
+        "linewidth": 1.8,
+        "zorder": 3,
+        "clip_on": False,
+        "solid_capstyle": "butt",
+    }
     return layer.stage.line(ax, transform=ax.get_xaxis_transform(), gid="cursor", **style)

@@ -54,7 +54,7 @@ class Column:
                 reach = max(t.places(p.x_axis, t.lams).max() for t in extents) or 1
                 ax.set_xlim(0, reach)
                 if p.x_axis == "df":
-                    ax.xaxis.set_major_locator(MaxNLocator(max(2, width // 70), integer=True))
+                    ax.xaxis.set_major_locator(MaxNLocator(max(2, int(width // 70)), integer=True))
             ax.set_xlabel("λ (log scale)" if p.x_axis == "lam" else X_AXES[p.x_axis])
         if self.cv and not stage.stacked:
             top.set_xlabel("")
@@ -104,9 +104,9 @@ def draw(viewer: "RegularizationPath", stage: Stage, p: Params) -> Update:
         ("compared_path", "compared_cv"),
         "coefficients",
         widths=(5, 5, 3) if p.compare else (5.6, 5.6, 3),
-        heights={"cv": 0.5, "compared_cv": 0.5},
+        heights={"cv": 0.47, "compared_cv": 0.47},
         hidden=hidden,
-        height=420 if stage.width > 700 else 330,
+        height=432 if stage.width > 700 else 330,
     )
     paired = p.compare or any(panels[name].get_visible() for name in COMPARED.values())
     penalties = [p.penalty, "lasso" if p.penalty == "ridge" else "ridge"][: 1 + paired]
@@ -115,7 +115,7 @@ def draw(viewer: "RegularizationPath", stage: Stage, p: Params) -> Update:
     name_room = (0.26 if stage.stacked else 0.085 if paired else 0.125) * stage.width
 
     columns = []
-    for penalty, own in zip(penalties, (COMPARED.keys(), COMPARED.values()), strict=False):
+    for penalty, own in zip(penalties, (list(COMPARED), list(COMPARED.values())), strict=False):
         top, bottom = (panels[name] for name in own)
         hue = color_of(penalty, stage.theme) if paired else None
         features = Features(names, order, stage.theme, hue)
@@ -126,7 +126,7 @@ def draw(viewer: "RegularizationPath", stage: Stage, p: Params) -> Update:
     hues = [column.color for column in columns] if paired else []
     bars = BarsPanel(stage, panels["coefficients"], features, extents, name_room, hues)
     if not paired:
-        bars.ax.set_xlabel("pale: at λ = 0")
+        bars.ax.set_xlabel("thin bars: λ = 0")
     hint = "Point at a path or a bar."
     stage.hover(bars.ax, "point_at_bar", lambda p, at: {"_pointed": bars.pointed(at)}, _UNLIT, hint)
 
@@ -142,7 +142,7 @@ def draw(viewer: "RegularizationPath", stage: Stage, p: Params) -> Update:
 
         titles = [Tint(words.PENALTIES[c.penalty], c.color) for c in columns]
         goal = words.objective(p.penalty, p.lam, p.l1_ratio)
-        first = [titles[0], f" {goal}{words.results(traces[0], p.lam, cvs[0])}"]
+        first: list[str | Tint] = [titles[0], f" {goal}{words.results(traces[0], p.lam, cvs[0])}"]
         if lit is not None:
             name = Tint(names[lit], features.lit_color(lit))
             return [first, [name, words.about_feature(traces[0], p, lit)]]

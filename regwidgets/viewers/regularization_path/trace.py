@@ -49,7 +49,7 @@ class Trace:
 
     def weights_of(self, lam: float) -> Array:
         """The weights at one λ, which for a stop of the slider are known already."""
-        i = min(np.searchsorted(self.lams, lam), len(self.lams) - 1)
+        i = min(int(np.searchsorted(self.lams, lam)), len(self.lams) - 1)
         weights: Array = self.weights[i] if self.lams[i] == lam else self.weights_at([lam])[0]
         return weights
 
@@ -59,9 +59,10 @@ class Trace:
             return np.minimum(lams, self.lam_axis.top)
         if x_axis == "l1_fraction":
             norms: Array = np.abs(self.weights_at(lams)).sum(axis=1)
-            return norms / (np.abs(self.weights[0]).sum() or 1.0)
+            return norms / float(np.abs(self.weights[0]).sum() or 1)
         if self.knots:  # the count jumps at a knot, so join the knots' counts with straight lines
-            return np.interp(np.asarray(lams), self.path.lams[::-1], self._knot_counts[::-1])
+            knots, counts = self.path.lams[::-1], self._knot_counts[::-1]
+            return np.asarray(np.interp(np.asarray(lams), knots, counts))
         return self.path.df_at(lams)
 
     @cached_property

@@ -97,7 +97,17 @@ class RegularizationPath(TableViewer):
         return self._trace(p).path.at(p.lam)
 
     def _sklearn(self, p: Params) -> Estimator:
-        return linear_estimator(p.lam, _ratio(p, p.penalty), p._table.n_rows, p.intercept)
+        table = p._table
+        model = linear_estimator(p.lam, _ratio(p, p.penalty), table.n_rows, p.intercept)
+        if p.lam or p.standardize or table.n_columns >= table.n_rows:
+            return model
+        # Scaling leaves least squares as it is; without it scikit-learn drops small columns.
+        scaler = f"StandardScaler({'' if p.intercept else 'with_mean=False'})"
+        imports = (
+            "from sklearn.pipeline import make_pipeline",
+            "from sklearn.preprocessing import StandardScaler",
+        )
+        return Estimator(f"make_pipeline({scaler}, {model.expression})", (*model.imports, *imports))
 
     def _draw(self, stage: Stage, p: Params) -> Update:
         return picture.draw(self, stage, p)
@@ -120,7 +130,7 @@ class RegularizationPath(TableViewer):
         if p.panels and "compare" in changed and "panels" in p._chosen:
             follows["panels"] = _with_compared(p.panels, p.compare)
         rescaled = follows.get("penalty", p.penalty) != p.penalty or _RESCALES_LAM & set(changed)
-        return follows | self._settle_lam(p.replace(**follows), changed, bool(rescaled))
+        return {**follows, **self._settle_lam(p.replace(**follows), changed, bool(rescaled))}
 
     def _settle_lam(self, p: Params, changed: Collection[str], rescaled: bool) -> Changes:
         knots = self._trace(p).path.lams if p.penalty == "lasso" else np.zeros(0)

@@ -98,7 +98,7 @@ def remark(trace: Trace, p: Params, cv: CrossValidation | None) -> str:
 def _unfairness(trace: Trace, names: Sequence[str]) -> str:
     """Why standardising matters for these columns, if it does."""
     norms = trace.path.problem.norms
-    wide, narrow = norms.argmax(), np.where(norms > 0, norms, np.inf).argmin()
+    wide, narrow = int(norms.argmax()), int(np.where(norms > 0, norms, np.inf).argmin())
     if norms[wide] < 2 * norms[narrow]:
         return ""
     return (
