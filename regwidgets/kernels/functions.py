@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from regwidgets.kernels.base import Kernel
-from regwidgets.solvers.checks import Array
 from regwidgets.kernels.standard import NAMED
+from regwidgets.solvers.checks import Array
 from regwidgets.text import suggestion
 
 KernelLike = Kernel | str | Callable[..., Any]

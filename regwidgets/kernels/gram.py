@@ -89,7 +89,9 @@ def check_semidefinite(K: ArrayLike, *, rtol: float | None = None) -> Verdict:
     return Verdict(symmetric, symmetric)
 
 
-def pivoted_cholesky(row: Callable[[int], Array], diagonal: Array, max_rank: int, patient: bool = False) -> Array | None:
+def pivoted_cholesky(
+    row: Callable[[int], Array], diagonal: Array, max_rank: int, patient: bool = False
+) -> Array | None:
     """L with LLᵀ = K to rounding, for a semidefinite K; None if L needs over `max_rank` columns.
 
     Each step takes the point that the earlier ones explain worst, and reads only that `row` of K.

@@ -97,7 +97,7 @@ class RBF(Kernel):
 
     def _matrix(self, X: Array, Z: Array) -> Array:
         exponent = _distances(X, Z, "sqeuclidean")
-        exponent /= -2 * self.length_scale * self.length_scale
+        exponent /= -max(2 * self.length_scale * self.length_scale, 1e-300)  # never 0/0
         return np.exp(exponent, out=exponent)
 
 

@@ -90,7 +90,9 @@ class KernelFit(Fit):
             points, coef = self._rows.points[support], self.dual_coef[support]
             size = max(1, _BLOCK // len(support))
             for start in range(0, len(new), size):
-                values[start : start + size] += self.kernel(new[start : start + size], points) @ coef
+                values[start : start + size] += (
+                    self.kernel(new[start : start + size], points) @ coef
+                )
         return values + self._rows.level
 
     def bumps(self, X: ArrayLike, rows: Indices | None = None) -> Array:
@@ -179,7 +181,9 @@ class SVRFit(KernelFit):
     def dual_objective(self) -> float:
         """yᵀβ − ε‖β‖₁ − ½βᵀKβ, the dual as a maximum. At the optimum it equals the primal."""
         beta = self.dual_coef
-        return float(self._rows.y @ beta - self.epsilon * np.abs(beta).sum()) - self._squared_norm / 2
+        return (
+            float(self._rows.y @ beta - self.epsilon * np.abs(beta).sum()) - self._squared_norm / 2
+        )
 
     @property
     def _squared_norm(self) -> float:

@@ -8,7 +8,16 @@ from numpy.typing import ArrayLike
 from regwidgets.kernels.base import Kernel, Scaled, Sum
 from regwidgets.kernels.functions import KernelLike, as_kernel
 from regwidgets.kernels.standard import RBF, Laplacian, Linear, Periodic, Polynomial
-from regwidgets.solvers.checks import LARGEST, Array, PrecisionError, as_data, as_floats, nonnegative, positive, switch
+from regwidgets.solvers.checks import (
+    LARGEST,
+    Array,
+    PrecisionError,
+    as_data,
+    as_floats,
+    nonnegative,
+    positive,
+    switch,
+)
 from regwidgets.solvers.kernel_fit import KernelRidgeFit, Rows, SVRFit
 from regwidgets.solvers.kernel_ridge_problem import KernelRidgeProblem
 from regwidgets.solvers.scaling import scale_columns
@@ -106,7 +115,7 @@ class KernelProblem:
         return self._svr_problem(intercept).largest_C()
 
     def smallest_lam(self, intercept: bool = False) -> float:
-        """Where a slider for kernel ridge's λ should end, to stay well clear of a `PrecisionError`."""
+        """Where kernel ridge's λ slider should end, to stay well clear of a `PrecisionError`."""
         return self._ridge_problem(intercept).smallest_lam()
 
     def _ridge_problem(self, intercept: bool) -> KernelRidgeProblem:
@@ -142,7 +151,14 @@ class KernelProblem:
 
 
 def _ridge_along(
-    X: Array, y: Array, X_new: Array, lams: Array, *, kernel: KernelLike, intercept: bool = False, standardize: bool = False
+    X: Array,
+    y: Array,
+    X_new: Array,
+    lams: Array,
+    *,
+    kernel: KernelLike,
+    intercept: bool = False,
+    standardize: bool = False,
 ) -> Array:
     """Predictions with a column for each λ, from one Gram matrix; infinite where refused."""
     problem = KernelProblem(X, y, kernel, standardize)

@@ -159,7 +159,7 @@ class KernelRidgeProblem:
         )
 
     def _rank_near_origin(self) -> int:
-        """The rank that Φ clearly has once the points slide towards 0, where their powers differ."""
+        """The rank that Φ clearly has once the points slide towards 0, where powers differ."""
         points = self._rows.points
         centred, scaling = scale_columns(points, center=True, standardize=False)
         widths = np.ptp(centred, axis=0)

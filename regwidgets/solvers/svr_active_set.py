@@ -15,13 +15,12 @@ from regwidgets.solvers.svr_dual import Candidate, Dual
 _MOST_PINS = 200  # in one round; each makes the next dearer
 _PATIENCE = 12  # rounds spent on rounding error, once the answer is good enough
 _MOST_WORK = 1e9  # the sum over rounds of (moving points)², which is what a large round costs
-STATS = {"rounds": 0, "pins": 0, "newton": 0, "cold": 0, "short": 0, "fail": 0}
 
 
-def descend(dual: Dual, now: Candidate, rounds: int, give_up: bool = False) -> Candidate:
-    """The best β within so many rounds. With `give_up`, stop if a fresh start would be quicker."""
+def descend(dual: Dual, now: Candidate, rounds: int) -> Candidate:
+    """The best β within so many rounds."""
     best, patience, work = now, _PATIENCE, 0
-    for done in range(rounds):
+    for _ in range(rounds):
         if now.exact:
             return now
         if now.violation < best.violation:
@@ -29,7 +28,7 @@ def descend(dual: Dual, now: Candidate, rounds: int, give_up: bool = False) -> C
         patience -= dual.good_enough(best)
         if patience < 0:
             return best
-        if work > _MOST_WORK or (give_up and done == 1 and _is_far(now)):
+        if work > _MOST_WORK:
             break
         rows, b = _working_set(dual, now)
         now = _move(dual, now, rows, b)
@@ -37,15 +36,8 @@ def descend(dual: Dual, now: Candidate, rounds: int, give_up: bool = False) -> C
     return now
 
 
-def _is_far(now: Candidate) -> bool:
-    """Whether very many points, not counting the free ones, are on the wrong side of an edge."""
-    misplaced = ((now.least > now.b) | (now.greatest < now.b)) & (now.least != now.greatest)
-    return int(np.count_nonzero(misplaced)) > 60 + len(now.beta) / 4
-
-
 def _move(dual: Dual, now: Candidate, rows: Indices, b: float) -> Candidate:
     """One round: the best that these rows can do while the others stand still."""
-    STATS["rounds"] += 1
     moving = now.beta[rows]
     residuals = dual.y[rows] - now.f[rows] - b
     side = np.sign(np.where(moving, moving, residuals))
@@ -80,7 +72,7 @@ def _working_set(dual: Dual, now: Candidate) -> tuple[Indices, float]:
         return free, b  # until these have settled, the others' gains say little
     gain[free] = 0
     eager = (gain > now.noise).nonzero()[0]
-    most = max(6, len(free) // 3)  # more would mostly be pinned again at once
+    most = max(4, len(free) // 3)  # more would mostly be pinned again at once
     if len(eager) > most:
         eager = eager[gain[eager].argsort()[-most:]]
     return np.concatenate([free, eager]), b
@@ -123,7 +115,6 @@ def _walk(
             x = np.minimum(np.maximum(x + reach * d, low), high)
             u *= 1 - reach
         x[i], loose[i] = allowed[i], 0
-        STATS["pins"] += 1
         constraint = np.zeros(n)
         constraint[i] = 1
 

@@ -37,7 +37,7 @@ class SVRProblem:
     def fit(
         self, epsilon: float, C: float, start: SVRFit | Array | None = None, b: float | None = None
     ) -> SVRFit:
-        """The certified fit. With `b`, that optimal intercept is kept in place of the middle one."""
+        """The certified fit. With `b`, that optimal intercept replaces the middle one."""
         rows = self._rows
         gram = self._gram.or_thin(C * self._copies, rows.spread)
         dual = Dual(gram, self._y, self._copies, epsilon, C, self._intercept, rows.spread)
@@ -49,7 +49,9 @@ class SVRProblem:
             violation = max(found.least.max() - b, b - found.greatest.min(), 0.0)
         violation += gram.shortcut_error(found.beta)
         imbalance = self._intercept * abs(found.beta.sum()) / (abs(found.beta).sum() or 1.0)
-        gap = certify(max(violation / rows.spread, imbalance), 10 * found.noise / rows.spread, REMEDY)
+        gap = certify(
+            max(violation / rows.spread, imbalance), 10 * found.noise / rows.spread, REMEDY
+        )
         shares = found.beta / dual.bound
         self._answers.append((self._place(dual), C, shares if determined else None))
         beta = C * shares[self._group] + 0.0

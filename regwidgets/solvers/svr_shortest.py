@@ -10,7 +10,6 @@ import numpy as np
 from scipy.linalg import lapack
 
 from regwidgets.solvers.checks import Array, Indices
-from regwidgets.solvers.svr_active_set import STATS
 from regwidgets.solvers.svr_dual import Candidate, Dual
 
 _DEPENDENT = 2e-13  # a φ(x) is a mix of others if they explain all but this share of κ(x, x)
@@ -31,7 +30,6 @@ def shortest(dual: Dual, found: Candidate) -> tuple[Candidate, bool]:
     if span.rank == len(edge) and np.minimum(abs(x), bound - abs(x)).min() > sure:
         return found, doubt <= sure  # the usual case: nothing to choose or to tidy
 
-    STATS["short"] += 1
     either = dual.epsilon <= width  # the two edges are one
     low = -bound * (either | (residuals[edge] < 0))
     high = bound * (either | (residuals[edge] > 0))
@@ -53,7 +51,7 @@ def shortest(dual: Dual, found: Candidate) -> tuple[Candidate, bool]:
 
 
 class _Span:
-    """The space that some points' φ(x) span, from a pivoted Cholesky factor of their Gram matrix."""
+    """The space that some points' φ(x) span, from a pivoted Cholesky factor of their K."""
 
     def __init__(self, dual: Dual, rows: Indices) -> None:
         A = dual.gram.block(rows)
@@ -94,7 +92,7 @@ def _nearest_to_zero(features: Array, z: Array, low: Array, high: Array) -> Arra
 
 
 def _best_length(start: Array, direction: Array, z: Array, low: Array, high: Array) -> float:
-    """The first t with direction·(clip(start + t·direction) − z) = 0. It rises in straight pieces."""
+    """The first zero of direction·(clip(start + t·direction) − z), which rises with t."""
 
     def slope(t: float) -> float:
         return float(direction @ (np.clip(start + t * direction, low, high) - z))

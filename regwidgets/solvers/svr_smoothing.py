@@ -8,27 +8,30 @@ Each stage anchors at the last answer and sharpens the corners: the proximal poi
 import numpy as np
 
 from regwidgets.solvers.checks import EPS, Array
-from regwidgets.solvers.svr_active_set import STATS
 from regwidgets.solvers.svr_dual import Dual
 
 _MOST_STAGES = 60
 _MOST_STEPS = 60  # in one stage
 
 
-def approach(dual: Dual) -> Array:
+def approach_from_zero(dual: Dual) -> Array:
     """A feasible β close to the optimum."""
-    beta = alpha = np.zeros(len(dual.y))
     b = float(np.median(dual.y)) if dual.intercept else 0.0
     # Few points should start on a corner, since each step factors their part of K.
     slack = np.sort(abs(dual.y - b) - dual.epsilon)
     slack = slack[slack > 0]
     width = min(dual.spread / 50, slack[len(slack) // 5] if len(slack) else np.inf)
     delta = max(width / dual.C, float(dual.gram.diagonal.mean()) / 10)
+    return approach(dual, np.zeros(len(dual.y)), b, delta)
+
+
+def approach(dual: Dual, beta: Array, b: float, delta: float) -> Array:
+    """The same, from a guess at β and b and with the first stage's δ."""
+    alpha = beta
     least_delta = 1e3 * EPS * dual.gram.longest**2
     for _ in range(_MOST_STAGES):
         anchor, delta = beta, max(delta, least_delta)
         if (answer := _Stage(dual, anchor, delta).minimise(alpha, b)) is None:
-            STATS["fail"] += 1
             break
         beta, alpha, b = answer
         crossed = np.count_nonzero(_places(dual, beta) != _places(dual, anchor))
@@ -84,7 +87,6 @@ class _Stage:
 
     def _newton(self, alpha: Array, r: Array, guess: Array) -> tuple[Array, Array, float]:
         """The changes in α, Kα and b that reach the minimum if each point's place is as guessed."""
-        STATS["newton"] += 1
         dual, times = self.dual, self.dual.gram.nearly_times
         rows = dual.free(guess)
         if len(rows):

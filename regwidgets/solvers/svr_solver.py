@@ -3,10 +3,10 @@
 import numpy as np
 
 from regwidgets.solvers.checks import TOLERANCE, Array
-from regwidgets.solvers.svr_active_set import STATS, descend
+from regwidgets.solvers.svr_active_set import descend
 from regwidgets.solvers.svr_dual import Candidate, Dual
 from regwidgets.solvers.svr_shortest import shortest
-from regwidgets.solvers.svr_smoothing import approach
+from regwidgets.solvers.svr_smoothing import approach, approach_from_zero
 
 _WARM_ROUNDS = 40
 _COLD_ROUNDS = 10_000
@@ -19,14 +19,27 @@ def solve(dual: Dual, start: Array | None) -> tuple[Candidate, bool]:
     """
     # A tube this wide may hold every point, and a warm start would leave crumbs for zeros.
     if start is not None and dual.epsilon < 0.49 * dual.spread:
-        found = descend(dual, dual.assess(dual.balanced(start)), _WARM_ROUNDS, give_up=True)
-        found, determined = _finish(dual, found)
+        found, determined = _finish(dual, _from_start(dual, start))
         if determined:
             return found, True
     if (flat := dual.assess(np.zeros(len(dual.y)))).exact:
         return flat, True
-    STATS["cold"] += 1
-    return _finish(dual, descend(dual, dual.assess(approach(dual)), _COLD_ROUNDS))
+    return _finish(dual, descend(dual, dual.assess(approach_from_zero(dual)), _COLD_ROUNDS))
+
+
+def _from_start(dual: Dual, start: Array) -> Candidate:
+    """The optimum, or else an unfinished β when starting afresh would be quicker."""
+    now = descend(dual, dual.assess(dual.balanced(start)), rounds=1)
+    if now.exact:
+        return now
+    free = now.least == now.greatest
+    misplaced = np.count_nonzero(((now.least > now.b) | (now.greatest < now.b)) & ~free)
+    if misplaced > 60 + len(start) / 4:
+        return now
+    # With a thin factor a Newton step is as cheap as a round, and moves many more points.
+    if misplaced > 8 + np.count_nonzero(free) / 2 and dual.gram.thin is not None:
+        now = dual.assess(approach(dual, now.beta, now.b, now.violation / dual.C))
+    return descend(dual, now, _WARM_ROUNDS)
 
 
 def _finish(dual: Dual, found: Candidate) -> tuple[Candidate, bool]:

@@ -1,0 +1,152 @@
+import mpmath
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from numpy.testing import assert_allclose
+from sklearn.kernel_ridge import KernelRidge
+
+from regwidgets import datasets
+from regwidgets.kernels import RBF, Function, Laplacian, Linear, Periodic, Polynomial, Sigmoid
+from regwidgets.solvers.checks import PrecisionError
+from regwidgets.solvers.closed_form import ridge
+from regwidgets.solvers.kernel_problem import KernelProblem, kernel_ridge
+from regwidgets.solvers.validation import cross_validate
+
+KERNELS = [Linear(), Polynomial(3), RBF(0.7), Laplacian(1), Periodic(2.5), RBF(1) + Linear()]
+CARS = datasets.cars()
+
+
+def wave(n, d=1):
+    random = np.random.default_rng(n)
+    X = random.uniform(-1, 3, (n, d))
+    return X, np.sin(2 * X[:, 0]) + 0.3 * random.normal(size=n) + 2
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
+@pytest.mark.parametrize(("n", "d"), [(8, 3), (60, 2), (400, 1)])
+def test_it_matches_scikit_learn(kernel, n, d):
+    X, y = wave(n, d)
+    fit = kernel_ridge(X, y, kernel, 0.01)
+    peer = KernelRidge(alpha=n * 0.01, kernel="precomputed").fit(kernel(X), y)
+    assert_allclose(fit.dual_coef, peer.dual_coef_, atol=1e-10)
+    assert_allclose(fit.predict(X + 0.1), peer.predict(kernel(X + 0.1, X)), atol=1e-9)
+    assert fit.intercept == 0
+    assert fit.gap < 1e-10
+
+
+@pytest.mark.parametrize("kernel", KERNELS)
+@pytest.mark.parametrize("n", [30, 320])
+@pytest.mark.parametrize("intercept", [True, False])
+def test_a_slider_solves_the_bordered_system_at_every_stop(kernel, n, intercept):
+    X, y = wave(n)
+    problem, K, ones = KernelProblem(X, y, kernel), kernel(X), np.full((n, 1), float(intercept))
+    for lam in np.geomspace(1e-5, 10, 11):
+        fit = problem.ridge(lam, intercept)
+        inverse = np.linalg.inv(np.block([[K + n * lam * np.eye(n), ones], [ones.T, 1 - ones[0]]]))
+        *alpha, b = inverse[:, :n] @ y
+        assert_allclose(fit.dual_coef, alpha, atol=1e-7 * max(map(abs, alpha)))
+        assert fit.intercept == pytest.approx(b, abs=1e-6)
+        assert_allclose(fit.bumps(X).sum(axis=1) + fit.intercept, fit.fitted, atol=1e-7)
+        freedom = n - n * lam * np.trace(inverse[:n, :n])
+        assert fit.degrees_of_freedom == pytest.approx(freedom, abs=1e-6)
+
+
+@pytest.mark.parametrize("intercept", [True, False])
+def test_push_through(intercept):
+    X, y = wave(40, 2)
+    kernel = Polynomial(3)
+    primal = ridge(kernel.features(X), y, 0.1, intercept=intercept)
+    # As a plain function the kernel hides its feature map, so this is solved from K alone.
+    dual = kernel_ridge(X, y, Function(kernel), 0.1, intercept=intercept)
+    assert_allclose(dual.dual_coef @ kernel.features(X), primal.coef, atol=1e-10)
+    assert dual.intercept == pytest.approx(primal.intercept)
+    assert_allclose(kernel_ridge(X, y, kernel, 0.1, intercept=intercept).weights, primal.coef)
+
+
+@pytest.mark.parametrize("intercept", [True, False])
+def test_a_singular_gram_matrix_without_a_penalty(intercept):
+    fit = kernel_ridge([0, 0, 1], [1, 3, 5], RBF(1), 0, intercept=intercept)
+    assert_allclose(fit.predict([0, 1]), [2, 5])
+    assert fit.dual_coef[0] == pytest.approx(fit.dual_coef[1])
+    assert fit.degrees_of_freedom == pytest.approx(2)
+
+
+@pytest.mark.parametrize("kernel", [Polynomial(2), Function(Polynomial(2)), Laplacian(1)])
+def test_no_penalty_gives_the_shortest_coefficients(kernel):
+    x, y = np.array([0, 1, 1, 2, 3, 3]), np.array([1, 0, 2, 5, 3, 4])
+    assert_allclose(kernel_ridge(x, y, kernel, 0).dual_coef, np.linalg.pinv(kernel(x), 1e-12) @ y)
+
+
+@pytest.mark.parametrize(("degree", "lam"), [(5, 1e-9), (3, 1e-14), (8, 1.0)])
+def test_unscaled_polynomials_match_exact_arithmetic(degree, lam):
+    x, y = CARS.X[::2, 0], CARS.y[::2]
+    with mpmath.workdps(80):
+        K = mpmath.matrix([[(1 + int(a * b)) ** degree for b in x] for a in x])
+        exact = K * mpmath.lu_solve(K + len(x) * mpmath.mpf(lam) * mpmath.eye(len(x)), y.tolist())
+    fit = kernel_ridge(x, y, Polynomial(degree), lam)
+    assert_allclose(fit.predict(x), [float(value) for value in exact], rtol=1e-8)
+
+
+def test_a_cubic_in_years():
+    x = np.arange(2000, 2021)
+    fit = kernel_ridge(x, (x - 2010) ** 3, Polynomial(3), 0)
+    assert fit.predict([2021])[0] == pytest.approx(1331, rel=1e-6)
+
+
+def test_offsets_move_only_the_intercept():
+    for kernel in (Linear(), RBF(5) + Linear()):
+        fit = kernel_ridge(CARS.X, CARS.y, kernel, 0.01, intercept=True)
+        moved = kernel_ridge(CARS.X + 1e9, CARS.y + 1e9, kernel, 0.01, intercept=True)
+        assert_allclose(moved.predict(CARS.X + 1e9) - 1e9, fit.fitted, atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("X", "kernel", "lam", "message"),
+    [
+        (CARS.X, RBF(5), 0, "Raise lam"),
+        (CARS.X, RBF(1e4), 0, "Raise lam"),
+        (CARS.X, RBF(5), 1e-16, "Raise lam"),
+        (CARS.X + 1e9, Polynomial(3), 1e-3, "standardize=True"),
+        (CARS.X * 1e40, Polynomial(3), 1e-3, "standardize=True"),
+    ],
+)
+def test_what_floats_cannot_hold_is_refused(X, kernel, lam, message):
+    with pytest.raises(PrecisionError, match=message):
+        kernel_ridge(X, CARS.y, kernel, lam)
+
+
+def test_the_end_of_a_slider_is_clear_of_the_refusal():
+    problem = KernelProblem(CARS.X, CARS.y, RBF(5))
+    assert problem.smallest_lam() < 1e-8
+    assert problem.ridge(problem.smallest_lam()).gap < 1e-6
+
+
+def test_bad_input():
+    with pytest.raises(ValueError, match="not positive semidefinite"):
+        kernel_ridge(*wave(20), Sigmoid(1, 1), 100)
+    with pytest.raises(ValueError, match="lam must be 0 or more"):
+        kernel_ridge(*wave(20), "rbf", -1)
+
+
+def test_cross_validation_along_a_path_equals_refitting():
+    grid = {"kernel": [RBF(5), RBF(20)], "lam": [1, 1e-3, 0], "intercept": True}
+    along = cross_validate(kernel_ridge, CARS.X, CARS.y, 3, **grid)
+    apart = cross_validate(lambda *a, **k: kernel_ridge(*a, **k), CARS.X, CARS.y, 3, **grid)
+    assert_allclose(along.mean, apart.mean)
+    assert np.isinf(along.mean[1, 2])
+
+
+@settings(derandomize=True, deadline=None, database=None, max_examples=150)
+@given(
+    st.lists(st.tuples(*[st.integers(-3, 3)] * 3), min_size=1, max_size=20),
+    st.sampled_from(KERNELS),
+    st.sampled_from([1e-4, 1, 1e6]),
+    st.booleans(),
+)
+def test_coefficients_are_residuals_over_n_lam(table, kernel, lam, intercept):
+    X, y = np.array(table)[:, :2], np.array(table)[:, 2]
+    fit = kernel_ridge(X, y, kernel, lam, intercept=intercept)
+    residuals = y - kernel(X) @ fit.dual_coef - fit.intercept
+    assert_allclose(len(y) * lam * fit.dual_coef, residuals, atol=1e-7)
+    assert_allclose(fit.predict(X), y - residuals, atol=1e-7)
