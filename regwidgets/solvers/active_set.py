@@ -147,8 +147,8 @@ class SignSearch:
                 return w, residual
         # Ridge is least squares with √ν·I stacked under X, and QR does not square its condition.
         stacked = np.vstack([A.T, np.sqrt(nu) * np.eye(k)])
-        Q, R = linalg.qr(stacked, mode="economic", overwrite_a=True, check_finite=False)
-        shift = lapack.dtrtrs(R, mu * signs, trans=True)[0]
+        Q, T = linalg.qr(stacked, mode="economic", overwrite_a=True, check_finite=False)
+        shift = lapack.dtrtrs(T, mu * signs, trans=True)[0]
         explained = self.y @ Q[:m] - shift
         # Here w may be huge, and y − Xw would be too noisy to tell which column should enter.
-        return lapack.dtrtrs(R, explained)[0], self.y - Q[:m] @ explained
+        return lapack.dtrtrs(T, explained)[0], self.y - Q[:m] @ explained

@@ -51,7 +51,7 @@ def as_floats(values: ArrayLike, name: str) -> Array:
     if given.dtype.kind in "mM":
         raise TypeError(f"{name} holds dates or durations. Convert them to numbers, such as days.")
     if np.ma.is_masked(values):
-        cell = _first_cell(name, np.ma.getmaskarray(values))
+        cell = _first_cell(name, np.ma.getmaskarray(np.ma.asarray(values)))
         raise ValueError(f"{cell} is masked. Remove or fill in the missing values first.")
     if given.dtype.kind not in "biuf":
         for index, value in np.ndenumerate(given.astype(object)):

@@ -31,7 +31,7 @@ class LeastSquaresFit(LinearFit):
         basis = linalg.qr(self._row_space.T)[0][:, self.rank :]
         if np.any(self._scale != 1):
             basis = np.linalg.qr(basis / self._scale[:, None])[0]
-        return read_only(basis)
+        return read_only(np.array(basis, dtype=np.float64))
 
 
 def least_squares(

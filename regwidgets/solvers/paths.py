@@ -23,7 +23,7 @@ from regwidgets.solvers.factors import WELL_CONDITIONED
 from regwidgets.solvers.fits import Frozen, LinearFit, describe, read_only
 from regwidgets.solvers.homotopy import follow_path
 from regwidgets.solvers.scaling import Problem, prepare
-from regwidgets.solvers.spectrum import Spectrum, spectrum
+from regwidgets.solvers.spectrum import Spectrum, spectrum, wide_spectrum
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -63,7 +63,7 @@ class Path(Frozen, ABC):
 
     @cached_property
     def spectrum(self) -> Spectrum:
-        return spectrum(self.problem)
+        return wide_spectrum(self.problem) or spectrum(self.problem)
 
     def at(self, lam: float) -> LinearFit:
         """The exact fit at any λ."""
@@ -159,7 +159,8 @@ class LassoPath(Path):
         below = np.searchsorted(-knots, -lams)
         above = np.maximum(below - 1, 0)
         share = (lams - knots[below]) / np.where(below, knots[above] - knots[below], 1.0)
-        return rows[below] + share[:, None] * (rows[above] - rows[below])
+        between: Array = rows[below] + share[:, None] * (rows[above] - rows[below])
+        return between
 
     def _df(self, lams: Array) -> Array:
         counts: Array = (self._weights(lams) != 0).sum(axis=1, dtype=np.float64)
@@ -198,7 +199,7 @@ class ElasticNetPath(Path):
         """At λ = 0: the least-squares fit, and of several the one that the path leads to."""
         problem = self.problem
         if len(self.spectrum.s) < np.count_nonzero(problem.norms) and self.lam_max:
-            w = self._search.solve(np.array([1e-7 * self._span()[1]]))[0]
+            w: Array = self._search.solve(np.array([1e-7 * self._span()[1]]))[0]
             active, rest = w != 0, problem.y - problem.X @ w
             w[active] += spectrum(prepare(problem.X[:, active], rest, False)).shortest()
             if problem.gap(w) <= TOLERANCE:

@@ -46,7 +46,8 @@ class Problem(Frozen):
         kelvins must still count as a copy of degrees Celsius.
         """
         offsets = np.sqrt(len(self.y)) * np.abs(self.scaling.center) / self.scaling.scale
-        return np.minimum(16 * EPS * (1 + offsets / np.where(self.norms, self.norms, np.inf)), 1e-6)
+        shares: Array = 16 * EPS * (1 + offsets / np.where(self.norms, self.norms, np.inf))
+        return np.minimum(shares, 1e-6)
 
     def fit(self, w: Array, gap: float, b: float = 0.0) -> LinearFit:
         """The function `self.X @ w + b`, in the data's own units."""

@@ -59,12 +59,26 @@ def spectrum(problem: Problem) -> Spectrum:
     return Spectrum(s=s, Vt=Vt, z=z)
 
 
+def wide_spectrum(problem: Problem) -> Spectrum | None:
+    """`spectrum` in half the time from XXᵀ, if that is the smaller square and well conditioned."""
+    X = problem.X
+    if not 1 < len(X) < X.shape[1]:
+        return None
+    rank = len(X) - problem.intercept  # centred rows sum to 0
+    squares, U = np.linalg.eigh(X @ X.T)
+    squares, U = squares[::-1][:rank], U[:, ::-1][:, :rank]
+    if squares[-1] <= 1e-5 * squares[0]:
+        return None
+    s = np.sqrt(squares)
+    return Spectrum(s=s, Vt=(U / s).T @ X, z=problem.y @ U)
+
+
 def _svd(A: Array) -> tuple[Array, Array, Array]:
     """The thin SVD. For a wide matrix, factoring Aᵀ = QR first is several times faster."""
     m, d = A.shape
     if d < 2 * m:
         return np.linalg.svd(A, full_matrices=False)
-    reflectors, blocks, _ = lapack.dgeqrt(min(32, m), A.T)
+    reflectors, blocks, _ = lapack.dgeqrt(min(16, m), A.T)
     V = np.zeros((d, m), order="F")
     V[:m], s, Ut = np.linalg.svd(np.triu(reflectors[:m]))
     return Ut.T, s, lapack.dgemqrt(reflectors, blocks, V, overwrite_c=True)[0].T

@@ -135,8 +135,14 @@ def _fold_errors(
 def _path_predictions(solver: Solver) -> Callable[..., Array] | None:
     """A function that predicts for many λ at once, a column for each, if the solver has one."""
     if solver in _PATHS:
-        return lambda X, y, X_test, lams, **kw: _PATHS[solver](X, y, **kw).predict(X_test, lams)
+        return partial(_predict_along, _PATHS[solver])
     return getattr(solver, "path_predictions", None)
+
+
+def _predict_along(
+    make_path: Callable[..., Path], X: Array, y: Array, X_test: Array, lams: Array, **keywords: Any
+) -> Array:
+    return make_path(X, y, **keywords).predict(X_test, lams)
 
 
 def _default_lams(

@@ -1,0 +1,46 @@
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+from sklearn.linear_model import ElasticNet
+
+from regwidgets.solvers.paths import elastic_net_path
+from regwidgets.solvers.sparse import elastic_net
+from tests.solvers.linear_problems import assert_optimal, exact, noisy, powers
+
+
+@pytest.mark.parametrize("shape", [(40, 8), (90, 40), (15, 80)])
+@pytest.mark.parametrize("rho", [0.05, 0.5, 1])
+def test_matches_scikit_learn(shape, rho):
+    X, y = noisy(*shape)
+    model = ElasticNet(0.1 * (1 - rho / 2), l1_ratio=rho / (2 - rho), tol=1e-13, max_iter=10**6)
+    expected = model.fit(X, y).coef_
+    assert_allclose(elastic_net(X, y, 0.1, rho).coef, expected, atol=1e-8)
+    path = elastic_net_path(X, y, rho)
+    assert not path.coefs[0].any()
+    assert path.coefs[1].any()
+    assert_allclose(path.coefs_at([5, 0.1, 0, 0.1])[[1, 3]], [expected] * 2, atol=1e-8)
+    assert np.array_equal(path.at(0.1).coef == 0, expected == 0)
+    for lam in path.lams[::9]:
+        assert_optimal(X, y, path.at(lam), lam, rho)
+
+
+@pytest.mark.parametrize("lam", [0, 1e-9, 0.1])
+def test_copies_share_their_weight(lam):
+    X, y = noisy(20, 3)
+    w = elastic_net(np.tile(X, 2), y, lam, 0.5).coef
+    assert_allclose(w[:3], w[3:], rtol=1e-5)
+
+
+def test_degrees_of_freedom_are_the_divergence_of_the_fit():
+    X, y = noisy(12, 20)
+    base = elastic_net(X, y, 0.2, 0.5).predict(X)
+    moved = [elastic_net(X, y + step, 0.2, 0.5).predict(X) for step in 1e-6 * np.eye(12)]
+    divergence = np.trace(moved - base) / 1e-6
+    assert_allclose(elastic_net_path(X, y, 0.5).df_at([0.2, 0]), [divergence - 1, 11], rtol=1e-6)
+
+
+@pytest.mark.parametrize("lam", [1e-18, 1e-13, 1e-8, 1e-3])
+def test_degree_fifteen(lam):
+    X, y = powers()
+    w = elastic_net(X, y, lam, 0.5).coef
+    assert_allclose(w, exact(X, y, lam, 0.5, w), atol=1e-6 * np.abs(w).max())
