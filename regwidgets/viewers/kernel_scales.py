@@ -13,6 +13,7 @@ from regwidgets.solvers.checks import Array
 HIGHEST_DEGREE = 8
 REACH = 0.6
 _MOST_DIGITS = 80  # in a polynomial kernel's values: the solvers stop at 1e100
+_SPARE_DIGITS = 9
 
 
 def rounded(value: float, digits: int = 2) -> float:
@@ -27,18 +28,29 @@ class Extent:
     blocks: float  # from the mean, along the axes
     width: float  # of the widest column
     square: float  # the mean of x·x
+    offset: float  # the furthest that a column lies from 0, in its own widths
     columns: int
 
     @classmethod
     def of(cls, X: Array) -> Self:
         deviations = (X - X[0]).std(axis=0)
+        widths = np.ptp(X, axis=0)
+        offsets = np.abs(X.mean(axis=0))[widths > 0] / widths[widths > 0]
         return cls(
             float(np.linalg.norm(deviations)) or 1.0,
             float(deviations.sum()) or 1.0,
-            float(np.ptp(X, axis=0).max()) or 1.0,
+            float(widths.max()) or 1.0,
             float(np.vdot(X, X) / len(X)) or 1.0,
+            float(offsets.max(initial=1.0)),
             X.shape[1],
         )
+
+    @property
+    def highest_degree(self) -> int:
+        """Of a polynomial kernel. Far from 0, rounding leaves nothing of the higher powers."""
+        by_size = _MOST_DIGITS / (abs(np.log10(self.square)) + 2)
+        by_offset = _SPARE_DIGITS / max(np.log10(self.offset), 1)
+        return max(1, int(min(HIGHEST_DEGREE, by_size, by_offset)))
 
     def kernels(self, reach: float = REACH) -> dict[str, Kernel]:
         """The six standard kernels by their labels. On a line, RBF spans `reach` of the radius."""
@@ -47,7 +59,7 @@ class Extent:
         return {
             "RBF": RBF(rounded(reach * self.radius)),
             "linear": Linear(),
-            "polynomial": Polynomial(3, rounded(self.square, 1)),
+            "polynomial": Polynomial(min(3, self.highest_degree), rounded(self.square, 1)),
             "Laplacian": Laplacian(rounded(2 * self.blocks)),
             "periodic": Periodic(rounded(0.6 * self.width), rounded(self.columns**0.5)),
             "sigmoid": Sigmoid(rounded(1 / self.square, 1), 0.0),
@@ -57,8 +69,7 @@ class Extent:
         """A slider's stops for one of a plain kernel's own fields, its present value among them."""
         value = getattr(kernel, field)
         if field == "degree":
-            highest = min(HIGHEST_DEGREE, int(_MOST_DIGITS / (abs(np.log10(self.square)) + 2)))
-            return range(1, max(highest, value) + 1)
+            return range(1, max(self.highest_degree, value) + 1)
         if isinstance(kernel, Sigmoid) and field == "c":
             return sorted({*linear_stops(min(-3, value), max(3, value)), value})
         low, high = self._range(kernel, field)

@@ -105,8 +105,8 @@ def test_defaults_give_the_same_picture_in_any_units(viewer, x_unit, y_unit):
 @both
 @pytest.mark.parametrize(
     "data",
-    [(), (STACKLOSS,), (X + 1e9, 1e3 * Y + 1e9), ([0, 1, 2], [5, 5, 5]), ([0, 0], [0, 0])],
-    ids=["default", "columns", "offsets", "constant", "zeros"],
+    [(), (STACKLOSS,), (X + 2000, Y), (X + 1e9, 1e3 * Y + 1e9), ([0, 0], [0, 0]), ([0, 1], [5, 5])],
+    ids=["default", "columns", "years", "offsets", "zeros", "constant"],
 )
 def test_no_slider_reaches_a_refusal(viewer, data):
     w = viewer(*data)
