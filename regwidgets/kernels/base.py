@@ -1,6 +1,7 @@
 """What every kernel can do, and the three ways to make a kernel from others."""
 
 import dataclasses
+import math
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -117,7 +118,9 @@ class Kernel(ABC):
     def __mul__(self, other: "Kernel | float") -> "Kernel":
         if isinstance(other, Kernel):
             return Product(self, other)
-        return Scaled(self, other) if isinstance(other, Real) else NotImplemented
+        if not isinstance(other, Real):
+            return NotImplemented
+        return Scaled(self, other)
 
     __rmul__ = __mul__
 
@@ -280,7 +283,7 @@ class Scaled(Kernel):
         return self.weight * self.kernel._matrix(X, Z)
 
     def _features(self, X: Array) -> Array:
-        return np.multiply(self.weight**0.5, self.kernel._features(X))
+        return math.sqrt(self.weight) * self.kernel._features(X)
 
     def _feature_names(self, names: list[str]) -> list[str]:
         return [times(root(self.weight), name) for name in self.kernel._feature_names(names)]

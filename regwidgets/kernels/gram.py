@@ -58,7 +58,7 @@ def spectrum(K: ArrayLike) -> Spectrum:
     matrix = matrix if linalg.issymmetric(matrix) else (matrix + matrix.T) / 2
     factor = thin_factor(matrix)
     if factor is None:
-        values = linalg.eigvalsh(matrix, check_finite=False)[::-1]
+        values = np.linalg.eigvalsh(matrix)[::-1].astype(float)
     else:
         values = np.zeros(len(matrix))
         values[: factor.shape[1]] = linalg.svdvals(factor.T @ factor, check_finite=False)

@@ -1,5 +1,6 @@
 """A training set's Gram matrix, with the few operations that the kernel solvers ask of it."""
 
+import math
 from collections.abc import Callable
 from functools import cached_property
 from typing import NamedTuple
@@ -54,7 +55,7 @@ class Gram:
             return None
 
         def row(i: int) -> Array:
-            return self.K[i] if self._eager else self._kernel(points[i : i + 1], points)[0]
+            return (self.K[i : i + 1] if self._eager else self._kernel(points[[i]], points)).ravel()
 
         distinct = len(equal_rows(points)[0])  # the rank is at most this
         most = distinct if distinct <= min(n // 3, 1000) else max(n // 10, 50)
@@ -133,7 +134,7 @@ class ThinGram(Gram):
         self._L = L
 
     def shortcut_error(self, v: Array) -> float:
-        return (8 + self._L.shape[1] ** 0.5) * self.rounding(v)
+        return (8 + math.sqrt(self._L.shape[1])) * self.rounding(v)
 
     def times(self, v: Array) -> Array:
         return self.nearly_times(v)

@@ -81,7 +81,7 @@ class KernelFit(Fit):
         if not len(rows.y):
             return np.zeros(at_origin.size)
         # Moved features are the true ones less a constant, which coefficients of sum 0 ignore.
-        return self.dual_coef @ self.kernel.features(rows.points)
+        return np.asarray(self.dual_coef @ self.kernel.features(rows.points))
 
     def predict(self, X: ArrayLike) -> Array:
         new, support = self._rows.place(X), self.support

@@ -43,7 +43,15 @@ class KernelRidgeProblem:
         if width <= min(_FEW_FEATURES, self._n) or (
             width <= _MOST_FEATURES and lam <= 1e3 * self.smallest_lam()
         ):
-            return self._from_features(lam)
+            try:
+                return self._from_features(lam)
+            except PrecisionError:
+                # A large enough λ drowns the features that rounding has lost.
+                if lam <= self.smallest_lam() / 100:
+                    raise
+        return self._from_gram(lam)
+
+    def _from_gram(self, lam: float) -> KernelRidgeFit:
         y, spread = self._rows.y, self._rows.spread
         alpha, miss = np.zeros(self._n), y
         for _ in range(4):  # solve, then solve again for what rounding has left
@@ -115,13 +123,12 @@ class KernelRidgeProblem:
             return None
         A = self._centred_gram()
         A.flat[:: self._n + 1] += self._n * lam
-        factor: Array
         factor, failed = linalg.lapack.dpotrf(A.T, lower=1, overwrite_a=1)
         if failed:
             return None
         self._factors_made += 1
         self._last_factor = lam, factor
-        return factor
+        return np.asarray(factor)
 
     @cached_property
     def _eigen(self) -> tuple[Array, Array, Mask]:

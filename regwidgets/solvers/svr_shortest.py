@@ -80,15 +80,15 @@ def _nearest_to_zero(features: Array, z: Array, low: Array, high: Array) -> Arra
     goal = z @ V
     unclipped = V @ goal
     for _ in range(100):
-        nearest = np.clip(unclipped, low, high)
+        nearest: Array = np.clip(unclipped, low, high)
         miss = goal - nearest @ V
         if miss @ miss <= 1e-26 * (z @ z):
-            return nearest
+            break
         loose = V[(low <= unclipped) & (unclipped <= high)]
         # The small ridge sends the step along any direction in which nothing is loose yet.
         direction = V @ np.linalg.solve(loose.T @ loose + 1e-12 * np.eye(len(goal)), miss)
         unclipped += _best_length(unclipped, direction, z, low, high) * direction
-    return np.clip(unclipped, low, high)
+    return nearest
 
 
 def _best_length(start: Array, direction: Array, z: Array, low: Array, high: Array) -> float:

@@ -92,7 +92,7 @@ class _Stage:
         if len(rows):
             wanted = r[rows] - dual.epsilon * np.sign(guess[rows])
         else:  # no curvature anywhere: borrow that of the nearest corner
-            rows = abs(abs(r) - dual.epsilon).argmin(keepdims=True)
+            rows = abs(abs(r) - dual.epsilon).argmin(0, keepdims=True)
             wanted = self.delta * guess[rows]
         # The others go straight to 0 or ±C. On the free rows δα must equal what is left of r.
         step = guess - alpha

@@ -150,3 +150,23 @@ def test_coefficients_are_residuals_over_n_lam(table, kernel, lam, intercept):
     residuals = y - kernel(X) @ fit.dual_coef - fit.intercept
     assert_allclose(len(y) * lam * fit.dual_coef, residuals, atol=1e-7)
     assert_allclose(fit.predict(X), y - residuals, atol=1e-7)
+
+
+def test_a_large_penalty_drowns_the_features_that_rounding_lost():
+    x, y = np.arange(1947.0, 1963), np.sin(np.arange(16))
+    problem = KernelProblem(x, y, Polynomial(7, 4e6))
+    lam = 100 * problem.smallest_lam()
+    expected = np.linalg.solve(problem.kernel(x) + 16 * lam * np.eye(16), y)
+    assert_allclose(problem.ridge(lam).dual_coef, expected, rtol=1e-6)
+    with pytest.raises(PrecisionError, match="wipes out"):
+        problem.ridge(0)
+
+
+@pytest.mark.parametrize("kernel", [*KERNELS, Linear() * RBF(1), Function(np.inner)])
+@pytest.mark.parametrize("n", [3, 400])
+@pytest.mark.parametrize("lam", [0, 1])
+def test_points_that_are_all_alike_give_a_level(kernel, n, lam):
+    x, y = np.zeros(n), np.arange(n) ** 2 / n**2
+    problem = KernelProblem(x, y, kernel)
+    assert_allclose(problem.ridge(lam, intercept=True).predict([0]), y.mean())
+    assert_allclose(problem.svr(epsilon=0).predict([0]), np.median(y))
