@@ -49,7 +49,7 @@ class BarsPanel:
         ax.set(ylim=(middle + half, middle - half), yticks=[], title="At this λ")
         if self._lends:
             ax.set_title(f"{'The leading ' * int(width > 170)}{len(rows)} of {d:,}")
-        if width < 140 and not hues:  # no room for ticks, and each bar has its number anyway
+        if width < 170:  # no room for more; the path beside it gives the scale
             ax.set_xticks([0])
         ax.spines["left"].set_visible(False)
         stage.pad(ax, left=self._name_width + 6)
