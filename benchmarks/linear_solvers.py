@@ -2,7 +2,7 @@
 
 Run it as `python -m benchmarks.linear_solvers`. Accuracy is the gap, worked out in the same way
 for both libraries. scikit-learn's iterative solvers get the loosest tolerance that brings their
-gap within 1e-8, which is what ours promise.
+gap within 1e-8, which is what ours promise. That takes them a few minutes on the wide data.
 """
 
 import warnings

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from regwidgets.solvers.checks import EPS, LARGEST, Array, as_data, certify, switch
+from regwidgets.solvers.checks import EPS, LARGEST, WORST_FLOOR, Array, as_data, certify, switch
 from regwidgets.solvers.fits import Frozen, LinearFit
 
 REMEDY = "Remove columns that nearly repeat others, lower the degree, or raise the penalty lam."
@@ -76,7 +76,10 @@ class Problem(Frozen):
 
     def certified_fit(self, w: Array, l1: float = 0.0, l2: float = 0.0) -> LinearFit:
         """The fit for w with its gap, or a PrecisionError if w is not the minimum."""
-        return self.fit(w, certify(self.gap(w, l1, l2), self.floor(w), REMEDY))
+        floor = self.floor(w)
+        # The gap is itself a sum over N rows, whose rounding grows like √N.
+        floor = max(floor, min(floor * len(self.y) ** 0.5 / 10, WORST_FLOOR))
+        return self.fit(w, certify(self.gap(w, l1, l2), floor, REMEDY))
 
 
 def prepare(

@@ -157,7 +157,7 @@ def _default_lams(
         make_path(X, y, **fixed, **_values_at(searched, index)).grid(2)
         for index in np.ndindex(*map(len, searched.values()))
     ]
-    return choices("lam", np.geomspace(np.max(ends), np.min(ends), 100))
+    return read_only(np.geomspace(np.max(ends), np.min(ends), 100))
 
 
 def summarise(errors: Array, searched: dict[str, Any], refit: Solver) -> CrossValidation:

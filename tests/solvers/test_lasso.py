@@ -96,3 +96,13 @@ def test_scales_that_differ_by_1e12(lam):
     X *= np.resize([1e-6, 1e6, 1], 9)
     w = lasso(X, y, lam, intercept=False).coef
     assert_allclose(w, exact(X, y, lam, 1, w), rtol=1e-8)
+
+
+def test_degree_fifteen_on_many_repeated_rows():
+    rng = np.random.default_rng(0)
+    x = np.floor(rng.lognormal(0.5, 1.2, size=4000))
+    X = ((x - x.mean()) / x.std())[:, None] ** np.arange(1, 16)
+    y = rng.integers(0, 2, size=4000)
+    path = lasso_path(X, y, standardize=True)
+    errors = [path.at(lam).mse(X, y) for lam in path.lam_max * np.geomspace(1, 1e-10, 21)]
+    assert np.all(np.diff(errors) < 1e-9)
