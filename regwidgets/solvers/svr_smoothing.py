@@ -21,7 +21,7 @@ def approach_from_zero(dual: Dual) -> Array:
     slack = np.sort(abs(dual.y - b) - dual.epsilon)
     slack = slack[slack > 0]
     width = min(dual.spread / 50, slack[len(slack) // 5] if len(slack) else np.inf)
-    delta = max(width / dual.C, float(dual.gram.diagonal.mean()) / 10)
+    delta = max(width / dual.C, float(dual.gram.diagonal.mean()) / 50)
     return approach(dual, np.zeros(len(dual.y)), b, delta)
 
 
