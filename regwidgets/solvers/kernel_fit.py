@@ -85,15 +85,15 @@ class KernelFit(Fit):
 
     def predict(self, X: ArrayLike) -> Array:
         new, support = self._rows.place(X), self.support
-        values = np.full(len(new), self._b)
+        values: Array = np.full(len(new), self._b)
         if len(support):
             points, coef = self._rows.points[support], self.dual_coef[support]
             size = max(1, _BLOCK // len(support))
             for start in range(0, len(new), size):
-                values[start : start + size] += (
-                    self.kernel(new[start : start + size], points) @ coef
-                )
-        return values + self._rows.level
+                block = np.s_[start : start + size]
+                values[block] += self.kernel(new[block], points) @ coef
+        values += self._rows.level
+        return values
 
     def bumps(self, X: ArrayLike, rows: Indices | None = None) -> Array:
         """A column dual_coefᵢ·κ(xᵢ, ·), evaluated on X, for each training row i or those in `rows`.

@@ -114,5 +114,6 @@ def _snapped(features: Array, x: Array, was: Array, low: Array, high: Array, hai
     for wall in (low, high, np.zeros(len(x))):
         near = abs(x - wall) <= np.minimum(hair, (high - low) / 4)
         x[near], loose[near] = wall[near], False
-    x[loose] += np.linalg.lstsq(features[loose].T, (was - x) @ features)[0]
+    # The loose points may span less than all did. What they lack is rounding, and must stay out.
+    x[loose] += np.linalg.lstsq(features[loose].T, (was - x) @ features, rcond=1e-8)[0]
     return np.clip(x, low, high)

@@ -297,3 +297,13 @@ def test_any_start_and_any_order_give_the_one_optimum(table, kernel, d, epsilon,
     assert_same(fit, svr(X, y, kernel, start=start, **options))
     reverse = svr(X[::-1], y[::-1], kernel, **options)
     assert_allclose(reverse.dual_coef[::-1], fit.dual_coef, atol=1e-6 * C)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_point_with_a_feature_of_its_own_leaves_the_shortest_alone(seed):
+    random = np.random.default_rng(seed)
+    X = np.column_stack([random.normal(size=(40, 3)) * [1, 30, 90], np.arange(40) == 7])
+    y = X[:, 0] + X[:, 2]
+    fit = svr(X, y, Linear(), epsilon=0, C=50, start=random.normal(size=40))
+    shortest = np.linalg.pinv(np.column_stack([X, np.ones(40)]).T) @ [1, 0, 1, 0, 0]
+    assert_allclose(fit.dual_coef, shortest, atol=1e-8)
