@@ -20,15 +20,20 @@ def shortest(dual: Dual, found: Candidate) -> tuple[Candidate, bool]:
     """The shortest optimal β, and whether every start would have led to it."""
     width = dual.edge_width(found)
     residuals = dual.y - found.f - found.b
-    edge = (abs(abs(residuals) - dual.epsilon) <= width).nonzero()[0]
+    distances = abs(abs(residuals) - dual.epsilon)
+    edge = (distances <= width).nonzero()[0]
+    # If some point only just counts, or only just does not, rounding decides who is on the edge.
+    clear = bool(
+        np.count_nonzero(distances <= width / 2) == np.count_nonzero(distances <= 3 * width)
+    )
     if not len(edge):
-        return found, True
+        return found, clear
     span = _Span(dual, edge)
     doubt = max(found.noise, found.violation) / span.weakest  # how far rounding could move a βᵢ
     sure = _SURE * float(abs(found.beta).max())
     x, bound = found.beta[edge], dual.bound[edge]
     if span.rank == len(edge) and np.minimum(abs(x), bound - abs(x)).min() > sure:
-        return found, doubt <= sure  # the usual case: nothing to choose or to tidy
+        return found, clear and doubt <= sure  # the usual case: nothing to choose or tidy
 
     either = dual.epsilon <= width  # the two edges are one
     low = -bound * (either | (residuals[edge] < 0))
@@ -46,7 +51,7 @@ def shortest(dual: Dual, found: Candidate) -> tuple[Candidate, bool]:
         tidy = dual.assess(beta)
         lopsided = dual.intercept and abs(beta.sum()) > 1e-13 * abs(beta).sum()
         if dual.good_enough(tidy) and tidy.violation <= 2 * width and not lopsided:
-            return tidy, doubt <= sure
+            return tidy, clear and doubt <= sure
     return found, False
 
 

@@ -307,3 +307,13 @@ def test_a_point_with_a_feature_of_its_own_leaves_the_shortest_alone(seed):
     fit = svr(X, y, Linear(), epsilon=0, C=50, start=random.normal(size=40))
     shortest = np.linalg.pinv(np.column_stack([X, np.ones(40)]).T) @ [1, 0, 1, 0, 0]
     assert_allclose(fit.dual_coef, shortest, atol=1e-8)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_residuals_as_small_as_the_rounding_do_not_make_the_start_matter(seed):
+    random = np.random.default_rng(seed)
+    X = random.normal(size=(150, 2))
+    y = X[:, 0] * X[:, 1] + 1e-8 * random.normal(size=150)
+    problem = KernelProblem(X, y, Polynomial(2))
+    problem.svr(epsilon=0, C=120)
+    assert_same(svr(X, y, Polynomial(2), epsilon=0, C=100), problem.svr(epsilon=0, C=100))
