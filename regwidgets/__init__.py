@@ -22,19 +22,50 @@ _HOMES = {
     "live": "live_viewer",
     "log": "live_viewer",
 }
-_MODULES = ("datasets", "engine", "exercises", "kernels", "losses", "solvers")
 
 if TYPE_CHECKING:
-    pass
+    from regwidgets import datasets, engine, exercises, kernels, losses, solvers
+    from regwidgets.live_viewer import live, log
+    from regwidgets.viewers.constraint_geometry import ConstraintGeometry
+    from regwidgets.viewers.gradient_descent import GradientDescent
+    from regwidgets.viewers.gram_inspector import GramInspector
+    from regwidgets.viewers.kernel_regression import KernelRegression
+    from regwidgets.viewers.least_squares import LeastSquares
+    from regwidgets.viewers.low_rank import LowRank
+    from regwidgets.viewers.polynomial_fit import PolynomialFit
+    from regwidgets.viewers.pseudo_inverse import PseudoInverse
+    from regwidgets.viewers.regularization_path import RegularizationPath
+    from regwidgets.viewers.svr_tube import SVRTube
+
+__all__ = [
+    "ConstraintGeometry",
+    "GradientDescent",
+    "GramInspector",
+    "KernelRegression",
+    "LeastSquares",
+    "LowRank",
+    "PolynomialFit",
+    "PseudoInverse",
+    "RegularizationPath",
+    "SVRTube",
+    "datasets",
+    "engine",
+    "exercises",
+    "kernels",
+    "live",
+    "log",
+    "losses",
+    "solvers",
+]
 
 
 def __getattr__(name: str) -> Any:
-    if name in _MODULES:
-        return import_module(f"regwidgets.{name}")
     if name in _HOMES:
         return getattr(import_module(f"regwidgets.{_HOMES[name]}"), name)
-    raise AttributeError(f"regwidgets has no {name!r}.{suggestion(name, __dir__())}")
+    if name in __all__:
+        return import_module(f"regwidgets.{name}")
+    raise AttributeError(f"regwidgets has no {name!r}.{suggestion(name, __all__)}")
 
 
 def __dir__() -> list[str]:
-    return sorted([*_HOMES, *_MODULES])
+    return __all__
