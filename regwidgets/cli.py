@@ -96,6 +96,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
             f"again:\n    {sys.executable} -m pip install jupyterlab pandas scikit-learn"
         )
     command = lab_command(folder, flags)
-    if os.name == "nt":  # there, exec returns to the prompt and leaves the server running
-        return subprocess.call(command)
-    os.execv(command[0], command)
+    if os.name != "nt":  # there, exec returns to the prompt and leaves the server running
+        os.execv(command[0], command)
+    return subprocess.call(command)

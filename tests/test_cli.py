@@ -9,7 +9,7 @@ from regwidgets import cli
 def launched(monkeypatch):
     """The command that would have replaced this process."""
     command = []
-    monkeypatch.setattr(os, "execv", lambda program, arguments: command.extend(arguments))
+    monkeypatch.setattr(os, "execv", lambda program, arguments: None)
     monkeypatch.setattr(cli.subprocess, "call", command.extend)
     return command
 

@@ -1,0 +1,38 @@
+"""After 5,000 changes, the kernel and the page hold no more than they did after the first 1,000."""
+
+import pytest
+
+CHANGES = """async (root, count) => {
+    const sliders = [...root.querySelectorAll("input[type=range]")].slice(0, 2);
+    for (let i = 0; i < count; i++) {
+        const slider = sliders[Math.floor(i / 25) % sliders.length];
+        slider.value = (i * 37) % (Number(slider.max) + 1);
+        slider.dispatchEvent(new Event("input"));
+        slider.dispatchEvent(new Event("change"));
+        do await new Promise(requestAnimationFrame);
+        while (root.ariaBusy === "true");
+    }
+}"""
+KERNEL_BYTES = "int(open('/proc/self/statm').read().split()[1]) * __import__('mmap').PAGESIZE"
+
+
+@pytest.mark.parametrize("name", ["SVRTube", "RegularizationPath", "LowRank"])
+def test_memory_stays_flat(lab, name):
+    with lab.notebook() as notebook:
+        viewer = notebook.show(f"import regwidgets as rw\nw = rw.{name}()\nw")
+        devtools = notebook.page.context.new_cdp_session(notebook.page)
+
+        def megabytes_after(changes):
+            viewer.root.evaluate(CHANGES, changes)
+            viewer.control("reset").click()
+            viewer.settle()
+            devtools.send("HeapProfiler.collectGarbage")
+            heap = devtools.send("Runtime.getHeapUsage")
+            page = heap["usedSize"] + heap["backingStorageSize"]
+            return notebook.value(KERNEL_BYTES) / 1e6, page / 1e6
+
+        (kernel, page), (kernel_later, page_later) = megabytes_after(1000), megabytes_after(4000)
+        print(f"kernel {kernel:.0f} → {kernel_later:.0f} MB, page {page:.0f} → {page_later:.0f} MB")
+        assert kernel_later - kernel < 15
+        assert page_later - page < 15
+        assert not notebook.errors
