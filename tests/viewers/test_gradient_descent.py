@@ -4,8 +4,7 @@ from numpy.testing import assert_allclose
 
 import regwidgets as rw
 from regwidgets import solvers
-from tests.viewers.gestures import drag
-from tests.viewers.kernel_figures import artist, control, drawn, run, use
+from tests.viewers.driving import artist, control, drag, drawn, run, use
 
 CARS = rw.datasets.cars()
 

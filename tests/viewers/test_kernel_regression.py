@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose
 
 import regwidgets as rw
 from regwidgets.kernels import RBF, Polynomial
-from tests.viewers.kernel_figures import artist, drawn, pointer, use, wave
+from tests.viewers.driving import artist, drawn, pointer, use, wave
 
 X, Y = wave(20)
 KERNEL, LAM = RBF(0.8), 0.01

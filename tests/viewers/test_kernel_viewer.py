@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 import regwidgets as rw
 from regwidgets.engine import Slider
 from regwidgets.kernels import RBF, Laplacian, Linear, Periodic, Polynomial, Sigmoid
-from tests.viewers.kernel_figures import control, drawn, pointer, run, use, wave
+from tests.viewers.driving import control, drawn, pointer, run, use, wave
 
 X, Y = wave()
 STACKLOSS = rw.datasets.stackloss()

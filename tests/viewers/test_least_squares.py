@@ -4,8 +4,7 @@ from numpy.testing import assert_allclose
 
 import regwidgets as rw
 from regwidgets import solvers
-from tests.viewers.gestures import drag
-from tests.viewers.kernel_figures import artist, drawn, run, use
+from tests.viewers.driving import artist, drag, drawn, run, use
 
 CARS, STACKLOSS = rw.datasets.cars(), rw.datasets.stackloss()
 TWO = STACKLOSS.select(*STACKLOSS.feature_names[:2])

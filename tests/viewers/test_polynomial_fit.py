@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose
 
 import regwidgets as rw
 from regwidgets import solvers
-from tests.viewers.kernel_figures import artist
+from tests.viewers.driving import artist
 
 CARS = rw.datasets.cars()
 X, Y = CARS.X[:, 0], CARS.y

@@ -5,8 +5,7 @@ from numpy.testing import assert_allclose
 import regwidgets as rw
 from regwidgets import solvers
 from regwidgets.viewers.strokes import CIRCLE
-from tests.viewers.gestures import drag
-from tests.viewers.kernel_figures import artist, control, drawn, run, use
+from tests.viewers.driving import artist, control, drag, drawn, run, use
 
 _rng = np.random.default_rng(0)
 WIDE = _rng.normal(size=(6, 15)), _rng.normal(size=6)

@@ -10,7 +10,7 @@ from regwidgets.engine import Labels, glyphs
 from regwidgets.engine.scene import Scene
 from regwidgets.engine.theme import Look
 from regwidgets.solvers.equal_error import lams_of_equal_error
-from tests.viewers.kernel_figures import artist, use
+from tests.viewers.driving import artist, use
 
 DIABETES = rw.datasets.diabetes()
 X, Y, NAMES = DIABETES.X, DIABETES.y, list(DIABETES.feature_names)

@@ -5,7 +5,7 @@ from numpy.testing import assert_allclose
 import regwidgets as rw
 from regwidgets import solvers
 from regwidgets.kernels import RBF, Polynomial
-from tests.viewers.kernel_figures import artist, control, drawn, pointer, use, wave
+from tests.viewers.driving import artist, control, drawn, pointer, use, wave
 
 KINDS = ("inside", "on_edge", "outside")
 

@@ -1,13 +1,16 @@
-"""What the tests of the kernel fit viewers share: reading a figure, and acting as the browser."""
+"""What the tests of viewers share: reading a figure, and acting as the browser."""
 
 import numpy as np
 
 import regwidgets as rw
 
 
+def axes(figure, panel):
+    return next(ax for ax in figure.axes if ax.get_label() == panel)
+
+
 def artist(figure, panel, gid):
-    ax = next(ax for ax in figure.axes if ax.get_label() == panel)
-    return next(child for child in ax.get_children() if child.get_gid() == gid)
+    return next(child for child in axes(figure, panel).get_children() if child.get_gid() == gid)
 
 
 def drawn(figure, panel, gid):
@@ -25,13 +28,17 @@ def use(w, name, value):
     assert w._server._set(name, value, True, w._look) is None
 
 
-def pointer(w, x, y, index=0, start=None):
-    """A gesture's value, for a pointer at (x, y) of the fit's panel that was pressed at `start`."""
-    figure = w._scene(w._values, w._look).stage.figure
-    to_pixels = next(ax for ax in figure.axes if ax.get_label() == "fit").transData.transform
+def pointer(w, x, y, index=0, start=None, panel="fit"):
+    """A gesture's value, for a pointer at (x, y) of a panel that was pressed at `start`."""
+    to_pixels = axes(w._scene(w._values, w._look).stage.figure, panel).transData.transform
     at = to_pixels((x, y))
     dx, dy = at - to_pixels(start or (x, y))
     return {"x": at[0], "y": at[1], "dx": dx, "dy": dy, "index": index, "stroke": object()}
+
+
+def drag(w, name, panel, to, index=0, by=(0, 0)):
+    """End the gesture `name` at the data point `to`, having moved `by` pixels."""
+    use(w, name, pointer(w, *to, index, panel=panel) | {"dx": by[0], "dy": by[1]})
 
 
 def run(code, **names):
