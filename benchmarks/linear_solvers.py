@@ -15,7 +15,8 @@ from sklearn.exceptions import ConvergenceWarning
 
 from benchmarks.timing import duration, print_table, seconds
 from regwidgets import datasets, solvers
-from regwidgets.solvers.checks import TOLERANCE, Array
+from regwidgets.arrays import Array
+from regwidgets.solvers.proof import TOLERANCE
 from regwidgets.solvers.scaling import prepare
 from regwidgets.solvers.validation import split_rows
 

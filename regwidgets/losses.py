@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from regwidgets.solvers.checks import Array, as_floats, nonnegative, positive
+from regwidgets.arrays import Array, as_floats, nonnegative, positive
 
 __all__ = ["absolute", "epsilon_insensitive", "huber", "squared"]
 

@@ -11,16 +11,18 @@ import regwidgets
 
 PACKAGE = Path(regwidgets.__file__).parent
 BASE = {"text", "files", "__version__", "numpy"}
-NUMERICS = BASE | {"solvers", "kernels", "losses", "scipy"}
+ARRAYS = BASE | {"arrays", "scipy"}
+NUMERICS = ARRAYS | {"solvers", "kernels", "losses"}
 DATA = BASE | {"data", "datasets", "narwhals", "PIL"}
 ENGINE = BASE | {"engine", "anywidget", "ipywidgets", "traitlets", "matplotlib", "PIL", "IPython"}
 VIEWERS = NUMERICS | DATA | ENGINE | {"viewers"}
 MAY_IMPORT = {
     "text": set(),
     "files": set(),
+    "arrays": BASE,
+    "losses": ARRAYS,
+    "kernels": ARRAYS | {"kernels"},
     "solvers": NUMERICS,
-    "kernels": NUMERICS,
-    "losses": NUMERICS,
     "data": DATA,
     "datasets": DATA,
     "engine": ENGINE,

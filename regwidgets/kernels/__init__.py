@@ -1,7 +1,5 @@
 """Kernels κ(x, x′) as small values that add and multiply, and what their Gram matrices tell."""
 
-# Kernels use the solvers' input checks, and solvers use kernels. This order loads from either end.
-import regwidgets.solvers  # noqa: F401
 from regwidgets.kernels.base import Kernel, Product, Scaled, Sum
 from regwidgets.kernels.functions import Function, as_kernel
 from regwidgets.kernels.gram import Spectrum, Verdict, check_semidefinite, spectrum

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from regwidgets.solvers.checks import Array, as_matrix, positive
+from regwidgets.arrays import Array, as_matrix, positive
 from regwidgets.text import count, number, suggestion
 
 MAX_FEATURE_CELLS = 50_000_000

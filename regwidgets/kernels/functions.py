@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from regwidgets.arrays import Array
 from regwidgets.kernels.base import Kernel
 from regwidgets.kernels.standard import NAMED
-from regwidgets.solvers.checks import Array
 from regwidgets.text import suggestion
 
 KernelLike = Kernel | str | Callable[..., Any]

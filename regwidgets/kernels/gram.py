@@ -7,8 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import linalg
 
-from regwidgets.solvers.checks import EPS, Array, as_matrix
-from regwidgets.solvers.decomposition import rank_threshold
+from regwidgets.arrays import EPS, Array, as_matrix, rank_threshold
 
 
 @dataclass(frozen=True, eq=False)

@@ -10,8 +10,8 @@ from typing import Literal
 
 import numpy as np
 
+from regwidgets.arrays import Array, nonnegative, positive, real, whole
 from regwidgets.kernels.base import Kernel, root, times
-from regwidgets.solvers.checks import Array, nonnegative, positive, real, whole
 from regwidgets.text import number, superscript
 
 MAX_DEGREE = 100

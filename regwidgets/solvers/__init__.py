@@ -1,6 +1,5 @@
 """Arrays in, frozen results out. Each fit carries `gap`, the proof that it is the optimum."""
 
-from regwidgets.solvers.checks import PrecisionError
 from regwidgets.solvers.closed_form import least_squares, ridge
 from regwidgets.solvers.constraint import ConstrainedFit, constrained
 from regwidgets.solvers.decomposition import pinv, svd
@@ -12,6 +11,7 @@ from regwidgets.solvers.kernel_problem import KernelProblem, kernel_ridge, svr
 from regwidgets.solvers.leave_one_out import ridge_leave_one_out
 from regwidgets.solvers.paths import elastic_net_path, lasso_path, ridge_path
 from regwidgets.solvers.polynomials import polynomial
+from regwidgets.solvers.proof import PrecisionError
 from regwidgets.solvers.robust import epsilon_insensitive, huber, least_absolute
 from regwidgets.solvers.sparse import elastic_net, lasso
 from regwidgets.solvers.truncation import Truncations

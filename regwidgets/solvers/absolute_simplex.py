@@ -8,7 +8,7 @@ row (Barrodale and Roberts, 1973). A general solver spends longer on setting the
 
 import numpy as np
 
-from regwidgets.solvers.checks import Array, Indices
+from regwidgets.arrays import Array, Indices
 
 _TIE_BREAK = 1e-150
 _SLACK = 1e-11

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import ArrayLike
 
-from regwidgets.solvers.checks import Array, Indices
+from regwidgets.arrays import Array, Indices
 
 SMALLEST_P = 0.25
 

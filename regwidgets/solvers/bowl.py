@@ -11,8 +11,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from regwidgets.arrays import EPS, Array, Indices
 from regwidgets.solvers.balls import LONG, SHORT, Ball, round_trip
-from regwidgets.solvers.checks import EPS, Array, Indices
 from regwidgets.solvers.scaling import Problem, column_norms
 from regwidgets.solvers.spectrum import spectrum
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import linalg
 
-from regwidgets.solvers.checks import EPS, Array, nonnegative
+from regwidgets.arrays import EPS, Array, nonnegative
 from regwidgets.solvers.factors import cholesky, solve_factored
 from regwidgets.solvers.fits import LinearFit, read_only
 from regwidgets.solvers.scaling import Problem, prepare

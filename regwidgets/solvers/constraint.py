@@ -6,10 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from regwidgets.arrays import Array, fraction, nonnegative, real
 from regwidgets.solvers.balls import SMALLEST_P, Ball, ElasticBall, NormBall
 from regwidgets.solvers.bowl import Bowl
-from regwidgets.solvers.checks import Array, certify, fraction, nonnegative, real
 from regwidgets.solvers.fits import LinearFit
+from regwidgets.solvers.proof import certify
 from regwidgets.solvers.scaling import Problem, prepare
 from regwidgets.solvers.sparse import elastic_net
 from regwidgets.text import count

@@ -1,17 +1,12 @@
-"""The singular value decomposition, the pseudo-inverse, and the one rule for rank."""
+"""The singular value decomposition and the pseudo-inverse."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from regwidgets.solvers.checks import EPS, Array, as_matrix, whole
+from regwidgets.arrays import Array, as_matrix, rank_threshold, whole
 from regwidgets.solvers.fits import Frozen, describe
-
-
-def rank_threshold(largest: float, shape: tuple[int, ...]) -> float:
-    """The size up to which a singular value is rounding error: max(m, n)·eps·σ₁."""
-    return max(shape) * EPS * float(largest)
 
 
 def numerical_rank(s: Array, shape: tuple[int, ...]) -> int:

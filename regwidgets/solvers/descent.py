@@ -6,16 +6,10 @@ from math import copysign
 import numpy as np
 from numpy.typing import ArrayLike
 
-from regwidgets.solvers.checks import (
-    TOLERANCE,
-    Array,
-    PrecisionError,
-    nonnegative,
-    positive,
-    whole,
-)
+from regwidgets.arrays import Array, nonnegative, positive, whole
 from regwidgets.solvers.fits import LinearFit
 from regwidgets.solvers.landscape import Landscape
+from regwidgets.solvers.proof import TOLERANCE, PrecisionError
 from regwidgets.text import count, number
 
 MOST_STEPS = 100_000

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import ArrayLike
 
-from regwidgets.solvers.checks import LARGEST, Array
+from regwidgets.arrays import LARGEST, Array
 from regwidgets.solvers.factors import compress
 from regwidgets.solvers.paths import Path
 

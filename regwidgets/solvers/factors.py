@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.linalg import lapack
 
-from regwidgets.solvers.checks import Array
+from regwidgets.arrays import Array
 
 WELL_CONDITIONED = 1e-6  # a least eigenvalue, at unit diagonal, that still leaves ten digits
 

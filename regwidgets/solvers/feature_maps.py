@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from regwidgets.solvers.checks import Array, as_data, as_features, nonnegative
+from regwidgets.arrays import Array, as_data, as_features, nonnegative
 from regwidgets.solvers.closed_form import ridge
 from regwidgets.solvers.fits import Fit, LinearFit
 from regwidgets.solvers.paths import Path, lasso_path, ridge_path

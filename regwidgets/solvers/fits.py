@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from regwidgets.solvers.checks import Array, as_features, as_target, require_same_order
+from regwidgets.arrays import Array, as_features, as_target, require_same_order
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

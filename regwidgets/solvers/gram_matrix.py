@@ -8,9 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy.linalg import blas, lapack
 
+from regwidgets.arrays import EPS, Array, Indices
 from regwidgets.kernels.base import Kernel
 from regwidgets.kernels.gram import check_semidefinite, pivoted_cholesky
-from regwidgets.solvers.checks import EPS, TOLERANCE, Array, Indices, PrecisionError
+from regwidgets.solvers.proof import TOLERANCE, PrecisionError
 from regwidgets.text import number
 
 LARGE = 300  # rows; with fewer, any shortcut around the whole matrix costs more than it saves

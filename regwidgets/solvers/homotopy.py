@@ -10,9 +10,9 @@ import numpy as np
 from scipy import linalg
 from scipy.linalg import lapack
 
-from regwidgets.solvers.checks import EPS, Array, PrecisionError
-from regwidgets.solvers.decomposition import rank_threshold
+from regwidgets.arrays import EPS, Array, rank_threshold
 from regwidgets.solvers.factors import compress_quickly
+from regwidgets.solvers.proof import PrecisionError
 from regwidgets.solvers.scaling import REMEDY, Problem
 
 TIE = 1e-12  # events within this share of μ happen together

@@ -8,7 +8,7 @@ from bisect import bisect_left
 
 import numpy as np
 
-from regwidgets.solvers.checks import Array
+from regwidgets.arrays import Array
 
 # With too few rows within δ the loss is flat in some direction. This much curvature sends the step
 # that way, and the line search then finds its length.

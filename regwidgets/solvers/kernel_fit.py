@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from regwidgets.arrays import Array, Indices, as_features
 from regwidgets.kernels.base import Kernel
-from regwidgets.solvers.checks import Array, Indices, as_features
 from regwidgets.solvers.fits import Fit, Frozen, LinearFit
 
 CLEAR_FLOOR = 1e-6  # a rounding floor well clear of the one at which a fit is refused

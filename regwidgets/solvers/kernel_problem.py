@@ -5,23 +5,15 @@ from contextlib import suppress
 import numpy as np
 from numpy.typing import ArrayLike
 
+from regwidgets.arrays import LARGEST, Array, as_data, as_floats, nonnegative, positive, switch
 from regwidgets.kernels.base import Kernel, Scaled, Sum
 from regwidgets.kernels.functions import KernelLike, as_kernel
 from regwidgets.kernels.standard import RBF, Laplacian, Linear, Periodic, Polynomial
-from regwidgets.solvers.checks import (
-    LARGEST,
-    Array,
-    PrecisionError,
-    as_data,
-    as_floats,
-    nonnegative,
-    positive,
-    switch,
-)
 from regwidgets.solvers.kernel_fit import KernelRidgeFit, Rows, SVRFit
 from regwidgets.solvers.kernel_ridge_problem import KernelRidgeProblem
+from regwidgets.solvers.proof import PrecisionError
 from regwidgets.solvers.scaling import scale_columns
-from regwidgets.solvers.svr_problem import SVRProblem
+from regwidgets.solvers.support_vectors.problem import SVRProblem
 
 MAX_ROWS = 10_000
 

@@ -9,12 +9,12 @@ from functools import cached_property, partial
 import numpy as np
 from scipy import linalg
 
+from regwidgets.arrays import EPS, LARGEST, Array, rank_threshold
 from regwidgets.kernels.base import Kernel
 from regwidgets.kernels.standard import RBF, Laplacian
-from regwidgets.solvers.checks import EPS, LARGEST, TOLERANCE, Array, PrecisionError, certify
-from regwidgets.solvers.decomposition import rank_threshold
 from regwidgets.solvers.gram_matrix import Gram, equal_rows
 from regwidgets.solvers.kernel_fit import CLEAR_FLOOR, KernelRidgeFit, Mask, Rows
+from regwidgets.solvers.proof import TOLERANCE, PrecisionError, certify
 from regwidgets.solvers.scaling import Problem, prepare, scale_columns
 from regwidgets.solvers.spectrum import Spectrum, spectrum
 

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from regwidgets.solvers.checks import Array, Indices, as_floats
+from regwidgets.arrays import Array, Indices, as_floats
 from regwidgets.solvers.decomposition import svd
 from regwidgets.solvers.fits import LinearFit
 from regwidgets.solvers.scaling import column_norms, prepare

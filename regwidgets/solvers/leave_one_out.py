@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from regwidgets.solvers.checks import Array, as_data
+from regwidgets.arrays import Array, as_data
 from regwidgets.solvers.closed_form import ridge
 from regwidgets.solvers.paths import ridge_path
 from regwidgets.solvers.validation import CrossValidation, choices, require_two_rows, summarise

@@ -8,21 +8,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from regwidgets.solvers.active_set import SignSearch
-from regwidgets.solvers.checks import (
-    TOLERANCE,
-    Array,
-    as_features,
-    as_penalties,
-    fraction,
-    nonnegative,
-    whole,
-)
+from regwidgets.arrays import Array, as_features, as_penalties, fraction, nonnegative, whole
 from regwidgets.solvers.closed_form import ridge_by_svd
 from regwidgets.solvers.factors import WELL_CONDITIONED
 from regwidgets.solvers.fits import Frozen, LinearFit, describe, read_only
 from regwidgets.solvers.homotopy import follow_path
+from regwidgets.solvers.proof import TOLERANCE
 from regwidgets.solvers.scaling import Problem, prepare
+from regwidgets.solvers.sign_search import SignSearch
 from regwidgets.solvers.spectrum import Spectrum, spectrum, wide_spectrum
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regwidgets.solvers.checks import EPS, Array
+from regwidgets.arrays import EPS, Array
 
 
 @dataclass(frozen=True, eq=False)

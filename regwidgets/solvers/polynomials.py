@@ -7,22 +7,21 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 from scipy import linalg
 
-from regwidgets.solvers.checks import (
+from regwidgets.arrays import (
     EPS,
     LARGEST,
-    WORST_FLOOR,
     Array,
-    PrecisionError,
     as_data,
     as_features,
     nonnegative,
+    rank_threshold,
     switch,
     whole,
 )
-from regwidgets.solvers.decomposition import rank_threshold
 from regwidgets.solvers.feature_maps import PATHS, CurveFit, as_penalty
 from regwidgets.solvers.paths import Path
 from regwidgets.solvers.polynomial_basis import Basis, newton_basis
+from regwidgets.solvers.proof import WORST_FLOOR, PrecisionError
 from regwidgets.solvers.scaling import Problem, prepare, scale_columns
 from regwidgets.solvers.validation import split_rows
 from regwidgets.text import superscript

@@ -5,10 +5,11 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
+from regwidgets.arrays import EPS, Array, as_data, nonnegative, positive
 from regwidgets.solvers.absolute_simplex import optimal_vertex
-from regwidgets.solvers.checks import EPS, Array, as_data, certify, nonnegative, positive
 from regwidgets.solvers.fits import LinearFit
 from regwidgets.solvers.huber_newton import huber_minimum
+from regwidgets.solvers.proof import certify
 from regwidgets.solvers.scaling import prepare
 from regwidgets.solvers.spectrum import spectrum
 

@@ -6,8 +6,9 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from regwidgets.solvers.checks import EPS, LARGEST, WORST_FLOOR, Array, as_data, certify, switch
+from regwidgets.arrays import EPS, LARGEST, Array, as_data, switch
 from regwidgets.solvers.fits import Frozen, LinearFit
+from regwidgets.solvers.proof import WORST_FLOOR, certify
 
 REMEDY = "Remove columns that nearly repeat others, lower the degree, or raise the penalty lam."
 

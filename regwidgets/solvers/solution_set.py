@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from regwidgets.solvers.checks import Array
+from regwidgets.arrays import Array
 from regwidgets.solvers.fits import LinearFit
 from regwidgets.solvers.paths import Path
 

@@ -2,7 +2,7 @@
 
 from numpy.typing import ArrayLike
 
-from regwidgets.solvers.checks import fraction, nonnegative
+from regwidgets.arrays import fraction, nonnegative
 from regwidgets.solvers.closed_form import ridge
 from regwidgets.solvers.fits import LinearFit
 from regwidgets.solvers.homotopy import follow_path

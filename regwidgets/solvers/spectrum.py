@@ -6,8 +6,7 @@ import numpy as np
 from scipy import linalg
 from scipy.linalg import lapack
 
-from regwidgets.solvers.checks import Array
-from regwidgets.solvers.decomposition import rank_threshold
+from regwidgets.arrays import Array, rank_threshold
 from regwidgets.solvers.factors import compress
 from regwidgets.solvers.fits import Frozen
 from regwidgets.solvers.scaling import Problem, column_norms

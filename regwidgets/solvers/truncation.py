@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 from scipy.linalg import norm
 
-from regwidgets.solvers.checks import Array
+from regwidgets.arrays import Array
 from regwidgets.solvers.decomposition import svd
 
 _DENSE_UP_TO = 48  # rows or columns; beyond this, Lanczos finds σ₁ sooner than a whole SVD

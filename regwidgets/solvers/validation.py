@@ -9,10 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from regwidgets.solvers.checks import Array, Indices, PrecisionError, as_data, as_penalties, whole
+from regwidgets.arrays import Array, Indices, as_data, as_penalties, whole
 from regwidgets.solvers.closed_form import ridge
 from regwidgets.solvers.fits import Frozen, describe, read_only
 from regwidgets.solvers.paths import Path, elastic_net_path, lasso_path, ridge_path
+from regwidgets.solvers.proof import PrecisionError
 from regwidgets.solvers.sparse import elastic_net, lasso
 
 Solver = Callable[..., Any]

@@ -7,9 +7,9 @@ other point of the ball. That is a convex set: a wedge behind a corner, but a ra
 
 import numpy as np
 
+from regwidgets.arrays import Array
 from regwidgets.solvers.balls import Ball
 from regwidgets.solvers.bowl import Bowl
-from regwidgets.solvers.checks import Array
 
 _SQUARE = np.array([(1.0, 0), (0, 1), (-1, 0), (0, -1)])
 

@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
-from regwidgets.solvers.checks import PrecisionError, certify
 from regwidgets.solvers.closed_form import least_squares, ridge
 from regwidgets.solvers.paths import ridge_path
+from regwidgets.solvers.proof import PrecisionError, certify
 from regwidgets.solvers.sparse import elastic_net, lasso
 
 Y = [1.0, 2.0, 4.0]

@@ -4,9 +4,9 @@ from numpy.testing import assert_allclose
 from sklearn.linear_model import Ridge
 from statsmodels.datasets import longley
 
-from regwidgets.solvers.checks import PrecisionError
 from regwidgets.solvers.closed_form import least_squares, ridge
 from regwidgets.solvers.paths import ridge_path
+from regwidgets.solvers.proof import PrecisionError
 from tests.solvers.linear_problems import exact, noisy, powers
 
 

@@ -8,10 +8,10 @@ from sklearn.linear_model import Lasso
 
 from regwidgets import datasets
 from regwidgets.solvers import descent
-from regwidgets.solvers.checks import PrecisionError
 from regwidgets.solvers.closed_form import least_squares
 from regwidgets.solvers.descent import coordinate_descent, gradient_descent
 from regwidgets.solvers.landscape import Landscape
+from regwidgets.solvers.proof import PrecisionError
 from regwidgets.solvers.sparse import lasso
 
 _rng = np.random.default_rng(0)

@@ -8,9 +8,9 @@ from sklearn.kernel_ridge import KernelRidge
 
 from regwidgets import datasets
 from regwidgets.kernels import RBF, Function, Laplacian, Linear, Periodic, Polynomial, Sigmoid
-from regwidgets.solvers.checks import PrecisionError
 from regwidgets.solvers.closed_form import ridge
 from regwidgets.solvers.kernel_problem import KernelProblem, kernel_ridge
+from regwidgets.solvers.proof import PrecisionError
 from regwidgets.solvers.validation import cross_validate
 
 KERNELS = [Linear(), Polynomial(3), RBF(0.7), Laplacian(1), Periodic(2.5), RBF(1) + Linear()]

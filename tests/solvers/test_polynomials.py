@@ -9,8 +9,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
 from regwidgets import datasets
-from regwidgets.solvers.checks import PrecisionError
 from regwidgets.solvers.polynomials import Polynomials, degree_errors, polynomial
+from regwidgets.solvers.proof import PrecisionError
 from regwidgets.solvers.validation import cross_validate
 
 CARS = datasets.cars()

@@ -11,8 +11,8 @@ from sklearn.linear_model import HuberRegressor
 
 from regwidgets import datasets, losses
 from regwidgets.solvers import robust
-from regwidgets.solvers.checks import PrecisionError
 from regwidgets.solvers.closed_form import least_squares
+from regwidgets.solvers.proof import PrecisionError
 from regwidgets.solvers.robust import epsilon_insensitive, huber, least_absolute
 
 SOLVERS = [least_absolute, partial(huber, delta=0.5), partial(epsilon_insensitive, epsilon=0.25)]

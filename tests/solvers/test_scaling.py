@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from regwidgets.solvers.checks import PrecisionError
 from regwidgets.solvers.closed_form import least_squares, ridge
+from regwidgets.solvers.proof import PrecisionError
 from regwidgets.solvers.scaling import prepare
 from regwidgets.solvers.sparse import elastic_net, lasso
 from tests.solvers.linear_problems import noisy

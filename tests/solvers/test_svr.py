@@ -9,10 +9,11 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.svm import SVR
 
 from regwidgets import datasets
+from regwidgets.arrays import EPS
 from regwidgets.kernels import RBF, Laplacian, Linear, Periodic, Polynomial, Sigmoid
-from regwidgets.solvers import svr_solver
-from regwidgets.solvers.checks import EPS, PrecisionError
 from regwidgets.solvers.kernel_problem import KernelProblem, svr
+from regwidgets.solvers.proof import PrecisionError
+from regwidgets.solvers.support_vectors import solver as svr_solver
 
 KERNELS = [Linear(), Polynomial(3), RBF(0.7), Laplacian(1), Periodic(2.5), RBF(1) + Linear()]
 CARS = datasets.cars()

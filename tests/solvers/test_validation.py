@@ -8,9 +8,9 @@ from sklearn.preprocessing import StandardScaler
 
 from regwidgets import solvers
 from regwidgets.kernels import RBF
-from regwidgets.solvers.checks import PrecisionError
 from regwidgets.solvers.closed_form import least_squares, ridge
 from regwidgets.solvers.leave_one_out import ridge_leave_one_out
+from regwidgets.solvers.proof import PrecisionError
 from regwidgets.solvers.sparse import elastic_net, lasso
 from regwidgets.solvers.validation import cross_validate, split_rows
 from tests.solvers.linear_problems import noisy

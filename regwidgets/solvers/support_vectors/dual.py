@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regwidgets.solvers.checks import EPS, TOLERANCE, Array, Indices
+from regwidgets.arrays import EPS, Array, Indices
 from regwidgets.solvers.gram_matrix import Gram
+from regwidgets.solvers.proof import TOLERANCE
 
 
 class Candidate(NamedTuple):

@@ -9,8 +9,8 @@ from bisect import bisect_left
 import numpy as np
 from scipy.linalg import lapack
 
-from regwidgets.solvers.checks import Array, Indices
-from regwidgets.solvers.svr_dual import Candidate, Dual
+from regwidgets.arrays import Array, Indices
+from regwidgets.solvers.support_vectors.dual import Candidate, Dual
 
 _DEPENDENT = 2e-13  # a φ(x) is a mix of others if they explain all but this share of κ(x, x)
 _SURE = 1e-6  # β counts as determined if rounding moves it by less than this share

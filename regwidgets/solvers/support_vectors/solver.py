@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from regwidgets.solvers.checks import TOLERANCE, Array
-from regwidgets.solvers.svr_active_set import descend
-from regwidgets.solvers.svr_dual import Candidate, Dual
-from regwidgets.solvers.svr_shortest import shortest
-from regwidgets.solvers.svr_smoothing import approach, approach_from_zero
+from regwidgets.arrays import Array
+from regwidgets.solvers.proof import TOLERANCE
+from regwidgets.solvers.support_vectors.active_set import descend
+from regwidgets.solvers.support_vectors.dual import Candidate, Dual
+from regwidgets.solvers.support_vectors.shortest import shortest
+from regwidgets.solvers.support_vectors.smoothing import approach, approach_from_zero
 
 _WARM_ROUNDS = 40
 _COLD_ROUNDS = 10_000

@@ -7,8 +7,8 @@ Each stage anchors at the last answer and sharpens the corners: the proximal poi
 
 import numpy as np
 
-from regwidgets.solvers.checks import EPS, Array
-from regwidgets.solvers.svr_dual import Dual
+from regwidgets.arrays import EPS, Array
+from regwidgets.solvers.support_vectors.dual import Dual
 
 _MOST_STAGES = 60
 _MOST_STEPS = 60  # in one stage

@@ -13,13 +13,14 @@ from numpy.typing import NDArray
 from scipy import linalg
 from scipy.linalg import lapack
 
-from regwidgets.solvers.checks import EPS, Array, Indices, PrecisionError
+from regwidgets.arrays import EPS, Array, Indices
 from regwidgets.solvers.factors import (
     WELL_CONDITIONED,
     cholesky,
     compress_quickly,
     solve_factored,
 )
+from regwidgets.solvers.proof import PrecisionError
 from regwidgets.solvers.scaling import REMEDY, Problem
 
 BOLD_ROUNDS = 12

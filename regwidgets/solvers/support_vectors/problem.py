@@ -7,12 +7,13 @@ from functools import partial
 
 import numpy as np
 
+from regwidgets.arrays import Array
 from regwidgets.kernels.base import Kernel
-from regwidgets.solvers.checks import Array, certify
 from regwidgets.solvers.gram_matrix import Gram, equal_rows
 from regwidgets.solvers.kernel_fit import CLEAR_FLOOR, Rows, SVRFit
-from regwidgets.solvers.svr_dual import Dual
-from regwidgets.solvers.svr_solver import solve
+from regwidgets.solvers.proof import certify
+from regwidgets.solvers.support_vectors.dual import Dual
+from regwidgets.solvers.support_vectors.solver import solve
 
 REMEDY = "Rescale x or pass standardize=True, or else lower C (raise lam)."
 _REMEMBERED = 64

@@ -8,9 +8,9 @@ in every round, and once the right points are free, one round lands on the optim
 
 import numpy as np
 
-from regwidgets.solvers.checks import Array, Indices
+from regwidgets.arrays import Array, Indices
 from regwidgets.solvers.gram_matrix import LARGE, InverseRoot, ThinGram
-from regwidgets.solvers.svr_dual import Candidate, Dual
+from regwidgets.solvers.support_vectors.dual import Candidate, Dual
 
 _MOST_PINS = 200  # in one round; each makes the next dearer
 _PATIENCE = 12  # rounds spent on rounding error, once the answer is good enough
