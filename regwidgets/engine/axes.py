@@ -74,7 +74,8 @@ def choose_ticks(axis: Axis, length: float) -> None:
         widest = max(map(len, PlainNumbers().format_ticks(locator.tick_values(low, high))))
         spacing = max(56, 8.5 * widest + 22) if across else 42
         bins = int(np.clip(length / spacing, 1, 8))
-        axis.set_major_locator(ticker.MaxNLocator(bins, steps=[1, 2, 5, 10], min_n_ticks=2))
+        fewest = 1 if across and length < 1.5 * spacing else 2
+        axis.set_major_locator(ticker.MaxNLocator(bins, steps=[1, 2, 5, 10], min_n_ticks=fewest))
     elif type(locator) is ticker.LogLocator:
         most = max(2, int(length / (58 if across else 34)))
         first, last = math.ceil(math.log10(low) - 1e-9), math.floor(math.log10(high) + 1e-9)

@@ -70,14 +70,14 @@ class Heatmap(AxesImage):
         if self._shrunk[0] is not values or self._shrunk[1] != room:
             small = values
             for axis, size in enumerate(room):
-                small = _average_down(small, axis, max(1, round(size)))
+                small = average_down(small, axis, max(1, round(size)))
             self._shrunk = (values, room, small)
         values = self._shrunk[2]
         levels = np.minimum(self._unit(values) * 256, 255).astype(np.uint8)
         return values.shape[:2], {"pixels": levels.tobytes(), "channels": 1 + 2 * (values.ndim > 2)}
 
 
-def _average_down(values: Floats, axis: int, size: int) -> Floats:
+def average_down(values: Floats, axis: int, size: int) -> Floats:
     """At most twice `size` cells along `axis`; the browser smooths away the rest."""
     if values.shape[axis] <= 2 * size:
         return values

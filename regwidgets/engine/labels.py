@@ -17,7 +17,7 @@ from numpy.typing import ArrayLike, NDArray
 from regwidgets.engine import glyphs, theme
 from regwidgets.engine.recorder import Recorder, colors, floats, shapes
 
-_NUMBER = re.compile(r"[-−+0-9.e]+")
+_DIGIT_OR_WORDS = re.compile(r"[0-9]|[^0-9]+")
 _HALO = 4.0
 _ALIGN = {"left": 0.0, "center": 0.5, "right": 1.0}
 
@@ -109,13 +109,13 @@ def _pieces(text: str, size: float, weight: str) -> tuple[list[tuple[str, float]
 
     Numbers are put together from their digits, since they are new in every frame.
     """
-    if not _NUMBER.fullmatch(text):
+    if not glyphs.has_glyphs(text):
         return [(text, 0.0)], glyphs.width(text, size, weight)
     zeros = glyphs.width("00", size, weight)
     pieces, shift = [], 0.0
-    for character in text:
-        pieces.append((character, shift))
-        shift += glyphs.width(f"0{character}0", size, weight) - zeros
+    for piece in _DIGIT_OR_WORDS.findall(text) or [""]:
+        pieces.append((piece, shift))
+        shift += glyphs.width(f"0{piece}0", size, weight) - zeros
     return pieces, shift
 
 

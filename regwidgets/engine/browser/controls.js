@@ -57,7 +57,9 @@ const MAKERS = {
 
   entry(self, session) {
     const input = element("input", { type: "text", name: self.spec.name });
-    input.addEventListener("change", () => session.move(input.name, input.value, true));
+    const enter = () => session.move(input.name, input.value, true);
+    input.addEventListener("change", enter);
+    input.addEventListener("keydown", ({ key }) => key === "Enter" && enter()); // JupyterLab eats it
     let shown = null;
     const show = (text) => {
       if (text !== shown) input.value = shown = text; // or a repaint would undo the typing

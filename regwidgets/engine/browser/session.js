@@ -7,6 +7,7 @@ const FOLLOW_MS = 150; // how often traits follow a drag
 const SLOW_MS = 250; // frames that take longer are not read ahead
 const FRAME_MS = 16;
 const STALL_MS = 40; // a stock server holds a reply this long for the last one to be acknowledged
+const HOLD_MS = 35;
 const MOST_IN_FLIGHT = 12;
 const CHECK_MS = 2000;
 
@@ -148,7 +149,7 @@ export class Session {
   /** A cached frame, unless a change to something else is on its way that it does not include. */
   cached(key) {
     const frame = this.cache.frames.get(key);
-    const outdates = ({ name, seq }) => name !== frame.name && seq > frame.seq;
+    const outdates = ({ set, seq }) => set.name !== frame.name && seq > frame.seq;
     return frame && !this.flyingOf("set").some(outdates) ? frame : undefined;
   }
 
@@ -186,6 +187,10 @@ export class Session {
   pump() {
     if (!this.look) return;
     this.askForPicture();
+    // Any other work in the kernel would slow the sending of a picture that the hand is waiting for.
+    const [oldest] = this.flying.values();
+    const holdMs = oldest?.urgent ? oldest.sentAt + HOLD_MS - performance.now() : 0;
+    if (holdMs > 0) return this.later("hold", holdMs, () => this.pump());
     if (this.edit) this.commit(this.edit.final);
     this.readAhead();
   }
@@ -241,6 +246,7 @@ export class Session {
       // The next stop either way goes alone: it is what a key press is about to want.
       const isNext = Math.abs(control.stops.indexOf(missing[0]) - here) === 1;
       this.send("ahead", { name: armed, values: missing.splice(0, isNext ? 2 : BATCH) });
+      if (isNext) return this.pump();
     }
   }
 
@@ -253,7 +259,8 @@ export class Session {
       this.heardAt = sentAt;
       this.watch(CHECK_MS);
     }
-    this.flying.set(seq, { kind, seq, want, keys, edit, set, name: set?.name, sentAt, alone });
+    const urgent = alone && (kind === "want" || (kind === "ahead" && keys.length <= 2));
+    this.flying.set(seq, { kind, seq, want, keys, edit, set, sentAt, alone, urgent });
     const message = { seq, view: this.name, look: this.look, have: this.posterAssets, want, set };
     this.link.send(message, edit?.buffer ? [edit.buffer] : []);
   }

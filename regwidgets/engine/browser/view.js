@@ -174,6 +174,9 @@ export class View {
     else this.canvas.removeAttribute("tabindex");
     const byKeyboard = this.canvas.matches(":focus-visible");
     const hints = byKeyboard ? [KEY_HELP] : [...new Set(gestures.map((gesture) => gesture.hint))];
-    setText(this.note, [...hints, this.session.status.note].filter(Boolean).join(" "));
+    setText(
+      this.note,
+      [hints.join(" ").trim(), this.session.status.note].filter(Boolean).join(" · "),
+    );
   }
 }
