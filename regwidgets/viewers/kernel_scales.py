@@ -6,9 +6,9 @@ from typing import Self
 
 import numpy as np
 
+from regwidgets.arrays import Array
 from regwidgets.engine import linear_stops, log_stops
 from regwidgets.kernels import RBF, Kernel, Laplacian, Linear, Periodic, Polynomial, Sigmoid
-from regwidgets.solvers.checks import Array
 
 HIGHEST_DEGREE = 8
 REACH = 0.6

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from typing import Any, ClassVar
 
+from regwidgets.arrays import Array
 from regwidgets.data import Limits, Table
 from regwidgets.engine import (
     Changes,
@@ -18,7 +19,6 @@ from regwidgets.engine import (
 )
 from regwidgets.engine.controls import Place
 from regwidgets.kernels import Kernel, as_kernel
-from regwidgets.solvers.checks import Array
 from regwidgets.solvers.scaling import scale_columns
 from regwidgets.text import suggestion
 from regwidgets.viewers import kernel_scales

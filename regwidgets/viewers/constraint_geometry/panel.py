@@ -7,9 +7,9 @@ from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from numpy.typing import NDArray
 
+from regwidgets.arrays import Array
 from regwidgets.engine import Stage
 from regwidgets.solvers.bowl import Bowl
-from regwidgets.solvers.checks import Array
 from regwidgets.solvers.constraint import Contact
 from regwidgets.solvers.zero_regions import zero_regions
 from regwidgets.text import subscript

@@ -5,9 +5,9 @@ from functools import lru_cache
 
 import numpy as np
 
+from regwidgets.arrays import Array
 from regwidgets.engine import linear_stops, log_stops
 from regwidgets.solvers.balls import SMALLEST_P, Ball, NormBall
-from regwidgets.solvers.checks import Array
 
 Home = tuple[float, ...]
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from regwidgets import datasets
+from regwidgets.arrays import LARGEST, Array
 from regwidgets.data import Limits, Table
 from regwidgets.engine import (
     Changes,
@@ -30,7 +31,6 @@ from regwidgets.engine import (
 )
 from regwidgets.solvers.balls import SMALLEST_P, Ball, ElasticBall, NormBall
 from regwidgets.solvers.bowl import Bowl
-from regwidgets.solvers.checks import LARGEST, Array
 from regwidgets.solvers.constraint import (
     ConstrainedFit,
     Contact,

@@ -9,9 +9,9 @@ from matplotlib.collections import PathCollection
 from matplotlib.markers import MarkerStyle
 from matplotlib.transforms import Affine2D
 
+from regwidgets.arrays import Array, Indices
 from regwidgets.data import Table
 from regwidgets.engine import Heatmap, Stage, glyphs
-from regwidgets.solvers.checks import Array, Indices
 from regwidgets.solvers.decomposition import svd
 from regwidgets.solvers.scaling import scale_columns
 from regwidgets.text import number, subscript

@@ -5,9 +5,9 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
+from regwidgets.arrays import Array
 from regwidgets.engine import Stage
 from regwidgets.kernels import Spectrum
-from regwidgets.solvers.checks import Array
 from regwidgets.viewers.gram_inspector import style
 from regwidgets.viewers.palette import color_of
 

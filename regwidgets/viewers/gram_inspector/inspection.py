@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
+from regwidgets.arrays import Array, Indices
 from regwidgets.data import Table
 from regwidgets.kernels import Kernel, Spectrum, Verdict, check_semidefinite, spectrum
-from regwidgets.solvers.checks import Array, Indices
 from regwidgets.solvers.scaling import Scaling, scale_columns
 from regwidgets.viewers.gram_inspector.precomputed import Precomputed
 

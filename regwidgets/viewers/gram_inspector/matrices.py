@@ -6,10 +6,10 @@ from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize
 from matplotlib.lines import Line2D
 
+from regwidgets.arrays import Array
 from regwidgets.data.table import default_names
 from regwidgets.engine import Heatmap, Labels, Stage, glyphs
 from regwidgets.kernels import Sum
-from regwidgets.solvers.checks import Array
 from regwidgets.text import count, number
 from regwidgets.viewers.gram_inspector import style, words
 from regwidgets.viewers.gram_inspector.inspection import Arrangement, ceiling

@@ -5,10 +5,10 @@ from typing import Any, Self
 
 import numpy as np
 
+from regwidgets.arrays import Array, as_floats
 from regwidgets.data import Limits
 from regwidgets.engine import ParameterError
 from regwidgets.kernels import Kernel
-from regwidgets.solvers.checks import Array, as_floats
 
 
 def is_matrix(kernel: object) -> bool:

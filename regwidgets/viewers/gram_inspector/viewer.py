@@ -9,6 +9,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from regwidgets import datasets
+from regwidgets.arrays import Array, whole
 from regwidgets.data import Limits, Table
 from regwidgets.engine import (
     Changes,
@@ -29,7 +30,6 @@ from regwidgets.engine import (
     memo,
 )
 from regwidgets.kernels import RBF, Kernel, Spectrum, Verdict
-from regwidgets.solvers.checks import Array, whole
 from regwidgets.viewers.gram_inspector import cloud, eigenvalues, matrices, words
 from regwidgets.viewers.gram_inspector.inspection import (
     Arrangement,

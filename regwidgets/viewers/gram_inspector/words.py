@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from regwidgets.arrays import Array
 from regwidgets.data import Table
 from regwidgets.engine import Theme, Tint
 from regwidgets.kernels import (
@@ -17,7 +18,6 @@ from regwidgets.kernels import (
     Sigmoid,
     Sum,
 )
-from regwidgets.solvers.checks import Array
 from regwidgets.text import count, number, subscript, superscript
 from regwidgets.viewers.gram_inspector import style
 from regwidgets.viewers.gram_inspector.inspection import Inspection

@@ -6,9 +6,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
+from regwidgets.arrays import Array
 from regwidgets.data import Limits, Table
 from regwidgets.engine import Changes, Params, Pointer, Stage
-from regwidgets.solvers.checks import Array
 from regwidgets.solvers.kernel_fit import KernelFit
 from regwidgets.viewers import points
 

@@ -5,8 +5,8 @@ from typing import Self
 
 import numpy as np
 
+from regwidgets.arrays import Array
 from regwidgets.kernels import Kernel
-from regwidgets.solvers.checks import Array
 from regwidgets.solvers.kernel_problem import KernelProblem
 from regwidgets.viewers.kernel_scales import rounded
 

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from regwidgets.data.matrices import Matrix
 from regwidgets.engine import Factors
-from regwidgets.engine.images import _average_down
+from regwidgets.engine.images import average_down
 from regwidgets.solvers.truncation import Truncations
 
 _CELLS_ON_SCREEN = 300  # along one side of a panel
@@ -42,7 +42,7 @@ class Study(Truncations):
         """The layers for display. Averaging a layer's vectors averages the layer, exactly."""
         left = np.array([(parts.U * parts.s).T for parts in self.channels])
         right = np.array([parts.Vt for parts in self.channels])
-        return Factors(*(_average_down(side, 2, _CELLS_ON_SCREEN) for side in (left, right)))
+        return Factors(*(average_down(side, 2, _CELLS_ON_SCREEN) for side in (left, right)))
 
     def share(self, error: float | NDArray[np.float64]) -> NDArray[np.float64]:
         """A Frobenius error as a percentage of ‖A‖."""

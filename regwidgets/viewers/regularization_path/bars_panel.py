@@ -8,9 +8,9 @@ from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 from matplotlib.patches import Rectangle
 
+from regwidgets.arrays import Array
 from regwidgets.engine import Pointer, Stage, glyphs
 from regwidgets.engine.axes import TICK_TEXT
-from regwidgets.solvers.checks import Array
 from regwidgets.text import number
 from regwidgets.viewers import points
 from regwidgets.viewers.bars import boxes

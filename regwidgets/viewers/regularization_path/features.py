@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
+from regwidgets.arrays import Indices
 from regwidgets.engine import Labels, Stage, Theme, glyphs
-from regwidgets.solvers.checks import Indices
 
 A = TypeVar("A", bound=Artist)
 

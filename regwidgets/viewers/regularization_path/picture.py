@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, NullFormatter
 
+from regwidgets.arrays import Array
 from regwidgets.engine import Changes, Params, Pointer, Readout, Stage, Tint, Update
-from regwidgets.solvers.checks import Array
 from regwidgets.text import number
 from regwidgets.viewers.palette import color_of
 from regwidgets.viewers.regularization_path import words

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from regwidgets.solvers.checks import Array, Indices
+from regwidgets.arrays import Array, Indices
 from regwidgets.solvers.paths import Knot, LassoPath, Path
 from regwidgets.viewers.lam_axis import LamAxis
 

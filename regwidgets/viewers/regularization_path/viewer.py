@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from regwidgets import datasets
+from regwidgets.arrays import LARGEST, Array, Indices
 from regwidgets.data import Table
 from regwidgets.engine import (
     Button,
@@ -28,7 +29,6 @@ from regwidgets.engine import (
     memo,
 )
 from regwidgets.engine.controls import Place
-from regwidgets.solvers.checks import LARGEST, Array, Indices
 from regwidgets.solvers.equal_error import lams_of_equal_error
 from regwidgets.solvers.fits import LinearFit
 from regwidgets.solvers.paths import Path, elastic_net_path

@@ -6,9 +6,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.transforms import Affine2D, ScaledTranslation
 
+from regwidgets.arrays import Array, Indices
 from regwidgets.engine import Stage, Theme, glyphs
 from regwidgets.engine.theme import DPI
-from regwidgets.solvers.checks import Array, Indices
 from regwidgets.solvers.kernel_fit import SVRFit
 from regwidgets.viewers.palette import color_of
 

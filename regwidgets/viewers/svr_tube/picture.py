@@ -8,10 +8,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import Polygon
 
+from regwidgets.arrays import Array, Indices
 from regwidgets.data import Limits, Table
 from regwidgets.engine import Changes, Params, Pointer, Readout, Stage, Update
 from regwidgets.losses import epsilon_insensitive
-from regwidgets.solvers.checks import Array, Indices
 from regwidgets.solvers.kernel_fit import KernelRidgeFit, SVRFit
 from regwidgets.viewers import points
 from regwidgets.viewers.kernel_fits import DualPlot, FitPlot
