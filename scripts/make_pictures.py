@@ -1,0 +1,38 @@
+"""Make every picture in docs/pictures: a JupyterLab screenshot of each viewer, and the README's GIF.
+
+python -m scripts.make_pictures
+"""
+
+import io
+import re
+
+from PIL import Image
+
+import regwidgets as rw
+from tests.browser.lab import ROOT, chromium, jupyter
+
+PICTURES = ROOT / "docs" / "pictures"
+VIEWERS = [name for name in rw.__all__ if name[0].isupper()]
+
+
+def file_name(viewer):
+    """SVRTube becomes svr-tube.png."""
+    return "-".join(re.findall(r"[A-Z]+(?![a-z])|[A-Z][a-z]+", viewer)).lower() + ".png"
+
+
+def main():
+    PICTURES.mkdir(exist_ok=True)
+    with (
+        chromium() as browser,
+        jupyter(browser) as lab,
+        lab.notebook(device_scale_factor=1.5) as notebook,
+    ):
+        for name in VIEWERS:
+            shown = notebook.show(f"import regwidgets as rw\nrw.{name}()")
+            screenshot = Image.open(io.BytesIO(shown.root.screenshot()))
+            screenshot.convert("RGB").save(PICTURES / file_name(name), optimize=True)
+    rw.RegularizationPath().save(PICTURES / "regularization-path.gif", over="lam", stops=60)
+
+
+if __name__ == "__main__":
+    main()
