@@ -1,0 +1,85 @@
+"""Lesson 2: gradient descent."""
+
+import math
+
+import numpy as np
+
+from regwidgets.arrays import Array
+from regwidgets.exercises import samples
+from regwidgets.exercises.checking import Exercise
+
+
+def _robust_problem(rng: np.random.Generator) -> tuple[Array, Array, Array, float]:
+    r, delta = samples.either_side(rng)
+    X = rng.normal(size=(len(r), 3))
+    w = samples.weights(rng, X)
+    return X, X @ w + r, w, delta
+
+
+def _huber_gradient(X: Array, y: Array, w: Array, delta: float) -> Array:
+    return -X.T @ np.clip(y - X @ w, -delta, delta) / len(y)
+
+
+def _curvatures(X: Array, ones: bool = True) -> Array:
+    """The eigenvalues of H, from μ up to L."""
+    A = np.column_stack([np.ones(len(X)), X]) if ones else X
+    return np.linalg.eigvalsh(2 / len(A) * A.T @ A)
+
+
+def _valley(rng: np.random.Generator) -> tuple[float, float, float]:
+    mu = rng.uniform(0.1, 2)
+    return mu * rng.uniform(20, 500), mu, 10 ** rng.uniform(-6, -2)
+
+
+def _steps(L: float, mu: float, share: float) -> int:
+    return math.ceil(math.log(share, (L - mu) / (L + mu)))
+
+
+EXERCISES = {
+    "huber_gradient": Exercise(
+        _robust_problem,
+        _huber_gradient,
+        {
+            "That points downhill. The gradient points uphill, so it has a minus sign.": (
+                lambda *problem: -_huber_gradient(*problem)
+            ),
+            "That is twice too large: Huber's loss starts as r²/2, whose slope is r.": (
+                lambda *problem: 2 * _huber_gradient(*problem)
+            ),
+            "That is the gradient of the sum. Divide by N for the mean.": (
+                lambda X, *rest: len(X) * _huber_gradient(X, *rest)
+            ),
+            "Nothing caps the pulls. Clip the residuals before you multiply by Xᵀ.": (
+                lambda X, y, w, delta: _huber_gradient(X, y, w, math.inf)
+            ),
+        },
+    ),
+    "step_limit": Exercise(
+        lambda rng: samples.table(rng)[:1],
+        lambda X: 2 / _curvatures(X)[-1],
+        {
+            "That is the limit with no intercept. Add the column of ones to X.": (
+                lambda X: 2 / _curvatures(X, ones=False)[-1]
+            ),
+            "That is 2/μ. The largest eigenvalue comes last from eigvalsh.": (
+                lambda X: 2 / _curvatures(X)[0]
+            ),
+            "That is twice the limit. H is (2/N)XᵀX: is the 2 there?": (
+                lambda X: 4 / _curvatures(X)[-1]
+            ),
+        },
+    ),
+    "steps_needed": Exercise(
+        _valley,
+        _steps,
+        {
+            "One step short. Round up, so that the error really is small enough.": (
+                lambda *valley: _steps(*valley) - 1
+            ),
+            "That is for the step 1/L. At the best step the factor is (L − μ)/(L + μ).": (
+                lambda L, mu, share: math.ceil(math.log(share, 1 - mu / L))
+            ),
+        },
+        praise="The count grows in proportion to L/μ.",
+    ),
+}
