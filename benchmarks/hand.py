@@ -3,11 +3,12 @@
 import math
 import random
 import time
+from functools import partial
 from pathlib import Path
 from statistics import median
 
 PROBE = Path(__file__).with_name("probe.js")
-DRAG_SECONDS = 1.5
+DRAG_SECONDS = 1
 MOVES_A_SECOND = 60
 
 
@@ -30,35 +31,23 @@ class Hand:
         self.page.evaluate("probe.clear()")
         time.sleep(self._random.uniform(0, 1 / 60))  # a hand does not keep time with the screen
 
-    def latency(self, action, since=None):
-        """Milliseconds from the first event of `action` (of type `since`) to the picture that it
-        leaves on screen; None if that is the picture that was there before."""
+    def time(self, action, since):
+        """Milliseconds from the `since` event of `action` to the picture that it leaves on screen
+        (None if that is the one that was there), and to the last answer that the kernel owes."""
         self._begin()
         action()
         log = self.settle()
-        if not log["pictures"]:
-            return None
-        start = next(at for at, kind in log["moves"] if since in (None, kind))
-        return log["pictures"][-1][0] - start
-
-    def until_calm(self, action):
-        """Milliseconds from `action` until the kernel owes nothing."""
-        self._begin()
-        action()
-        log = self.settle(120)
-        return log["at"] - log["moves"][0][0]
+        start = next(at for at, kind in log["moves"] if kind == since)
+        return log["pictures"][-1][0] - start if log["pictures"] else None, log["at"] - start
 
     def key_presses(self, keys):
-        """The median latency of `keys` on the focused control."""
-        return typical(
-            self.latency(lambda k=k: self.page.keyboard.press(k), "keydown") for k in keys
-        )
+        """The median time to the picture, for `keys` on the focused control."""
+        return typical(self.time(partial(self.page.keyboard.press, k), "keydown")[0] for k in keys)
 
-    def drag(self, place, pressed=True):
+    def drag(self, place):
         """Moves to `place(tick)` sixty times a second. Returns the seconds and the pictures seen."""
         self.page.mouse.move(*place(0))
-        if pressed:
-            self.page.mouse.down()
+        self.page.mouse.down()
         self._begin()
         start, tick = time.monotonic(), 0
         while tick < DRAG_SECONDS * MOVES_A_SECOND:
@@ -66,15 +55,14 @@ class Hand:
             tick = max(tick + 1, math.floor((time.monotonic() - start) * MOVES_A_SECOND))
             time.sleep(max(0, start + tick / MOVES_A_SECOND - time.monotonic()))
             x, y = place(tick)
-            button = {"button": "left", "buttons": 1} if pressed else {}
+            button = {"button": "left", "buttons": 1}
             self._device.send(
                 "Input.dispatchMouseEvent", {"type": "mouseMoved", "x": x, "y": y} | button
             )
         log = self.page.evaluate(
             "({moves: probe.moves, pictures: probe.pictures, at: performance.now()})"
         )
-        if pressed:
-            self.page.mouse.up()
+        self.page.mouse.up()
         self.settle()
         return (log["at"] - log["moves"][0][0]) / 1000, log["pictures"]
 

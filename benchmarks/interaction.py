@@ -6,6 +6,7 @@ Every function yields rows: {"what", "control", "delay_ms", and the figures that
 import contextlib
 import math
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from benchmarks.cases import LARGE
@@ -13,7 +14,6 @@ from benchmarks.hand import PROBE, Hand, typical
 from benchmarks.network import Delay
 
 DELAYS_MS = (0, 100)
-FIRST_TOUCHES = 3
 SLOW_MS = 250  # past this a viewer does not read ahead, and one first touch says all there is
 PEER_READERS = {
     ("round_trip", ""): ("label", None),
@@ -85,41 +85,40 @@ def peer(b, library, task):
 
 
 def _first_touch(b, call, name):
-    """Timed from the focus, so that what is read ahead from there is no head start."""
-    control = b.fresh(call).control(name)
-    kind, at_end = control.evaluate("node => [node.type, node.value === node.max]")
-    keys = {"range": "ArrowLeft" if at_end else "ArrowRight", "checkbox": " ", "button": " "}
-    is_last = control.evaluate("node => node.selectedIndex > 0")
-    key = keys.get(kind, "ArrowUp" if is_last else "ArrowDown")
-    return b.hand.latency(lambda: control.press(key), "focusin"), key
-
-
-def control(b, call, spec):
-    name = spec["name"]
-    first, key = _first_touch(b, call, name)
-    if first and first > SLOW_MS + b.delay_ms:
-        return {"first_ms": first}
-    others = [_first_touch(b, call, name)[0] for _ in range(FIRST_TOUCHES - 1)]
-    figures = {"first_ms": typical([first, *others])}
-    if "stops" not in spec:
-        return figures
+    """A key press on a new viewer, timed from the focus: what that reads ahead is no head start."""
     node = b.fresh(call).control(name)
-    figures["ahead_ms"] = b.hand.until_calm(node.hover)
+    kind, at_end, index = node.evaluate("n => [n.type, n.value === n.max, n.selectedIndex ?? 0]")
+    keys = {"range": "ArrowLeft" if at_end else "ArrowRight", "checkbox": " ", "button": " "}
+    key = keys.get(kind, "ArrowUp" if index > 0 else "ArrowDown")
+    return *b.hand.time(partial(node.press, key), "focusin"), node, key
+
+
+def control(b, call, spec, touches=1):
+    firsts, aheads, nodes, keys = zip(
+        *(_first_touch(b, call, spec["name"]) for _ in range(touches)), strict=True
+    )
+    figures, node = {"first_ms": typical(firsts)}, nodes[-1]
+    if "stops" not in spec or (figures["first_ms"] or 0) > SLOW_MS + b.delay_ms:
+        return figures
+    if spec["kind"] == "slider":
+        stops = len(spec["stops"])
+        return figures | {"ahead_ms": typical(aheads)} | _slider(b.hand, node, keys[-1], stops)
+    node = b.fresh(call).control(spec["name"])
     node.focus()
-    if spec["kind"] != "slider":
-        return figures | {"key_ms": b.hand.key_presses([key])}
-    return figures | _slider(b.hand, node, key, len(spec["stops"]))
+    b.hand.settle()
+    return figures | {"key_ms": b.hand.key_presses(keys[-1:])}
 
 
 def _slider(hand, node, key, stops):
     hand.watch("viewer", slider=node)
     back = "ArrowLeft" if key == "ArrowRight" else "ArrowRight"
-    return {"key_ms": hand.key_presses([key, key, back, back] * 3)} | hand.drag_slider(
+    return {"key_ms": hand.key_presses([key, key, back, back] * 2)} | hand.drag_slider(
         node, stops, True
     )
 
 
-def gesture(b, call, spec):
+def gesture(b, call, spec, targets):
+    """`targets` are the viewer's points that can be dragged, which pointing is likely to light."""
     viewer = b.fresh(call)
     left, bottom, right, top = spec["box"]
     middle, handles = ((left + right) / 2, (bottom + top) / 2), spec["handles"]
@@ -128,10 +127,17 @@ def gesture(b, call, spec):
     if spec["kind"] == "double":
         b.page.mouse.move(x, y - 40)
         b.hand.settle()
-        return {"first_ms": b.hand.latency(lambda: b.page.mouse.dblclick(x, y - 40), "pointerdown")}
+        click = partial(b.page.mouse.dblclick, x, y - 40)
+        return {"first_ms": b.hand.time(click, "pointerdown")[0]}
     b.page.mouse.move(x, y)
     b.hand.settle()
     reach = min(right - left, top - bottom) / 3
+
+    if spec["kind"] == "hover":
+        points = [(x + reach * math.cos(turn), y + reach * math.sin(turn)) for turn in range(5)]
+        points += [viewer.on_page(point) for point in targets[:: max(1, len(targets) // 3)]]
+        moves = (partial(b.page.mouse.move, *point) for point in points)
+        return {"first_ms": typical(b.hand.time(move, "pointermove")[0] for move in moves)}
 
     def place(tick):
         turn = tick / 12
@@ -140,7 +146,7 @@ def gesture(b, call, spec):
             return x + sweep, y + sweep
         return x + reach * math.sin(turn), y + reach * math.sin(2 * turn) / 2
 
-    seconds, pictures = b.hand.drag(place, pressed=spec["kind"] != "hover")
+    seconds, pictures = b.hand.drag(place)
     return {"fps": len(pictures) / seconds}
 
 
@@ -153,7 +159,7 @@ def peers(lab):
             for what, (call, name) in BESIDE_PEERS.items():
                 b.fresh(call)
                 spec = next(s for s in b.notebook.value("w._control_specs") if s["name"] == name)
-                yield {"what": what, "delay_ms": delay_ms} | control(b, call, spec)
+                yield {"what": what, "delay_ms": delay_ms} | control(b, call, spec, touches=7)
 
 
 def viewers(lab, names, large):
@@ -172,11 +178,16 @@ def viewers(lab, names, large):
                             | {"control": spec["name"], "kind": spec["kind"]}
                             | control(b, call, spec)
                         )
+                targets = [
+                    p
+                    for g in gestures[:1]
+                    for p in zip(g["handles"][::2], g["handles"][1::2], strict=True)
+                ]
                 for spec in gestures:
                     yield (
                         row
                         | {"control": spec["name"], "kind": spec["kind"]}
-                        | gesture(b, call, spec)
+                        | gesture(b, call, spec, targets)
                     )
 
 

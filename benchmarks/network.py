@@ -7,7 +7,7 @@ import time
 
 
 class Delay:
-    """Forwards `port` to `target`, adding `seconds` to each round trip. Bandwidth is not limited."""
+    """Forwards `port` to `target`, adding `seconds` to each round trip. Bandwidth has no limit."""
 
     def __init__(self, target):
         self.target, self.seconds = target, 0.0

@@ -1,4 +1,4 @@
-"""Make every picture in docs/pictures: a JupyterLab screenshot of each viewer, and the README's GIF.
+"""Make docs/pictures: a JupyterLab screenshot of each viewer, and the README's GIF.
 
 python -m scripts.make_pictures
 """

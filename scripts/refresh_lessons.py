@@ -23,6 +23,10 @@ def refresh(path):
     options = {"record_timing": False, "store_widget_state": False, "coalesce_streams": True}
     NotebookClient(notebook, resources={"metadata": {"path": path.parent}}, **options).execute()
     notebook.metadata = METADATA  # nothing of the machine that ran it
+    for cell in notebook.cells:
+        for output in cell.get("outputs", ()):
+            # A box of widgets has no still, and without its kernel JupyterLab shows an error.
+            output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
     nbformat.write(notebook, path)
 
 

@@ -39,6 +39,7 @@ class Stage:
         self.gestures: list[Gesture | Scrub] = []
         self.backdrop_changed = True  # an update that changes anything else sets this again
         self._chosen = chosen_panels
+        self._columns: dict[Axes, list[Axes]] = {}
         self._cells: dict[Axes, Bbox] = {}
         self._pads: dict[Axes, tuple[float, float, float, float]] = {}
         self._bars: dict[Axes, Colorbar] = {}
@@ -73,6 +74,8 @@ class Stage:
         self.figure.set_size_inches(self.width / DPI, round(height) / DPI)
 
         panels = {name: self._new_axes(name, name in shown) for name in names}
+        for group in groups:
+            self._columns |= {panels[n]: [panels[m] for m in group if m in shown] for n in group}
         left, total = 0.0, sum(width for width, _ in layout)
         for share, group in layout:
             right = left + self.width * share / total
@@ -190,7 +193,7 @@ class Stage:
 
         for ax, cell in self._cells.items():
             # Panels in a column share their sides, and neighbours their top or bottom.
-            left, _, right, _ = needs[ax] if self.stacked else shared(cell, 0)
+            left, _, right, _ = np.max([needs[other] for other in self._columns[ax]], axis=0)
             bottom, top = shared(cell, 1)[1], shared(cell, 3)[3]
             self._place(ax, (left, bottom, right, top))
             ax.apply_aspect()

@@ -117,6 +117,8 @@ class Viewer(Synced):
 
     def _repr_mimebundle_(self, **kwargs: Any) -> Any:
         self._displayed = True
+        if self.comm and self._poster_revision != self._status["revision"]:
+            self._post_anew()
         return export.display(self, super()._repr_mimebundle_(**kwargs) if self.comm else None)
 
     @property
@@ -153,11 +155,14 @@ class Viewer(Synced):
             return
         self._at_rest()
         if (self._displayed or self._server.look) and self.comm and self._poster_is_due():
-            with self._lock:
-                frame = self._server.frame("", None, self._server.look or self._look)
-                self._post(frame)
+            self._post_anew()
+
+    def _post_anew(self) -> None:
+        with self._lock:
+            frame = self._server.frame("", None, self._server.look or self._look)
             if frame.content.get("interrupted"):
                 raise KeyboardInterrupt
+            self._post(frame)
 
     def _on_message(self, message: Any, buffers: list[Any]) -> None:
         self._browser.viewer = self

@@ -99,7 +99,7 @@ class Synced(State, anywidget.AnyWidget):
         return time.perf_counter() >= self._poster_due
 
     def _post(self, frame: Frame) -> None:
-        news = ["_poster"]
+        news, self._poster_revision = ["_poster"], frame.content["revision"]
         self._poster = pack({"frames": [frame.content], "assets": {}})
         if (ids := tuple(asset.id for asset in frame.assets)) != self._poster_asset_ids:
             assets = {asset.id: asset.content for asset in frame.assets}

@@ -114,7 +114,7 @@ export class View {
     this.controls.show();
     this.toolbar.show();
     const exact = session.exact();
-    const frame = exact || session.nearest() || (this.painted.frame ? null : session.poster);
+    const frame = exact || session.nearest();
     const isNew = frame && frame !== this.painted.frame;
     if (this.room && frame && !frame.error && session.cache.canPaint(frame)) this.paint(frame);
     if (frame) this.failure = frame.error;
