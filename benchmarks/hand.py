@@ -32,7 +32,7 @@ class Hand:
         time.sleep(self._random.uniform(0, 1 / 60))  # a hand does not keep time with the screen
 
     def time(self, action, since):
-        """Milliseconds from the `since` event of `action` to the picture that it leaves on screen
+        """Milliseconds from the `since` event of `action` to the picture that it leaves
         (None if that is the one that was there), and to the last answer that the kernel owes."""
         self._begin()
         action()

@@ -36,7 +36,8 @@ BESIDE_PEERS = {
 }
 _IMPORTS = "import numpy as np, regwidgets as rw\nfrom benchmarks.cases import *\nw = None\n"
 _GESTURES = """[
-    {**{k: g[k] for k in ("kind", "name", "box")}, "handles": np.frombuffer(g.get("handles", b""), "<f4")}
+    dict(kind=g["kind"], name=g["name"], box=g["box"],
+         handles=np.frombuffer(g.get("handles", b""), "<f4"))
     for g in w._server.frame("", None, w._server.look or w._look).content["gestures"]
 ]"""
 

@@ -1,4 +1,3 @@
-import gc
 import math
 import threading
 import weakref
@@ -9,6 +8,7 @@ import pytest
 from traitlets import TraitError
 
 from regwidgets import engine
+from tests.engine.leftovers import open_widgets
 from tests.engine.wave import Wave
 
 
@@ -115,21 +115,20 @@ def test_panels_leaves_the_whole_width_to_those_named():
 
 
 def test_a_viewer_that_cannot_be_drawn_leaves_no_widget():
-    before = set(ipywidgets.widgets.widget._instances)
+    before = open_widgets()
     with pytest.raises(ValueError, match="unlucky"):
         Wave(rank=24)
-    assert set(ipywidgets.widgets.widget._instances) == before
+    assert open_widgets() == before
 
 
 def test_closed_viewers_leave_nothing_behind():
-    before = set(ipywidgets.widgets.widget._instances)
+    before = open_widgets()
     viewers = [Wave() for _ in range(3)]
     references = [weakref.ref(viewer) for viewer in viewers]
     references += [weakref.ref(v._scene(v._values, v._look).stage.figure) for v in viewers]
     while viewers:
         viewers.pop().close()
-    gc.collect()
-    assert set(ipywidgets.widgets.widget._instances) == before
+    assert open_widgets() == before
     assert [reference() for reference in references] == [None] * 6
 
 
