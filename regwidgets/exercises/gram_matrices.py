@@ -1,0 +1,102 @@
+"""The exercises of lesson 7: kernels and the Gram matrix."""
+
+from typing import Any
+
+import numpy as np
+
+from regwidgets.exercises.checking import Exercise, Function
+from regwidgets.exercises.judging import numbers
+from regwidgets.kernels import RBF, Polynomial
+
+
+def _quadratic_map(factor: float) -> Function:
+    def features(X: Any) -> Any:
+        a, b = X.T
+        return np.column_stack([a**0, factor * a, factor * b, a**2, factor * a * b, b**2])
+
+    return features
+
+
+_WRONG_MAPS = {
+    "These are the right terms, but three of them need a factor: expand the square.": (
+        _quadratic_map(1)
+    ),
+    "A factor appears in both φ(x) and φ(x′), so a 2 in the kernel is √2 in the map.": (
+        _quadratic_map(2)
+    ),
+    "This is the Gram matrix. Return the features whose inner products make it.": (
+        lambda X: Polynomial(2)(X)
+    ),
+}
+
+
+def _judge_map(result: Any, X: Any) -> str | None:
+    """Feature maps are not unique, so they are compared by their inner products."""
+    Phi = numbers(result)
+    if Phi.ndim != 2 or len(Phi) != len(X):
+        return "Return a matrix of numbers, with a row for each point."
+    if np.allclose(Phi @ Phi.T, Polynomial(2)(X)):
+        return None
+    for diagnosis, mistake in _WRONG_MAPS.items():
+        if np.allclose(Phi @ Phi.T, mistake(X) @ mistake(X).T):
+            return diagnosis
+    return "Not yet: Phi @ Phi.T differs from (1 + X @ X.T) ** 2. The square has six terms."
+
+
+def _indefinite(rng: np.random.Generator) -> tuple[Any, ...]:
+    """One slightly negative eigenvalue, so that a guess is no witness."""
+    Q = np.linalg.qr(rng.normal(size=(8, 8))).Q
+    K = Q * [-0.01, *rng.uniform(1, 3, 7)] @ Q.T
+    return ((K + K.T) / 2,)
+
+
+def _judge_witness(result: Any, K: Any) -> str | None:
+    v = numbers(result).ravel()
+    if len(v) != len(K):
+        return "Return a vector of numbers, with an entry for each row of K."
+    return None if v @ K @ v < 0 else "Not yet: v @ K @ v is not below zero for your v."
+
+
+EXERCISES = {
+    "rbf": Exercise(
+        inputs=lambda rng: (
+            rng.normal(size=(6, 2)),
+            rng.normal(size=(4, 2)),
+            rng.uniform(1.2, 1.8),
+        ),
+        answer=lambda X, Z, length: RBF(length)(X, Z),
+        mistakes={
+            "The 2 is missing: divide by 2l².": lambda X, Z, length: RBF(length)(X, Z) ** 2,
+            "Square the length scale too.": lambda X, Z, length: RBF(length**0.5)(X, Z),
+            "The minus sign is missing, so far points look the most alike.": (
+                lambda X, Z, length: 1 / RBF(length)(X, Z)
+            ),
+            "Square the distance.": lambda X, Z, length: np.exp(
+                -np.linalg.norm(X[:, None] - Z, axis=2) / (2 * length**2)
+            ),
+            "This is the transpose. X's points are the rows, and Z's the columns.": (
+                lambda X, Z, length: RBF(length)(Z, X)
+            ),
+        },
+    ),
+    "quadratic_features": Exercise(
+        inputs=lambda rng: (rng.normal(size=(9, 2)),),
+        answer=_quadratic_map(2**0.5),
+        mistakes=_WRONG_MAPS,
+        judge=_judge_map,
+    ),
+    "witness": Exercise(
+        inputs=_indefinite,
+        answer=lambda K: np.linalg.eigh(K).eigenvectors[:, 0],
+        mistakes={
+            "You took a row. The eigenvectors are the columns.": (
+                lambda K: np.linalg.eigh(K).eigenvectors[0]
+            ),
+            "This belongs to the largest eigenvalue. eigh puts the smallest first.": (
+                lambda K: np.linalg.eigh(K).eigenvectors[:, -1]
+            ),
+        },
+        judge=_judge_witness,
+        praise="One such vector rules out every feature map.",
+    ),
+}

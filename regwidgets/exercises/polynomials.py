@@ -1,0 +1,79 @@
+"""The exercises of lesson 6: polynomials and overfitting."""
+
+from typing import Any
+
+import numpy as np
+
+from regwidgets.exercises.checking import Exercise
+from regwidgets.solvers import polynomial
+
+
+def _powers(x: Any, exponents: Any) -> Any:
+    return x[:, None] ** np.asarray(exponents)
+
+
+def _two_samples(rng: np.random.Generator) -> tuple[Any, ...]:
+    x = rng.uniform(-2, 2, 30)
+    y = 10 * np.sin(2 * x) + rng.normal(0, 3, 30)
+    return x[:18], y[:18], x[18:], y[18:], int(rng.integers(2, 6))
+
+
+def _held_out(x: Any, y: Any, x_new: Any, y_new: Any, degree: int) -> float:
+    return polynomial(x, y, degree).mse(x_new, y_new)
+
+
+def _two_feature_matrices(rng: np.random.Generator) -> tuple[Any, ...]:
+    Phi = _powers(rng.uniform(1, 5, 14), [1, 2, 3])
+    return Phi[:9], Phi[9:]
+
+
+EXERCISES = {
+    "powers": Exercise(
+        inputs=lambda rng: (rng.uniform(-2, 2, 8), int(rng.integers(2, 6))),
+        answer=lambda x, degree: _powers(x, range(1, degree + 1)),
+        mistakes={
+            "Leave out the column of ones: the intercept b does its job.": (
+                lambda x, degree: _powers(x, range(degree + 1))
+            ),
+            "Your powers run from 0 to degree − 1. They should run from 1 to degree.": (
+                lambda x, degree: _powers(x, range(degree))
+            ),
+            "The last power is missing: a range stops one short of its end.": (
+                lambda x, degree: _powers(x, range(1, degree))
+            ),
+            "This is the transpose. Give each x a row, and each power a column.": (
+                lambda x, degree: _powers(x, range(1, degree + 1)).T
+            ),
+        },
+    ),
+    "held_out_error": Exercise(
+        inputs=_two_samples,
+        answer=_held_out,
+        mistakes={
+            "This is the training error. Score the fit on the new rows.": (
+                lambda x, y, _x, _y, degree: _held_out(x, y, x, y, degree)
+            ),
+            "You fitted the new rows. Fit x and y, and keep the new rows for scoring.": (
+                lambda _x, _y, x, y, degree: _held_out(x, y, x, y, degree)
+            ),
+            "This is the square root of the mean squared error.": (
+                lambda *arguments: np.sqrt(_held_out(*arguments))
+            ),
+        },
+    ),
+    "scale_new_rows": Exercise(
+        inputs=_two_feature_matrices,
+        answer=lambda Phi, new: (new - Phi.mean(axis=0)) / Phi.std(axis=0),
+        mistakes={
+            "You used the new rows' own means and spreads. The weights know only those of Phi.": (
+                lambda _, new: (new - new.mean(axis=0)) / new.std(axis=0)
+            ),
+            "Each column needs its own mean and spread: use axis=0.": (
+                lambda Phi, new: (new - Phi.mean()) / Phi.std()
+            ),
+            "Subtract the training means before you divide.": (
+                lambda Phi, new: new / Phi.std(axis=0)
+            ),
+        },
+    ),
+}
