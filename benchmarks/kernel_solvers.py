@@ -15,7 +15,7 @@ from sklearn.svm import SVR
 from benchmarks.timing import duration, print_table, seconds
 from regwidgets import datasets
 from regwidgets.kernels import RBF
-from regwidgets.solvers.kernel_problem import KernelProblem, kernel_ridge, svr
+from regwidgets.solvers import KernelProblem, kernel_ridge, svr
 
 STEPS = 10  # neighbouring stops of a slider that has 120
 
@@ -28,7 +28,8 @@ def synthetic(n, d):
 
 def cases() -> Iterator[tuple[str, np.ndarray, np.ndarray, float]]:
     """A name, standardised X and y, and a length scale."""
-    tables = [(f"{n:,}×{d}", *synthetic(n, d)) for d in (1, 5) for n in (200, 1000, 2000, 5000)]
+    tables = [(f"{n:,}×{d}", *synthetic(n, d)) for d in (1, 5) for n in (200, 1000, 2000)]
+    tables.append(("5,000×1", *synthetic(5000, 1)))
     diabetes, co2 = datasets.diabetes(), datasets.co2()
     tables += [("diabetes 442×10", diabetes.X, diabetes.y), ("co2 2,225×1", co2.X, co2.y)]
     for name, X, y in tables:
@@ -88,7 +89,8 @@ def svr_rows() -> Iterator[list[str]]:
                 slider(X, y, length_scale, wider),
                 slider(X, y, length_scale, harder),
                 dragged(X, y, length_scale, epsilon, C),
-                budget=0.5,
+                budget=0.3,
+                patience=1,
             )
             apart = abs(ours().fitted - theirs().predict(X)).max() / np.ptp(y)
             steps = [against(sweep / STEPS, refit) for sweep in sweeps]
@@ -106,11 +108,8 @@ def ridge_rows() -> Iterator[list[str]]:
             for stop in np.geomspace(1e-6, 1, 120):
                 problem.ridge(stop)
 
-        refit, cold = seconds(partial(peer.fit, X, y), ours, budget=0.5)
-        # Three sweeps of the largest dense problem would take minutes.
-        swept = "not run"
-        if len(y) < 5000 or X.shape[1] == 1:
-            swept = against(seconds(whole_slider, budget=0)[0] / 120, refit)
+        refit, cold = seconds(partial(peer.fit, X, y), ours, budget=0.2, patience=1)
+        swept = against(seconds(whole_slider, budget=0, patience=0.3)[0] / 120, refit)
         apart = abs(ours().fitted - peer.predict(X)).max() / np.ptp(y)
         yield [name, duration(refit), against(cold, refit), swept, f"{apart:.0e}"]
 

@@ -2,12 +2,13 @@
 
 Run it as `python -m benchmarks.linear_solvers`. Accuracy is the gap, worked out in the same way
 for both libraries. scikit-learn's iterative solvers get the loosest tolerance that brings their
-gap within 1e-8, which is what ours promise. That takes them a few minutes on the wide data.
+gap within 1e-8, which is what ours promise.
 """
 
 import warnings
 from collections.abc import Callable, Iterator
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from sklearn import linear_model as sk
@@ -20,9 +21,18 @@ from regwidgets.solvers.proof import TOLERANCE
 from regwidgets.solvers.scaling import prepare
 from regwidgets.solvers.validation import split_rows
 
-# Our call, scikit-learn's given a tolerance, and the λ and ρ of the coefficients that both return.
-Race = tuple[Callable[[], Array], Callable[[float], Array], Array, float]
 PATIENT = {"max_iter": 1_000_000}
+
+
+class Race(NamedTuple):
+    """Two ways to the coefficients for `lams` and ρ. scikit-learn's is given a tolerance."""
+
+    ours: Callable[[], Array]
+    theirs: Callable[[float], Array]
+    lams: Array
+    rho: float
+    # The last fit of `theirs` alone, on which a tolerance can be tried quickly.
+    last_fit: Callable[[float], Array] | None = None
 
 
 def sample(n: int, d: int) -> tuple[Array, Array]:
@@ -50,14 +60,14 @@ def least_squares(X: Array, y: Array) -> Race:
     def theirs(_: float) -> Array:
         return sk.LinearRegression().fit(X, y).coef_
 
-    return lambda: solvers.least_squares(X, y).coef, theirs, np.zeros(1), 0.0
+    return Race(lambda: solvers.least_squares(X, y).coef, theirs, np.zeros(1), 0.0)
 
 
 def ridge(X: Array, y: Array) -> Race:
     def theirs(_: float) -> Array:
         return sk.Ridge(len(y) * 0.1).fit(X, y).coef_
 
-    return lambda: solvers.ridge(X, y, 0.1).coef, theirs, np.array([0.1]), 0.0
+    return Race(lambda: solvers.ridge(X, y, 0.1).coef, theirs, np.array([0.1]), 0.0)
 
 
 def ridge_path(X: Array, y: Array) -> Race:
@@ -66,17 +76,17 @@ def ridge_path(X: Array, y: Array) -> Race:
     def theirs(_: float) -> Array:
         return np.array([sk.Ridge(len(y) * lam).fit(X, y).coef_ for lam in lams])
 
-    return lambda: solvers.ridge_path(X, y, lams).coefs, theirs, lams, 0.0
+    return Race(lambda: solvers.ridge_path(X, y, lams).coefs, theirs, lams, 0.0)
 
 
-def single_fit(rho: float, X: Array, y: Array) -> Race:
-    lam = default_lams(X, y, rho)[60]
+def single_fit(rho: float, X: Array, y: Array, lam: float | None = None) -> Race:
+    lam = lam or default_lams(X, y, rho)[60]
 
     def theirs(tol: float) -> Array:
         model = sk.ElasticNet(lam * (1 - rho / 2), l1_ratio=rho / (2 - rho), tol=tol, **PATIENT)
         return model.fit(X, y).coef_
 
-    return lambda: solvers.elastic_net(X, y, lam, rho).coef, theirs, np.array([lam]), rho
+    return Race(lambda: solvers.elastic_net(X, y, lam, rho).coef, theirs, np.array([lam]), rho)
 
 
 def path_and_cv(rho: float, X: Array, y: Array) -> Race:
@@ -93,13 +103,13 @@ def path_and_cv(rho: float, X: Array, y: Array) -> Race:
         options = {"alphas": lams * (1 - rho / 2), "cv": folds(len(y)), "tol": tol, **PATIENT}
         return model(**options).fit(X, y).coef_
 
-    return ours, theirs, np.array([best]), rho
+    return Race(ours, theirs, np.array([best]), rho, single_fit(rho, X, y, best).theirs)
 
 
 SMALL, WIDE, TALL, LONG = (442, 10), (100, 1000), (2000, 200), (100_000, 20)
 TASKS = {
     "lasso path and 10-fold CV, `LassoCV`": (partial(path_and_cv, 1.0), [SMALL, WIDE, TALL]),
-    "elastic-net path and CV, `ElasticNetCV`": (partial(path_and_cv, 0.5), [SMALL, WIDE, TALL]),
+    "elastic-net path and CV, `ElasticNetCV`": (partial(path_and_cv, 0.5), [SMALL, TALL]),
     "100-λ ridge path, a loop over `Ridge`": (ridge_path, [SMALL, WIDE, TALL]),
     "least squares, `LinearRegression`": (least_squares, [SMALL, WIDE, TALL, LONG]),
     "ridge, `Ridge`": (ridge, [SMALL, WIDE, TALL, LONG]),
@@ -109,23 +119,23 @@ TASKS = {
 
 
 def measure(make_race: Callable[[Array, Array], Race], X: Array, y: Array) -> list[str]:
-    ours, theirs, lams, rho = make_race(X, y)
+    ours, theirs, lams, rho, last_fit = make_race(X, y)
     problem = prepare(X, y)
 
     def gap(coefs: Array) -> float:
         pairs = zip(np.atleast_2d(coefs), lams, strict=True)
         return max(problem.gap(w, lam * rho, lam * (1 - rho)) for w, lam in pairs)
 
-    for tol in 10.0 ** -np.arange(4, 15):
-        if (their_gap := gap(theirs(tol))) <= TOLERANCE:
-            break
-    mine, matched, default = seconds(ours, partial(theirs, tol), partial(theirs, 1e-4), budget=0.5)
-    return [
-        f"{duration(mine)} ({gap(ours()):.0e})",
-        f"{duration(matched)} ({their_gap:.0e})",
-        f"{matched / mine:.1f}×",
-        f"{duration(default)} ({gap(theirs(1e-4)):.0e})" if rho else "the same",
-    ]
+    tol = 1e-4  # their default
+    while rho and tol > 1e-14 and gap((last_fit or theirs)(tol)) > TOLERANCE:
+        tol /= 2
+
+    calls = [ours, partial(theirs, tol), partial(theirs, 1e-4)][: 3 if rho else 2]
+    answers: dict[int, Array] = {}
+    keeping = [lambda i=i: answers.update({i: calls[i]()}) for i in range(len(calls))]
+    times = seconds(*keeping, budget=0.3, patience=2)
+    cells = [f"{duration(taken)} ({gap(answers[i]):.0e})" for i, taken in enumerate(times)]
+    return [*cells[:2], f"{times[1] / times[0]:.1f}×", cells[2] if rho else "the same"]
 
 
 def rows() -> Iterator[list[str]]:

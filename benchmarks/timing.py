@@ -2,22 +2,26 @@
 
 import time
 from collections.abc import Callable, Iterable, Sequence
+from math import inf
 from statistics import median
 
 
-def seconds(*calls: Callable[[], object], budget: float = 1.0) -> list[float]:
+def seconds(
+    *calls: Callable[[], object], budget: float = 1.0, patience: float = inf
+) -> list[float]:
     """The median time of each call.
 
-    The calls take turns, so that a change in the machine's load falls on all alike. Each runs at
-    least three times, and more while `budget` seconds last.
+    The calls take turns, so that a change in the machine's load falls on all alike. They run three
+    times unless `patience` seconds pass first, and more while `budget` seconds last.
     """
     times: list[list[float]] = [[] for _ in calls]
-    deadline = time.perf_counter() + budget
-    while len(times[0]) < 3 or time.perf_counter() < deadline:
+    begun, spent = time.perf_counter(), 0.0
+    while spent <= (patience if len(times[0]) < 3 else budget):
         for call, taken in zip(calls, times, strict=True):
             start = time.perf_counter()
             call()
             taken.append(time.perf_counter() - start)
+        spent = time.perf_counter() - begun
     return [median(taken) for taken in times]
 
 

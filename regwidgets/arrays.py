@@ -11,6 +11,8 @@ from regwidgets.text import count, number
 
 Array: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.intp]
+Mask: TypeAlias = NDArray[np.bool_]
+Labels: TypeAlias = tuple[object, ...]
 
 EPS = float(np.finfo(np.float64).eps)
 LARGEST = 1e100  # products of two such numbers, and sums of those, still fit in a float
@@ -63,17 +65,43 @@ def as_matrix(values: ArrayLike, name: str = "A") -> Array:
     return array.reshape(len(array), -1)
 
 
-def as_features(X: ArrayLike, n_features: int, name: str = "X") -> Array:
-    """New rows for a fit on `n_features` columns. A vector is one feature, or else one row."""
-    array = as_floats(X, name)
+def as_features(X: ArrayLike, n_features: int, name: str = "X", labels: Labels = ()) -> Array:
+    """New rows for a fit on `n_features` columns. A vector is one feature, or else one row.
+
+    `labels` are those of the training columns, if they had any. A data frame is matched to them.
+    """
+    array, given = as_floats(X, name), column_labels(X)
     if array.ndim < 2 and n_features in (1, array.size):
-        return array.reshape(-1, n_features)
+        array = array.reshape(-1, n_features)
+        if n_features > 1 and hasattr(index := getattr(X, "index", None), "equals"):
+            given = tuple(index)  # type: ignore[arg-type]  # one row of a pandas frame
+    array = in_order(array, given, labels, name)
     if array.ndim != 2 or array.shape[1] != n_features:
         raise ValueError(
             f"{name} must have {count(n_features, 'column')}, as the training data had, "
             f"but its shape is {array.shape}."
         )
     return array
+
+
+def column_labels(X: Any) -> Labels:
+    """A data frame's column labels. Anything else has none."""
+    return tuple(getattr(X, "column_names", getattr(X, "columns", ())))
+
+
+def in_order(array: Array, given: Labels, wanted: Labels, name: str) -> Array:
+    """Columns labelled `given`, in the order of `wanted`. Without labels they stay as they are."""
+    if given == wanted or not (given and wanted):
+        return array
+    places = {label: j for j, label in enumerate(given)}
+    if len(places) == len(given) == len(wanted) and places.keys() == set(wanted):
+        return array[:, [places[label] for label in wanted]]
+    if any(labels == tuple(range(len(labels))) for labels in (given, wanted)):
+        return array  # pandas numbers the columns of a plain array
+    raise ValueError(
+        f"{name} must have the columns {list(wanted)!r:.200}, but has {list(given)!r:.200}. "
+        f"Select or rename them, or pass {name}.to_numpy() to match them by position."
+    )
 
 
 def as_target(y: ArrayLike, n_rows: int) -> Array:
@@ -163,5 +191,5 @@ def _cell(name: str, index: tuple[int, ...]) -> str:
     return f"{name}[{', '.join(map(str, index))}]" if index else name
 
 
-def _first_cell(name: str, flagged: NDArray[np.bool_]) -> str:
+def _first_cell(name: str, flagged: Mask) -> str:
     return _cell(name, tuple(np.argwhere(flagged)[0]))

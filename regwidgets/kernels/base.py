@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from regwidgets.arrays import Array, as_matrix, positive
+from regwidgets.arrays import Array, as_matrix, column_labels, in_order, positive
 from regwidgets.text import count, number, suggestion
 
 MAX_FEATURE_CELLS = 50_000_000
@@ -32,6 +32,7 @@ class Kernel(ABC):
     def __call__(self, X: ArrayLike, Z: ArrayLike | None = None) -> Array:
         rows = as_matrix(X, "X")
         columns = rows if Z is None else as_matrix(Z, "Z")
+        columns = in_order(columns, column_labels(Z), column_labels(X), "Z")
         if rows.shape[1] != columns.shape[1]:
             raise ValueError(
                 f"X has {count(rows.shape[1], 'feature')} but Z has {columns.shape[1]}. "

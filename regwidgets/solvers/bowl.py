@@ -38,7 +38,7 @@ class Bowl:
         factor, target = np.zeros((2, 2)), np.zeros(2)
         factor[: len(parts.s)] = parts.s[:, None] * parts.Vt / root_n
         target[: len(parts.s)] = parts.z / root_n
-        return cls(factor, target, (parts.z / parts.s) @ parts.Vt + 0.0)
+        return cls(factor, target, parts.shortest() + 0.0)
 
     @classmethod
     def around(cls, optimum: ArrayLike, correlation: float, spreads: ArrayLike = (1, 1)) -> Self:

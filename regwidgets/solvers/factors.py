@@ -14,9 +14,10 @@ def cholesky(gram: Array, nu: float = 0.0, least: float = WELL_CONDITIONED) -> A
     It overwrites `gram`.
     """
     np.fill_diagonal(gram, gram.diagonal() + nu)
-    lengths = np.sqrt(gram.diagonal())
+    diagonal = gram.diagonal().copy()
+    safe = nu >= least * diagonal.max()  # ν alone keeps the least eigenvalue up
     L, failed = lapack.dpotrf(gram.T, lower=True, overwrite_a=True)
-    if failed or (least and lapack.dpocon(L / lengths[:, None], 1.0, "L")[0] < least):
+    if failed or (not safe and lapack.dpocon(L / diagonal[:, None] ** 0.5, 1.0, "L")[0] < least):
         return None
     R: Array = L.T
     return R
@@ -26,6 +27,12 @@ def solve_factored(R: Array, right: Array) -> Array:
     """(RᵀR)⁻¹·right."""
     solution: Array = lapack.dpotrs(R.T, right, lower=True)[0]
     return solution
+
+
+def inverse_trace(R: Array) -> float:
+    """The trace of (RᵀR)⁻¹."""
+    inverse = lapack.dtrtri(R.T, lower=True)[0].ravel("K")
+    return float(inverse @ inverse)
 
 
 def compress(X: Array, y: Array) -> tuple[Array, Array]:

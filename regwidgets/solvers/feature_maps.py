@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from regwidgets.arrays import Array, as_data, as_features, nonnegative
+from regwidgets.arrays import Array, Labels, as_data, as_features, column_labels, nonnegative
 from regwidgets.solvers.closed_form import ridge
 from regwidgets.solvers.fits import Fit, LinearFit
 from regwidgets.solvers.paths import Path, lasso_path, ridge_path
@@ -61,15 +62,20 @@ def feature_fit(
     design, names = expand(features, X)
     _require_row_by_row(features, X, design)
     fit: LinearFit = solver(design, y, lam, intercept=intercept, standardize=standardize)
-    n_columns = X.shape[1]
     return CurveFit(
         coef=fit.coef,
         intercept=fit.intercept,
         gap=fit.gap,
         weights=fit.coef * scale_columns(design, False, standardize)[1].scale,
         names=names,
-        _curve=lambda new: fit.predict(expand(features, as_features(new, n_columns, "x"))[0]),
+        _curve=partial(_on_features, fit, features, X.shape[1], column_labels(x)),
     )
+
+
+def _on_features(
+    fit: LinearFit, features: FeatureMap, d: int, labels: Labels, x: ArrayLike
+) -> Array:
+    return fit.predict(expand(features, as_features(x, d, "x", labels))[0])
 
 
 def as_penalty(penalty: object) -> str:

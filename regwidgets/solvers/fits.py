@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from regwidgets.arrays import Array, as_features, as_target, require_same_order
+from regwidgets.arrays import Array, Labels, as_features, as_target, require_same_order
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -28,7 +28,7 @@ class Fit(Frozen, ABC):
 
     @abstractmethod
     def predict(self, X: ArrayLike) -> Array:
-        """The fitted value for each row of X."""
+        """The fitted value for each row of X. A data frame's columns are matched by label."""
 
     def mse(self, X: ArrayLike, y: ArrayLike) -> float:
         """The mean squared error on these rows."""
@@ -54,9 +54,11 @@ class LinearFit(Fit):
     # origin keeps every digit when a column has a large offset.
     x_center: Array
     y_center: float
+    _labels: Labels = ()  # of the training columns, if they came in a data frame
 
     def predict(self, X: ArrayLike) -> Array:
-        return (as_features(X, len(self.coef)) - self.x_center) @ self.coef + self.y_center
+        new = as_features(X, len(self.coef), labels=self._labels)
+        return (new - self.x_center) @ self.coef + self.y_center
 
     def _shown(self) -> dict[str, object]:
         return {"coef": self.coef, "intercept": self.intercept}

@@ -17,6 +17,7 @@ from regwidgets.text import number
 LARGE = 300  # rows; with fewer, any shortcut around the whole matrix costs more than it saves
 # Users' functions round more than ours, as when they expand ‖x − z‖² into three terms.
 _FORGIVEN = 1e-11
+_STRIP = 64  # rows
 
 
 class InverseRoot(NamedTuple):
@@ -92,9 +93,13 @@ class Gram:
 
     def block(self, rows: Indices) -> Array:
         """A copy of K on these rows and columns."""
-        if len(self.K) < 2 * len(rows) + LARGE:
+        if len(self.K) < LARGE:
             return self.K.take(rows, 0).take(rows, 1)
-        return self.K.take(rows[:, None] * len(self.K) + rows)
+        block = np.empty((len(rows), len(rows)))
+        for start in range(0, len(rows), _STRIP):  # strips, so that the indices stay in the cache
+            strip = np.s_[start : start + _STRIP]
+            self.K.take(rows[strip, None] * len(self.K) + rows, out=block[strip], mode="clip")
+        return block
 
     def is_thin_on(self, rows: Indices) -> bool:
         """Whether these are many more rows than K has rank."""

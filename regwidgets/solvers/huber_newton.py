@@ -4,11 +4,10 @@ The loss is quadratic while no residual crosses ±δ. So once the right rows are
 step lands on the optimum (Madsen and Nielsen, 1990).
 """
 
-from bisect import bisect_left
-
 import numpy as np
 
 from regwidgets.arrays import Array
+from regwidgets.solvers.line_search import first_zero
 
 # With too few rows within δ the loss is flat in some direction. This much curvature sends the step
 # that way, and the line search then finds its length.
@@ -41,11 +40,4 @@ def _best_length(r: Array, rates: Array, delta: float) -> float:
         return float(-rates @ np.minimum(np.maximum(r - t * rates, -delta), delta))
 
     moving = np.abs(rates) > 1e-100 * np.abs(rates).max()
-    knots = ((r[moving] + [[-delta], [delta]]) / rates[moving]).ravel()
-    knots = np.append(0, np.sort(knots[knots > 0]))
-    after = min(bisect_left(range(len(knots)), 0.0, key=lambda i: slope(knots[i])), len(knots) - 1)
-    if after == 0:
-        return 0.0
-    low, high = knots[after - 1 : after + 1]
-    falling, rising = slope(low), max(slope(high), 0)
-    return float(low + (high - low) * falling / (falling - rising))
+    return first_zero(slope, ((r[moving] + [[-delta], [delta]]) / rates[moving]).ravel())

@@ -5,16 +5,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from regwidgets.arrays import Array, Indices, as_features
+from regwidgets.arrays import Array, Indices, Labels, Mask, as_features
 from regwidgets.kernels.base import Kernel
 from regwidgets.solvers.fits import Fit, Frozen, LinearFit
 
 CLEAR_FLOOR = 1e-6  # a rounding floor well clear of the one at which a fit is refused
 _BLOCK = 1_000_000  # kernel values held at once while predicting
-
-Mask = NDArray[np.bool_]
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -32,10 +30,12 @@ class Rows(Frozen):
     origin: Array
     level: float
     spread: float
+    labels: Labels
 
     def place(self, X: ArrayLike) -> Array:
         """New rows, treated as the training rows were."""
-        return (as_features(X, len(self.scale)) - self.center) / self.scale - self.origin
+        new = as_features(X, len(self.scale), labels=self.labels)
+        return (new - self.center) / self.scale - self.origin
 
     def take(self, rows: Indices) -> "Rows":
         return replace(self, points=self.points[rows], y=self.y[rows])

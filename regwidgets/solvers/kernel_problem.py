@@ -5,7 +5,16 @@ from contextlib import suppress
 import numpy as np
 from numpy.typing import ArrayLike
 
-from regwidgets.arrays import LARGEST, Array, as_data, as_floats, nonnegative, positive, switch
+from regwidgets.arrays import (
+    LARGEST,
+    Array,
+    as_data,
+    as_floats,
+    column_labels,
+    nonnegative,
+    positive,
+    switch,
+)
 from regwidgets.kernels.base import Kernel, Scaled, Sum
 from regwidgets.kernels.functions import KernelLike, as_kernel
 from regwidgets.kernels.standard import RBF, Laplacian, Linear, Periodic, Polynomial
@@ -67,6 +76,7 @@ class KernelProblem:
     ) -> None:
         self.kernel = as_kernel(kernel)
         self._X, self._y = (array.copy() for array in as_data(X, y))
+        self._labels = column_labels(X)
         self._standardize = switch(standardize, "standardize")
         if len(self._y) > MAX_ROWS:
             raise ValueError(
@@ -139,6 +149,7 @@ class KernelProblem:
             origin=origin,
             level=level,
             spread=spread,
+            labels=self._labels,
         )
 
 

@@ -9,14 +9,15 @@ from functools import cached_property, partial
 import numpy as np
 from scipy import linalg
 
-from regwidgets.arrays import EPS, LARGEST, Array, rank_threshold
+from regwidgets.arrays import EPS, LARGEST, Array, Mask, rank_threshold
 from regwidgets.kernels.base import Kernel
 from regwidgets.kernels.standard import RBF, Laplacian
+from regwidgets.solvers.factors import cholesky, inverse_trace, solve_factored
 from regwidgets.solvers.gram_matrix import Gram, equal_rows
-from regwidgets.solvers.kernel_fit import CLEAR_FLOOR, KernelRidgeFit, Mask, Rows
+from regwidgets.solvers.kernel_fit import CLEAR_FLOOR, KernelRidgeFit, Rows
 from regwidgets.solvers.proof import TOLERANCE, PrecisionError, certify
 from regwidgets.solvers.scaling import Problem, prepare, scale_columns
-from regwidgets.solvers.spectrum import Spectrum, spectrum
+from regwidgets.solvers.spectrum import Spectrum, ridge_freedom, spectrum
 
 REMEDY = "Raise lam, or rescale x or pass standardize=True."
 # The eigenvectors serve every λ but cost about this many Cholesky factors, which serve one each.
@@ -93,7 +94,7 @@ class KernelRidgeProblem:
     def _solve(self, v: Array, lam: float) -> Array:
         """(K + NλI)⁻¹v, or K†v at λ = 0."""
         if (factor := self._factor(lam)) is not None:
-            return self._centred(linalg.cho_solve((factor, True), v, check_finite=False))
+            return self._centred(solve_factored(factor, v))
         U, values, real = self._eigen
         inside = v @ U
         if lam == 0:
@@ -109,9 +110,8 @@ class KernelRidgeProblem:
         ridge = self._n * lam
         if (factor := self._factor(lam)) is None:
             _, values, real = self._eigen
-            return float(np.sum(values[real] / (values[real] + ridge))) + self._intercept
-        inverse = linalg.lapack.dtrtri(factor, lower=1)[0].ravel("K")
-        return max(self._n - ridge * float(inverse @ inverse), 0.0) + self._intercept
+            return float(ridge_freedom(values[real], np.array([ridge]))[0]) + self._intercept
+        return max(self._n - ridge * inverse_trace(factor), 0.0) + self._intercept
 
     def _factor(self, lam: float) -> Array | None:
         """The Cholesky factor of K + NλI, unless the eigenvectors are the better way."""
@@ -121,14 +121,10 @@ class KernelRidgeProblem:
         near_singular = lam <= 1e6 * EPS * self._gram.longest**2 / self._n
         if near_singular or self._factors_made >= _FACTORS_FIRST or self._gram.thin is not None:
             return None
-        A = self._centred_gram()
-        A.flat[:: self._n + 1] += self._n * lam
-        factor, failed = linalg.lapack.dpotrf(A.T, lower=1, overwrite_a=1)
-        if failed:
-            return None
-        self._factors_made += 1
-        self._last_factor = lam, factor
-        return np.asarray(factor)
+        if (factor := cholesky(self._centred_gram(), self._n * lam, least=0.0)) is not None:
+            self._factors_made += 1
+            self._last_factor = lam, factor
+        return factor
 
     @cached_property
     def _eigen(self) -> tuple[Array, Array, Mask]:
@@ -188,7 +184,7 @@ class KernelRidgeProblem:
             alpha += self._centred(residuals - U @ (residuals @ U)) / ridge
         origin = self._rows.origin
         moved, unmoved = self._kernel.features(np.array([-origin, 0 * origin]))
-        freedom = np.sum(parts.s**2 / (parts.s**2 + ridge)) + self._intercept
+        freedom = ridge_freedom(parts.s**2, np.array([ridge]))[0] + self._intercept
         return KernelRidgeFit(
             kernel=self._kernel,
             dual_coef=alpha,

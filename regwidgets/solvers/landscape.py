@@ -25,7 +25,7 @@ class Landscape:
     ) -> None:
         self._problem = problem = prepare(X, y, intercept, standardize)
         parts, root_n = spectrum(problem), np.sqrt(len(problem.y))
-        w = (parts.z / parts.s) @ parts.Vt
+        w = parts.shortest()
         self.least = float(np.mean((problem.y - problem.X @ w) ** 2))
         self.M, self.c = parts.s[:, None] * parts.Vt / root_n, parts.z / root_n
         self.optimum = w

@@ -8,7 +8,13 @@ from numpy.typing import ArrayLike
 from regwidgets.arrays import Array, as_data
 from regwidgets.solvers.closed_form import ridge
 from regwidgets.solvers.paths import ridge_path
-from regwidgets.solvers.validation import CrossValidation, choices, require_two_rows, summarise
+from regwidgets.solvers.validation import (
+    CrossValidation,
+    choices,
+    kept,
+    require_two_rows,
+    summarise,
+)
 
 
 def ridge_leave_one_out(
@@ -45,7 +51,7 @@ def ridge_leave_one_out(
     errors **= 2
 
     options = {"intercept": intercept, "standardize": standardize}
-    refit = partial(ridge, features.copy(), target.copy(), **options)
+    refit = partial(ridge, kept(X), target.copy(), **options)
     return summarise(errors.T, {"lam": lams}, refit)
 
 

@@ -7,16 +7,25 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import linalg
 
-from regwidgets.arrays import Array, as_features, as_penalties, fraction, nonnegative, whole
+from regwidgets.arrays import (
+    Array,
+    Indices,
+    as_features,
+    as_penalties,
+    fraction,
+    nonnegative,
+    whole,
+)
 from regwidgets.solvers.closed_form import ridge_by_svd
-from regwidgets.solvers.factors import WELL_CONDITIONED
+from regwidgets.solvers.factors import WELL_CONDITIONED, inverse_trace
 from regwidgets.solvers.fits import Frozen, LinearFit, describe, read_only
 from regwidgets.solvers.homotopy import follow_path
 from regwidgets.solvers.proof import TOLERANCE
 from regwidgets.solvers.scaling import Problem, prepare
 from regwidgets.solvers.sign_search import SignSearch
-from regwidgets.solvers.spectrum import Spectrum, spectrum, wide_spectrum
+from regwidgets.solvers.spectrum import Spectrum, ridge_freedom, spectrum, wide_spectrum
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -73,8 +82,8 @@ class Path(Frozen, ABC):
     def predict(self, X: ArrayLike, lams: ArrayLike | None = None) -> Array:
         """A row for each row of X, and a column for each λ (by default, each of `lams`)."""
         coefs = self.coefs if lams is None else self.coefs_at(lams)
-        centred = as_features(X, len(self.scale)) - self.problem.scaling.center
-        return centred @ coefs.T + self.problem.y_center
+        new = as_features(X, len(self.scale), labels=self.problem.labels)
+        return (new - self.problem.scaling.center) @ coefs.T + self.problem.y_center
 
     def df_at(self, lams: ArrayLike) -> Array:
         """The degrees of freedom at each λ, not counting the intercept."""
@@ -110,7 +119,7 @@ class RidgePath(Path):
         return self.spectrum.ridge(len(self.problem.y) * lams)
 
     def _df(self, lams: Array) -> Array:
-        return _shrinkage(self.spectrum.s**2, len(self.problem.y) * lams)
+        return ridge_freedom(self.spectrum.s**2, len(self.problem.y) * lams)
 
     def _span(self) -> tuple[float, float]:
         halving = self.spectrum.s**2 / len(self.problem.y)
@@ -127,27 +136,28 @@ class Knot(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class LassoPath(Path):
-    """Straight between its knots, so `lams` lists those, from λ_max down to 0."""
+    """Straight between its knots, so by default `lams` lists those, from λ_max down to 0."""
 
+    _knots: Array
     _rows: Array
 
     @cached_property
     def lam_max(self) -> float:
-        return float(self.lams[0])
+        return float(self._knots[0])
 
     @cached_property
     def knots(self) -> tuple[Knot, ...]:
-        """One for each of `lams`."""
+        """From λ_max down to 0."""
         nonzero = self._rows != 0
         below = np.vstack([nonzero[:-1] | nonzero[1:], nonzero[-1]])
         changes = np.diff(below.astype(np.int8), axis=0, prepend=np.int8(0))
         return tuple(
             Knot(lam, *(tuple(np.flatnonzero(change == way).tolist()) for way in (1, -1)))
-            for lam, change in zip(self.lams.tolist(), changes, strict=True)
+            for lam, change in zip(self._knots.tolist(), changes, strict=True)
         )
 
     def _weights(self, lams: Array) -> Array:
-        knots, rows = self.lams, self._rows
+        knots, rows = self._knots, self._rows
         lams = np.minimum(lams, knots[0])
         below = np.searchsorted(-knots, -lams)
         above = np.maximum(below - 1, 0)
@@ -162,7 +172,7 @@ class LassoPath(Path):
     def _span(self) -> tuple[float, float]:
         if not self.lam_max:
             return 1.0, 1e-3
-        return self.lam_max, min(self.lam_max / 1000, self.lams[-2] / 3)
+        return self.lam_max, min(self.lam_max / 1000, self._knots[-2] / 3)
 
 
 class ElasticNetPath(Path):
@@ -201,20 +211,28 @@ class ElasticNetPath(Path):
 
     def _df(self, lams: Array) -> Array:
         """The trace of the ridge hat matrix on the active columns (Zou and Hastie, 2005)."""
-        X, df = self._search.columns, np.zeros(len(lams))
+        listed = "coefs" in vars(self) and np.array_equal(lams, self.lams)
         sharing: dict[bytes, list[int]] = {}
-        for i, active in enumerate(self._weights(lams) != 0):
+        for i, active in enumerate((self.coefs if listed else self._weights(lams)) != 0):
             sharing.setdefault(active.tobytes(), []).append(i)
+        df = np.zeros(len(lams))
         for pattern, rows in sharing.items():
-            A = X[np.frombuffer(pattern, dtype=bool)]
-            A = A if len(A) > A.shape[1] else A.T
-            nu = self._search.nu * lams[rows]
-            if nu.min() > WELL_CONDITIONED * np.vdot(A, A):
-                eigenvalues = np.linalg.eigvalsh(A.T @ A)
-            else:
-                eigenvalues = np.linalg.svd(A, compute_uv=False)[: len(self.spectrum.s)] ** 2
-            df[rows] = _shrinkage(eigenvalues[eigenvalues > 0], nu)
+            columns = np.frombuffer(pattern, dtype=bool).nonzero()[0]
+            df[rows] = self._ridge_df(columns, self._search.nu * lams[rows])
         return df
+
+    def _ridge_df(self, active: Indices, nu: Array) -> Array:
+        """Σ μ/(μ + ν) over the eigenvalues μ of X_AᵀX_A, for each ν."""
+        square = self._search.smaller_square(active)
+        if nu.min() <= WELL_CONDITIONED * square.trace():
+            s = np.linalg.svd(self._search.columns[active], compute_uv=False)
+            eigenvalues = s[: len(self.spectrum.s)] ** 2
+        elif len(nu) == 1 and len(square) > 100:
+            R = linalg.cholesky(square + nu * np.eye(len(square)), check_finite=False)
+            return len(R) - nu * inverse_trace(R)  # the same sum, from a factor that costs far less
+        else:
+            eigenvalues = np.linalg.eigvalsh(square)
+        return ridge_freedom(eigenvalues[eigenvalues > 0], nu)
 
     def _span(self) -> tuple[float, float]:
         if not self.lam_max:
@@ -225,11 +243,6 @@ class ElasticNetPath(Path):
         size = np.abs(parts.shortest()).max()
         lowest = weakest / (1 - self.l1_ratio + self.l1_ratio / (2 * size)) / 30
         return self.lam_max, min(self.lam_max / 1000, lowest)
-
-
-def _shrinkage(eigenvalues: Array, penalties: Array) -> Array:
-    total: Array = (eigenvalues / (eigenvalues + penalties[:, None])).sum(axis=1)
-    return total
 
 
 def _falling(lams: ArrayLike | None) -> Array | None:
@@ -250,12 +263,18 @@ def ridge_path(
 
 
 def lasso_path(
-    X: ArrayLike, y: ArrayLike, *, intercept: bool = True, standardize: bool = False
+    X: ArrayLike,
+    y: ArrayLike,
+    lams: ArrayLike | None = None,
+    *,
+    intercept: bool = True,
+    standardize: bool = False,
 ) -> LassoPath:
     """Minimise (1/N)‖y − Xw − b‖² + λ‖w‖₁ for every λ."""
     problem = prepare(X, y, intercept, standardize)
     knots, rows = follow_path(problem)
-    return LassoPath(problem=problem, l1_ratio=1.0, _lams=knots, _rows=rows)
+    listed = knots if lams is None else _falling(lams)
+    return LassoPath(problem=problem, l1_ratio=1.0, _lams=listed, _knots=knots, _rows=rows)
 
 
 def elastic_net_path(
@@ -269,12 +288,12 @@ def elastic_net_path(
 ) -> Path:
     """Minimise (1/N)‖y − Xw − b‖² + λ(ρ‖w‖₁ + (1 − ρ)‖w‖²) for every λ, with ρ = `l1_ratio`.
 
-    For ρ = 0 this is `ridge_path`, and for ρ = 1 `lasso_path`, which lists its own knots.
+    For ρ = 0 this is `ridge_path`, and for ρ = 1 `lasso_path`.
     """
     l1_ratio = fraction(l1_ratio, "l1_ratio")
     if l1_ratio == 0:
         return ridge_path(X, y, lams, intercept=intercept, standardize=standardize)
     if l1_ratio == 1:
-        return lasso_path(X, y, intercept=intercept, standardize=standardize)
+        return lasso_path(X, y, lams, intercept=intercept, standardize=standardize)
     problem = prepare(X, y, intercept, standardize)
     return ElasticNetPath(problem=problem, l1_ratio=l1_ratio, _lams=_falling(lams))

@@ -2,23 +2,28 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 from scipy import linalg
 
 from regwidgets.arrays import (
     EPS,
     LARGEST,
     Array,
+    Labels,
+    Mask,
     as_data,
     as_features,
+    column_labels,
     nonnegative,
     rank_threshold,
     switch,
     whole,
 )
 from regwidgets.solvers.feature_maps import PATHS, CurveFit, as_penalty
+from regwidgets.solvers.fits import LinearFit
 from regwidgets.solvers.paths import Path
 from regwidgets.solvers.polynomial_basis import Basis, newton_basis
 from regwidgets.solvers.proof import WORST_FLOOR, PrecisionError
@@ -73,6 +78,7 @@ class Polynomials:
                 f"x must be one column, but its shape is {X.shape}. For several, use "
                 "feature_fit, or kernel_ridge with a Polynomial kernel."
             )
+        self._labels = column_labels(x)
         self.degree = whole(degree, "degree", 0, MAX_DEGREE)
         self._x, self._intercept = X[:, 0], switch(intercept, "intercept")
         self._standardize = switch(standardize, "standardize")
@@ -111,11 +117,6 @@ class Polynomials:
             fit = self._problem(basis, degree).certified_fit(w, l1, l2)
 
         coef = fit.coef[:degree]
-
-        def curve(x: ArrayLike) -> Array:
-            columns = basis(as_features(x, 1, "x")[:, 0], degree)
-            return (columns - fit.x_center) @ coef + fit.y_center
-
         raw = basis.powers(coef)
         weights = basis.powers(coef, self._center, self._scale)[1:]
         if self._standardize:
@@ -126,7 +127,7 @@ class Polynomials:
             gap=fit.gap,
             weights=weights,
             names=power_names(degree),
-            _curve=curve,
+            _curve=partial(_curve, basis, degree, fit, self._labels),
         )
 
     def predict(self, x: Array, degree: int, lams: Array, penalty: str) -> Array:
@@ -197,7 +198,7 @@ class Polynomials:
                 f"Lower the degree, or {remedy}."
             )
 
-    def _is_plain(self, degree: int, lam: ArrayLike) -> NDArray[np.bool_]:
+    def _is_plain(self, degree: int, lam: ArrayLike) -> Mask:
         """Where the curve is the same in any basis: nothing is penalised, and there is one best."""
         return (np.equal(lam, 0) & (degree <= self.rank)) | (degree == 0)
 
@@ -215,6 +216,11 @@ class Polynomials:
         columns = basis(self._x, degree) if degree else np.zeros((len(self._x), 1))
         standardize = self._standardize and basis is self._powers
         return prepare(columns, self._y, self._intercept, standardize)
+
+
+def _curve(basis: Basis, degree: int, fit: LinearFit, labels: Labels, x: ArrayLike) -> Array:
+    columns = basis(as_features(x, 1, "x", labels)[:, 0], degree)
+    return (columns - fit.x_center) @ fit.coef[:degree] + fit.y_center
 
 
 def _path_predictions(

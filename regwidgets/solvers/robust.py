@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from regwidgets.arrays import EPS, Array, as_data, nonnegative, positive
+from regwidgets.arrays import EPS, Array, as_target, nonnegative, positive
 from regwidgets.solvers.absolute_simplex import optimal_vertex
 from regwidgets.solvers.fits import LinearFit
 from regwidgets.solvers.huber_newton import huber_minimum
@@ -60,8 +60,8 @@ class RobustProblem:
     def __init__(
         self, X: ArrayLike, y: ArrayLike, intercept: bool = True, standardize: bool = False
     ) -> None:
-        X, y = as_data(X, y)
         problem = prepare(X, y, intercept, standardize)
+        y = as_target(y, len(problem.y))
         parts = spectrum(problem)
         self._to_weights = parts.Vt.T / parts.s
         self._Q = problem.X @ self._to_weights

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from regwidgets.arrays import EPS, LARGEST, Array, as_data, switch
+from regwidgets.arrays import EPS, LARGEST, Array, Labels, as_data, column_labels, switch
 from regwidgets.solvers.fits import Frozen, LinearFit
 from regwidgets.solvers.proof import WORST_FLOOR, certify
 
@@ -33,6 +33,7 @@ class Problem(Frozen):
     scaling: Scaling
     y_center: float
     intercept: bool
+    labels: Labels
 
     @cached_property
     def norms(self) -> Array:
@@ -55,7 +56,14 @@ class Problem(Frozen):
         coef = w / self.scaling.scale + 0.0  # adding 0 turns −0 into 0
         center, level = self.scaling.center, float(self.y_center + b)
         intercept = level - float(center @ coef)
-        return LinearFit(coef=coef, intercept=intercept, gap=gap, x_center=center, y_center=level)
+        return LinearFit(
+            coef=coef,
+            intercept=intercept,
+            gap=gap,
+            x_center=center,
+            y_center=level,
+            _labels=self.labels,
+        )
 
     def gap(self, w: Array, l1: float = 0.0, l2: float = 0.0) -> float:
         """How far w is from minimising (1/N)‖y − Xw‖² + l1‖w‖₁ + l2‖w‖².
@@ -91,13 +99,18 @@ def prepare(
     intercept = switch(intercept, "intercept")
     scaled, scaling = scale_columns(features, intercept, switch(standardize, "standardize"))
     centred, y_center = _centre(target[:, None]) if intercept else (target.copy(), np.zeros(1))
-    return Problem(
+    problem = Problem(
         X=scaled,
         y=centred.reshape(-1),
         scaling=scaling,
         y_center=float(y_center[0]),
         intercept=intercept,
+        labels=column_labels(X),
     )
+    if not intercept:  # centring has made this check already
+        _require_size(problem.X, problem.norms, "A column")
+        _require_size(target[:, None], column_norms(target[:, None]), "y")
+    return problem
 
 
 def scale_columns(X: Array, center: bool, standardize: bool) -> tuple[Array, Scaling]:
@@ -121,6 +134,13 @@ def scale_columns(X: Array, center: bool, standardize: bool) -> tuple[Array, Sca
 def column_norms(X: Array) -> Array:
     norms: Array = np.sqrt(np.einsum("ij,ij->j", X, X))
     return norms
+
+
+def _require_size(X: Array, norms: Array, what: str) -> None:
+    """Refuse a column whose squares underflow, or it would pass for a column of zeros."""
+    sizes = np.abs(X[:, norms < 1e-30 / LARGEST]).max(axis=0)
+    if sizes.any():
+        raise ValueError(f"{what} is at most {sizes.max():.0e}. Express it in smaller units.")
 
 
 def _centre(X: Array) -> tuple[Array, Array]:

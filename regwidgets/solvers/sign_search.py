@@ -9,11 +9,10 @@ from collections import Counter
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import linalg
 from scipy.linalg import lapack
 
-from regwidgets.arrays import EPS, Array, Indices
+from regwidgets.arrays import EPS, Array, Indices, Mask
 from regwidgets.solvers.factors import (
     WELL_CONDITIONED,
     cholesky,
@@ -24,6 +23,7 @@ from regwidgets.solvers.proof import PrecisionError
 from regwidgets.solvers.scaling import REMEDY, Problem
 
 BOLD_ROUNDS = 12
+_MENDED = 200  # the order of the smallest square that is quicker to mend than to make
 
 
 class SignSearch:
@@ -37,10 +37,42 @@ class SignSearch:
         self.slack = 16 * EPS * self.norms * np.linalg.norm(problem.y)
         self.mu, self.nu = len(problem.y) * l1_ratio / 2, len(problem.y) * (1 - l1_ratio)
         self.lam_max = float(np.abs(self.correlations).max() / self.mu)
+        self._last_square: tuple[Indices, Array] = np.zeros(0, np.intp), np.zeros((0, 0))
 
     @cached_property
     def gram(self) -> Array:
         return self.columns @ self.columns.T
+
+    def smaller_square(self, active: Indices) -> Array:
+        """X_AᵀX_A, or X_A·X_Aᵀ if that is smaller. Both have the same non-zero eigenvalues.
+
+        Few columns change between calls, so a large one is made by mending the last.
+        """
+        k, (d, m) = len(active), self.columns.shape
+        if d <= m:
+            return self.gram[active][:, active]
+        if min(k, m) < _MENDED:
+            return self._square(active)
+        before, square = self._last_square
+        came, gone = ~np.isin(active, before), ~np.isin(before, active)
+        new, old = self.columns[active[came]], self.columns[before[gone]]
+        near = 4 * (len(new) + len(old)) < k
+        if near and max(k, len(before)) <= m:
+            place = np.minimum(before.searchsorted(active), len(before) - 1)
+            square = square.take(place, 0).take(place, 1)
+            square[came] = new @ self.columns[active].T
+            square[:, came] = square[came].T
+        # Taking away most of a sum would leave only its rounding error.
+        elif near and min(k, len(before)) > m and np.vdot(old, old) < square.trace() / 2:
+            square = square + np.vstack([new, -old]).T @ np.vstack([new, old])
+        else:
+            square = self._square(active)
+        self._last_square = active, square
+        return square.copy()
+
+    def _square(self, active: Indices) -> Array:
+        A = self.columns[active]
+        return A @ A.T if len(A) <= A.shape[1] else A.T @ A
 
     def solve(self, lams: Array, start: tuple[float, Array] | None = None) -> Array:
         """A row of coefficients for each of the falling `lams`. `start` is a solved (λ, w)."""
@@ -56,7 +88,7 @@ class SignSearch:
             rows[i] = self._descend(w, self.mu * lams[i], self.nu * lams[i])
         return rows
 
-    def _solve_together(self, lams: Array) -> tuple[Array, NDArray[np.bool_]]:
+    def _solve_together(self, lams: Array) -> tuple[Array, Mask]:
         """With few columns, guess and correct the signs for every λ at once. Most settle."""
         d = len(self.columns)
         rows, solved = np.zeros((len(lams), d)), lams >= self.lam_max
@@ -133,14 +165,13 @@ class SignSearch:
         self, active: Indices, signs: Array, mu: float, nu: float
     ) -> tuple[Array, Array]:
         """w from (X_AᵀX_A + νI)w = X_Aᵀy − μs, and its residual, by the quickest accurate way."""
-        k, (d, m) = len(active), self.columns.shape
-        A = self.columns[active]
+        k, m = len(active), len(self.y)
+        A, square = self.columns[active], self.smaller_square(active)
         if k <= m:
-            gram = self.gram[active][:, active] if d <= m else A @ A.T
-            if (R := cholesky(gram, nu)) is not None:
+            if (R := cholesky(square, nu)) is not None:
                 w = solve_factored(R, self.correlations[active] - mu * signs)
                 return w, self.y - w @ A
-        elif (R := cholesky(A.T @ A, nu, least=0.0)) is not None:
+        elif (R := cholesky(square, nu, least=0.0)) is not None:
             # The push-through identity gives an m×m system in place of a k×k one.
             w = A @ solve_factored(R, self.y + mu / nu * signs @ A) - mu / nu * signs
             residual = self.y - w @ A

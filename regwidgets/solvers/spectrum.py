@@ -29,6 +29,12 @@ class Spectrum(Frozen):
         return (self.s / (self.s**2 + penalties[:, None]) * self.z) @ self.Vt
 
 
+def ridge_freedom(eigenvalues: Array, penalties: Array) -> Array:
+    """Ridge's degrees of freedom Σ μ/(μ + ν), over the eigenvalues μ > 0 of XᵀX, for each ν."""
+    total: Array = (eigenvalues / (eigenvalues + penalties[:, None])).sum(axis=1)
+    return total
+
+
 def spectrum(problem: Problem) -> Spectrum:
     """Decide the rank on columns of length 1, then decompose X in its own units."""
     live = problem.norms > 0

@@ -1,6 +1,8 @@
 """Choosing parameters by their error on rows that the fit has not seen."""
 
+import inspect
 from collections.abc import Callable, Mapping
+from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property, partial
 from types import MappingProxyType
@@ -9,12 +11,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from regwidgets.arrays import Array, Indices, as_data, as_penalties, whole
+from regwidgets.arrays import Array, Indices, as_data, as_matrix, as_penalties, column_labels, whole
 from regwidgets.solvers.closed_form import ridge
 from regwidgets.solvers.fits import Frozen, describe, read_only
 from regwidgets.solvers.paths import Path, elastic_net_path, lasso_path, ridge_path
 from regwidgets.solvers.proof import PrecisionError
 from regwidgets.solvers.sparse import elastic_net, lasso
+from regwidgets.text import suggestion
 
 Solver = Callable[..., Any]
 
@@ -29,10 +32,15 @@ _PATHS: dict[Solver, Callable[..., Path]] = {
 class CrossValidation(Frozen):
     """Held-out mean squared errors. `mean` and `se` have an axis for each name in `grid`."""
 
-    grid: Mapping[str, Any]
+    _grid: dict[str, Any]
     mean: Array
     se: Array
     _refit: Solver
+
+    @property
+    def grid(self) -> Mapping[str, Any]:
+        """The values that were tried, by name."""
+        return MappingProxyType(self._grid)
 
     @property
     def best(self) -> dict[str, Any]:
@@ -72,6 +80,7 @@ def cross_validate(
     """
     if not callable(solver):
         raise TypeError(f"solver must be a function, such as solvers.ridge, not {solver!r:.60}.")
+    _require_keywords(solver, grid)
     features, target = as_data(X, y)
     held_out = split_rows(len(target), folds, seed)
     searched = {name: choices(name, v) for name, v in grid.items() if _is_searched(v)}
@@ -84,8 +93,13 @@ def cross_validate(
         train = np.delete(np.arange(len(target)), test)
         parts = features[train], target[train], features[test], target[test]
         errors.append(_fold_errors(solver, *parts, searched, fixed))
-    refit = partial(solver, features.copy(), target.copy(), **fixed)
+    refit = partial(solver, kept(X), target.copy(), **fixed)
     return summarise(np.array(errors), searched, refit)
+
+
+def kept(X: ArrayLike) -> ArrayLike:
+    """A copy of X to refit later. A data frame stays one, so that the fit knows its columns."""
+    return deepcopy(X) if column_labels(X) else as_matrix(X).copy()
 
 
 def split_rows(n_rows: int, folds: int = 10, seed: int = 0) -> list[Indices]:
@@ -94,6 +108,17 @@ def split_rows(n_rows: int, folds: int = 10, seed: int = 0) -> list[Indices]:
     require_two_rows(n_rows)
     order = np.random.default_rng(whole(seed, "seed")).permutation(n_rows)
     return np.array_split(order, min(folds, n_rows))
+
+
+def _require_keywords(solver: Solver, grid: Mapping[str, Any]) -> None:
+    """Name the solver that the user chose, and not the path that would stand in for it."""
+    if solver in _PATHS.values():
+        name = solver.__name__
+        raise TypeError(f"Pass {name.removesuffix('_path')}, not {name}: it uses the path itself.")
+    if _path_predictions(solver):
+        known = list(inspect.signature(solver).parameters)[2:]
+        for name in grid.keys() - known:
+            raise TypeError(f"{solver.__name__} has no keyword {name!r}.{suggestion(name, known)}")
 
 
 def require_two_rows(n_rows: int) -> None:
@@ -171,7 +196,7 @@ def summarise(errors: Array, searched: dict[str, Any], refit: Solver) -> CrossVa
     errors /= np.where(mean > 0, mean, 1.0)  # or the squares of squared errors could overflow
     se = mean * errors.std(axis=0, ddof=1) / np.sqrt(n)
     return CrossValidation(
-        grid=MappingProxyType(searched),
+        _grid=searched,
         mean=np.where(scored, mean, np.inf),
         se=np.where(scored, se, np.inf),
         _refit=refit,

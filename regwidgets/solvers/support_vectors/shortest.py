@@ -4,12 +4,11 @@ Every optimal β gives the same residuals, so only points on the tube's edge hav
 may trade coefficients in any way that keeps w = Σβᵢφ(xᵢ), and Σβᵢ, as they are.
 """
 
-from bisect import bisect_left
-
 import numpy as np
 from scipy.linalg import lapack
 
 from regwidgets.arrays import Array, Indices
+from regwidgets.solvers.line_search import first_zero
 from regwidgets.solvers.support_vectors.dual import Candidate, Dual
 
 _DEPENDENT = 2e-13  # a φ(x) is a mix of others if they explain all but this share of κ(x, x)
@@ -104,12 +103,7 @@ def _best_length(start: Array, direction: Array, z: Array, low: Array, high: Arr
 
     moving = abs(direction) > 1e-13 * abs(direction).max()
     knots = ((np.array([low, high]) - start)[:, moving] / direction[moving]).ravel()
-    knots = np.append(0, np.sort(knots[knots > 0]))
-    level = 1e-9 * slope(0)  # the slope may end at 0 exactly, which rounding would miss
-    after = min(bisect_left(knots, level, key=slope), len(knots) - 1)
-    near, far = knots[max(after - 1, 0)], knots[after]
-    falling, rising = slope(near), max(slope(far), 0)
-    return float(near + (far - near) * falling / (falling - rising)) if falling < 0 else near
+    return first_zero(slope, knots, level=1e-9 * slope(0))
 
 
 def _snapped(features: Array, x: Array, was: Array, low: Array, high: Array, hair: float) -> Array:

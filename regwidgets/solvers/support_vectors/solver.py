@@ -3,6 +3,7 @@
 import numpy as np
 
 from regwidgets.arrays import Array
+from regwidgets.solvers.gram_matrix import LARGE
 from regwidgets.solvers.proof import TOLERANCE
 from regwidgets.solvers.support_vectors.active_set import descend
 from regwidgets.solvers.support_vectors.dual import Candidate, Dual
@@ -11,6 +12,7 @@ from regwidgets.solvers.support_vectors.smoothing import approach, approach_from
 
 _WARM_ROUNDS = 40
 _COLD_ROUNDS = 10_000
+_GROWING_SPELLS = 25
 
 
 def solve(dual: Dual, start: Array | None) -> tuple[Candidate, bool]:
@@ -25,7 +27,30 @@ def solve(dual: Dual, start: Array | None) -> tuple[Candidate, bool]:
             return found, True
     if (flat := dual.assess(np.zeros(len(dual.y)))).exact:
         return flat, True
-    return _finish(dual, descend(dual, dual.assess(approach_from_zero(dual)), _COLD_ROUNDS))
+    found = _grow(dual, flat)
+    if not dual.good_enough(found):
+        found = descend(dual, dual.assess(approach_from_zero(dual)), _COLD_ROUNDS)
+    return _finish(dual, found)
+
+
+def _grow(dual: Dual, now: Candidate) -> Candidate:
+    """From β = 0 by the active-set method alone, for as long as that is the quicker way.
+
+    It factors only the points that end up free, but pins those at ±C one by one. Smoothing moves
+    any number to ±C at once, but on the way factors most of K, which is dear if K is large.
+    """
+    thousands = len(dual.y) / 1000
+    if len(dual.y) < LARGE or dual.gram.thin is not None:
+        return now
+    for _ in range(_GROWING_SPELLS):
+        now = descend(dual, now, rounds=4)
+        free = len(dual.free(now.beta))
+        pinned = np.count_nonzero(now.beta) - free
+        if dual.good_enough(now):
+            return descend(dual, now, _WARM_ROUNDS)
+        if pinned > thousands**2 * (1.5 * free + 12):
+            break
+    return now
 
 
 def _from_start(dual: Dual, start: Array) -> Candidate:

@@ -1,0 +1,20 @@
+"""The exact line search for a convex function that is made of quadratic pieces."""
+
+from bisect import bisect_left
+from collections.abc import Callable
+
+import numpy as np
+
+from regwidgets.arrays import Array
+
+
+def first_zero(slope: Callable[[float], float], knots: Array, level: float = 0.0) -> float:
+    """The least t ≥ 0 at which a slope that rises, and is straight between `knots`, reaches 0.
+
+    A slope that may end at exactly 0 needs a `level` just below that, or rounding would miss it.
+    """
+    knots = np.append(0, np.sort(knots[knots > 0]))
+    after = min(bisect_left(knots, level, key=slope), len(knots) - 1)
+    near, far = knots[max(after - 1, 0)], knots[after]
+    falling, rising = slope(near), max(slope(far), 0)
+    return float(near + (far - near) * falling / (falling - rising) if falling < 0 else near)
