@@ -9,15 +9,12 @@ import numpy as np
 from regwidgets.arrays import Array
 from regwidgets.engine import linear_stops, log_stops
 from regwidgets.kernels import RBF, Kernel, Laplacian, Linear, Periodic, Polynomial, Sigmoid
+from regwidgets.viewers.rounding import rounded
 
 HIGHEST_DEGREE = 8
 REACH = 0.6
 _MOST_DIGITS = 80  # in a polynomial kernel's values: the solvers stop at 1e100
 _SPARE_DIGITS = 9
-
-
-def rounded(value: float, digits: int = 2) -> float:
-    return float(f"{value:.{digits}g}")
 
 
 @dataclass(frozen=True)

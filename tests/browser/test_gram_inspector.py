@@ -14,7 +14,7 @@ def test_each_control_moves_the_picture_and_its_trait(notebook):
     assert not np.array_equal(viewer.settle().pixels(), picture)
     viewer.control("kernel").select_option("polynomial")
     viewer.settle().slide("degree", 0.01)
-    assert "rank 2 of 6" in viewer.readout
+    assert notebook.value("w.spectrum.rank") == 2
     assert not viewer.alert
 
 

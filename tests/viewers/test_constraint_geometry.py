@@ -8,22 +8,10 @@ from traitlets import link
 import regwidgets as rw
 from regwidgets.solvers.closed_form import least_squares
 from regwidgets.solvers.constraint import constrained
+from tests.viewers.driving import artist, drag
 
 PAIR = rw.datasets.diabetes().select("bmi", "s5")
 SHAPES = [{"p": 0.25}, {"p": 0.7}, {"p": 1}, {"p": 3}, {"p": math.inf}, {"l1_ratio": 0.6}]
-
-
-def drawn(figure, panel, gid):
-    ax = next(ax for ax in figure.axes if ax.get_label() == panel)
-    return next(artist for artist in ax.get_children() if artist.get_gid() == gid)
-
-
-def drag(w, to, panel="ball"):
-    stage = w._scene(w._values, w._look).stage
-    ax = next(ax for ax in stage.figure.axes if ax.get_label() == panel)
-    x, y = ax.transData.transform(to)
-    at = {"x": x, "y": y, "dx": 0, "dy": 0, "index": 0, "stroke": to}
-    assert w._server._set(f"optimum_{panel}", at, True, w._look) is None
 
 
 def test_the_first_view_shows_a_zero_for_the_lasso_and_none_for_ridge():
@@ -32,8 +20,8 @@ def test_the_first_view_shows_a_zero_for_the_lasso_and_none_for_ridge():
     assert w.solutions["ridge"].coef.all()
     assert "w₂ (s6) is exactly 0" in w.readout
     figure = w.figure
-    assert drawn(figure, "ball", "callouts").texts == ["ŵ", "w₂ = 0"]
-    assert drawn(figure, "ridge", "callouts").texts == ["ŵ"]
+    assert artist(figure, "ball", "callouts").texts == ["ŵ", "w₂ = 0"]
+    assert artist(figure, "ridge", "callouts").texts == ["ŵ"]
     assert [ax.get_aspect() for ax in figure.axes] == [1, 1]
     assert sum(control.place == "main" for control in w._offered) == 4
 
@@ -44,21 +32,21 @@ def test_the_picture_is_the_solvers_answer(shape):
     fit, figure = constrained(PAIR.X, PAIR.y, 25, **shape, standardize=True), w.figure
     assert w.solutions["ball"].coef == pytest.approx(fit.coef, rel=1e-12)
     assert w.lam == pytest.approx(fit.lam)
-    assert drawn(figure, "ball", "solution").get_xydata()[0] == pytest.approx(fit.w)
+    assert artist(figure, "ball", "solution").get_xydata()[0] == pytest.approx(fit.w)
 
     Z = (PAIR.X - PAIR.X.mean(0)) / PAIR.X.std(0)
     optimum = least_squares(Z, PAIR.y).coef
-    assert drawn(figure, "ball", "optimum").get_xydata()[0] == pytest.approx(optimum)
-    contour = drawn(figure, "ball", "touching").get_xydata()[:-1]
+    assert artist(figure, "ball", "optimum").get_xydata()[0] == pytest.approx(optimum)
+    contour = artist(figure, "ball", "touching").get_xydata()[:-1]
     losses = ((PAIR.y - PAIR.y.mean() - contour @ Z.T) ** 2).mean(axis=1)
     assert losses == pytest.approx(fit.mse(PAIR.X, PAIR.y))
 
-    rim = np.abs(drawn(figure, "ball", "ball").get_path().vertices)
+    rim = np.abs(artist(figure, "ball", "ball").get_path().vertices)
     if "p" in shape:
         assert np.linalg.norm(rim, shape["p"], axis=1) == pytest.approx(25)
     else:
         assert (0.6 * rim + 0.4 * rim**2).sum(axis=1) == pytest.approx(25)
-    trace = drawn(figure, "ball", "trace").get_xydata()
+    trace = artist(figure, "ball", "trace").get_xydata()
     assert trace[[0, -1]] == pytest.approx(np.array([(0, 0), optimum]))
     assert np.nanmin(np.hypot(*(trace - fit.w).T)) < 3
 
@@ -66,24 +54,34 @@ def test_the_picture_is_the_solvers_answer(shape):
 @pytest.mark.parametrize("p", [0.5, 1])
 def test_an_optimum_gives_a_zero_exactly_when_it_is_in_the_shade(p):
     w, seen = rw.ConstraintGeometry(p=p, t=1.2), set()
-    outlines = drawn(w.figure, "ball", "zeros").get_path().to_polygons()
+    outlines = artist(w.figure, "ball", "zeros").get_path().to_polygons()
     for optimum in np.random.default_rng(1).uniform(-1.5, 2, (40, 2)):
-        drag(w, tuple(optimum))
+        drag(w, "optimum_ball", "ball", tuple(optimum))
         shaded = any(Path(outline).contains_point(optimum) for outline in outlines)
         assert shaded == (0 in w.solutions["ball"].coef)
         seen.add(shaded)
     assert seen == {True, False}
 
 
+def test_a_frame_does_not_depend_on_the_frames_before_it():
+    w = rw.ConstraintGeometry()
+    moves = [("t", 0.5), ("p", 2), ("zeros", False), ("correlation", -0.5), ("trace", False)]
+
+    def frames(order):
+        return {n: w._server.frame(n, v, w._look, strict=True).content["ops"] for n, v in order}
+
+    assert frames(moves) == frames(moves[::-1])
+
+
 def test_shade_and_trace_can_be_turned_off():
     figure = rw.ConstraintGeometry(zeros=False, trace=False).figure
-    assert not len(drawn(figure, "ball", "zeros").get_path())
-    assert not len(drawn(figure, "ball", "trace").get_xydata())
+    assert not len(artist(figure, "ball", "zeros").get_path())
+    assert not len(artist(figure, "ball", "trace").get_xydata())
 
 
 def test_the_trace_breaks_where_the_solution_jumps():
     w = rw.ConstraintGeometry(optimum=(2, 1.9), correlation=0, p=0.8)
-    assert np.isnan(drawn(w.figure, "ball", "trace").get_xydata()).any(axis=1).sum() == 1
+    assert np.isnan(artist(w.figure, "ball", "trace").get_xydata()).any(axis=1).sum() == 1
 
 
 def test_below_p_1_a_budget_may_have_no_lam():
@@ -139,7 +137,7 @@ def test_a_linked_path_shows_the_same_fit(penalty, options, panel):
 def test_a_drag_holds_the_axes_and_the_budget_and_reset_undoes_it():
     w = rw.ConstraintGeometry()
     start, t, limits = w.optimum, w.t, w.figure.axes[0].get_xlim()
-    drag(w, (0.1, -0.2), "ridge")
+    drag(w, "optimum_ridge", "ridge", (0.1, -0.2))
     assert w.optimum == pytest.approx((0.1, -0.2))
     assert (w.t, w.figure.axes[0].get_xlim()) == (t, limits)
     assert "constraint does nothing" in w.readout
@@ -222,7 +220,7 @@ def test_awkward_data_at_the_ends_of_every_slider(X, y, sentence):
 )
 def test_code_rebuilds_the_viewer(options):
     w = rw.ConstraintGeometry(**options)
-    drag(w, (0.4, 1.7))
+    drag(w, "optimum_ball", "ball", (0.4, 1.7))
     assert eval(w.code()).readout == w.readout
 
 

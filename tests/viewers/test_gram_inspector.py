@@ -8,24 +8,14 @@ from sklearn.metrics.pairwise import rbf_kernel
 
 import regwidgets as rw
 from regwidgets.kernels import NAMED, RBF, Linear, Periodic, Polynomial, Sigmoid
+from tests.viewers.driving import artist, axes, drag
 
 RNG = np.random.default_rng(0)
 POINTS = {d: RNG.normal(size=(12, d)) for d in (1, 2, 5)}
 
 
-def panel(figure, name):
-    return next(ax for ax in figure.axes if ax.get_label() == name)
-
-
-def drawn(figure, name, gid):
-    return next(artist for artist in panel(figure, name).get_children() if artist.get_gid() == gid)
-
-
-def gesture(w, name, where, to, index=0):
-    ax = panel(w._scene(w._values, w._look).stage.figure, where)
-    x, y = ax.transData.transform(to)
-    at = {"x": x, "y": y, "dx": 0, "dy": 0, "index": index, "stroke": object()}
-    assert w._server._set(name, at, True, w._look) is None
+def rank_title(w):
+    return artist(w.figure, "spectrum", "rank").texts[0]
 
 
 def shown_panels(w):
@@ -46,19 +36,19 @@ def test_the_picture_is_the_kernels_matrix(name, d):
     w = rw.GramInspector(X, kernel=name, cell=(3, 8))
     K, figure = w.kernel((X - X.mean(0)) / X.std(0) if d > 1 else X), w.figure
     assert w.gram == pytest.approx(K)
-    image = drawn(figure, "gram", "gram")
+    image = artist(figure, "gram", "gram")
     assert image.get_values() == pytest.approx(K)
     low, high = image.get_clim()
     assert low <= K.min() <= K.max() <= high * (1 + 1e-6)
-    assert float(drawn(figure, "gram", "scale").texts[-1]) == pytest.approx(high)
-    assert drawn(figure, "gram", "cell").get_xydata()[:4].mean(axis=0) == pytest.approx((8, 3))
+    assert float(artist(figure, "gram", "gram scale").texts[0]) == pytest.approx(high)
+    assert artist(figure, "gram", "cell").get_xydata()[:4].mean(axis=0) == pytest.approx((8, 3))
 
     values = np.linalg.eigvalsh(K)[::-1]
     values /= np.abs(values).max()
-    assert drawn(figure, "spectrum", "positive").get_ydata()[:2] == pytest.approx(
+    assert artist(figure, "spectrum", "positive").get_ydata()[:2] == pytest.approx(
         values[values > 1e-12][:2]
     )
-    negative = drawn(figure, "spectrum", "negative").get_ydata()
+    negative = artist(figure, "spectrum", "negative").get_ydata()
     assert negative[negative > 1e-12] == pytest.approx(-values[values < -1e-12][::-1])
 
 
@@ -76,26 +66,31 @@ def as_python(text):
 @pytest.mark.parametrize("d", [1, 2])
 def test_each_step_of_the_worked_value_comes_to_the_cell(name, d):
     w = rw.GramInspector(POINTS[d], kernel=name, cell=(2, 6))
-    _, _, *steps = w.readout.splitlines()[0].split(" = ")
+    steps = [s for s in w.readout.splitlines()[0].split(" = ")[1:] if not s.startswith("κ")]
     assert len(steps) > 1 or (name, d) == ("linear", 2)
     for step in set(steps) - {"φ·φ′"}:
         assert eval(as_python(step), vars(math).copy()) == pytest.approx(w.gram[2, 6], rel=0.03)
+
+
+def test_points_that_round_alike_are_named_by_their_rows():
+    w = rw.GramInspector([1e9, 1e9 + 1], kernel=RBF(1))
+    assert w.readout.startswith("K[0, 1] = κ(x₀, x₁) = exp(−1² / (2·1²)) = 0.607")
 
 
 def test_the_bump_passes_through_the_row():
     x = POINTS[1][:, 0]
     w = rw.GramInspector(x, kernel=RBF(0.5), cell=(4, 1))
     figure = w.figure
-    grid, heights = drawn(figure, "data", "bump").get_data()
+    grid, heights = artist(figure, "data", "bump").get_data()
     assert heights == pytest.approx(np.exp(-2 * (grid - x[4]) ** 2))
-    assert drawn(figure, "data", "stems").get_ydata()[1::3] == pytest.approx(w.gram[4])
-    assert drawn(figure, "data", "point i").get_xdata() == x[4]
-    assert drawn(figure, "data", "point j").get_xdata() == x[1]
+    assert artist(figure, "data", "stems").get_ydata()[1::3] == pytest.approx(w.gram[4])
+    assert artist(figure, "data", "point i").get_xdata() == x[4]
+    assert artist(figure, "data", "point j").get_xdata() == x[1]
 
 
 def test_with_two_features_the_bump_peaks_at_its_point():
     X = POINTS[2] * (1, 1000) + (50, 0)
-    image = drawn(rw.GramInspector(X, cell=(5, 0)).figure, "data", "bump")
+    image = artist(rw.GramInspector(X, cell=(5, 0)).figure, "data", "bump")
     values, (left, right, bottom, top) = image.get_values(), image.get_extent()
     down, across = (np.array(np.unravel_index(values.argmax(), values.shape)) + 0.5) / len(values)
     assert across == pytest.approx((X[5, 0] - left) / (right - left), abs=0.01)
@@ -106,19 +101,19 @@ def test_what_lam_does():
     w = rw.GramInspector(POINTS[1], kernel=Polynomial(3), lam=0.01)
     K = w.gram
     lifted = K + 0.12 * np.eye(12)
-    assert "rank 4 of 12" in w.readout
-    condition, freedom = re.findall(r"→ ([\d.]+\d)", w.readout)
+    assert "rank 4 of 12" in rank_title(w)
+    condition, freedom = re.findall(r"(?:→|freedom) ([\d.]+\d)", w.readout)
     assert float(condition) == pytest.approx(np.linalg.cond(lifted), rel=0.05)
     assert float(freedom) == pytest.approx(np.trace(np.linalg.solve(lifted, K)), rel=0.01)
     expected = np.linalg.eigvalsh(lifted)[::-1] / np.linalg.norm(K, 2)
-    assert drawn(w.figure, "spectrum", "lifted").get_ydata() == pytest.approx(expected)
+    assert artist(w.figure, "spectrum", "lifted").get_ydata() == pytest.approx(expected)
     w.lam = 0
     assert (w.lam, w.readout.endswith("condition number ∞.")) == (0, True)
 
 
 def test_the_witness_shows_that_the_sigmoid_is_no_kernel():
     w = rw.GramInspector(POINTS[1], kernel=Sigmoid(2, -1))
-    v = drawn(w.figure, "witness", "witness").get_xdata()[1::3]
+    v = artist(w.figure, "witness", "witness").get_xdata()[1::3]
     assert v @ w.gram @ v < 0
     assert v / np.linalg.norm(v) == pytest.approx(w.verdict.witness)
     assert "Not positive semidefinite" in w.readout
@@ -131,25 +126,31 @@ def test_the_witness_shows_that_the_sigmoid_is_no_kernel():
 )
 def test_the_parts_make_the_whole(kernel, combine):
     figure = rw.GramInspector(POINTS[2], kernel=kernel, order="x").figure
-    parts = [image.get_values() for image in panel(figure, "parts").images]
-    assert len(parts) == min(len(kernel.parts), 3)
-    assert combine(parts, axis=0) == pytest.approx(drawn(figure, "gram", "gram").get_values())
+    parts = []
+    for k in range(min(len(kernel.parts), 3)):
+        image, scale = (artist(figure, "parts", f"part {k}{end}") for end in ("", " scale"))
+        assert np.abs(image.get_values()).max() <= image.get_clim()[1] == float(scale.texts[0])
+        parts.append(image.get_values())
+    assert combine(parts, axis=0) == pytest.approx(artist(figure, "gram", "gram").get_values())
 
 
 def test_phi_stands_beside_its_product():
     figure = rw.GramInspector(POINTS[1], kernel=Polynomial(3), order="similarity").figure
-    phi = drawn(figure, "features", "features").get_values()
-    assert phi @ phi.T == pytest.approx(drawn(figure, "gram", "gram").get_values())
-    assert drawn(figure, "features", "feature names").texts == ["1", "√3·x", "√3·x²", "x³"]
-    assert panel(figure, "features").bbox.intervaly == pytest.approx(
-        panel(figure, "gram").bbox.intervaly, abs=1
+    phi = artist(figure, "features", "features").get_values()
+    assert float(artist(figure, "features", "features scale").texts[0]) == pytest.approx(
+        np.abs(phi).max(), rel=0.1
+    )
+    assert phi @ phi.T == pytest.approx(artist(figure, "gram", "gram").get_values())
+    assert artist(figure, "features", "feature names").texts == ["1", "√3·x", "√3·x²", "x³"]
+    assert axes(figure, "features").bbox.intervaly == pytest.approx(
+        axes(figure, "gram").bbox.intervaly, abs=1
     )
 
 
 def test_a_huge_feature_map_is_counted_and_not_made():
     figure = rw.GramInspector(RNG.normal(size=(9, 40)), kernel=Polynomial(8)).figure
-    assert not drawn(figure, "features", "features").get_visible()
-    assert f"{math.comb(48, 8):,}" in drawn(figure, "features", "message").texts
+    assert not artist(figure, "features", "features").get_visible()
+    assert f"{math.comb(48, 8):,}" in artist(figure, "features", "message").texts
 
 
 @pytest.mark.parametrize("name", rw.GramInspector.PANELS)
@@ -160,16 +161,16 @@ def test_any_panel_can_stand_alone(name):
 def test_order_changes_the_picture_and_not_the_rows():
     x = POINTS[1][:, 0]
     w = rw.GramInspector(x, order="x")
-    assert drawn(w.figure, "gram", "gram").get_values() == pytest.approx(w.kernel(np.sort(x)))
+    assert artist(w.figure, "gram", "gram").get_values() == pytest.approx(w.kernel(np.sort(x)))
     assert w.gram == pytest.approx(w.kernel(x))
-    gesture(w, "cell", "gram", (11, 0))
+    drag(w, "cell", "gram", (11, 0))
     assert w.cell == (x.argmin(), x.argmax())
 
 
 def test_similarity_puts_each_cluster_in_one_block():
     groups = np.arange(15) % 3
     K = np.equal.outer(groups, groups) + np.eye(15)
-    shown = drawn(rw.GramInspector(kernel=K, order="similarity").figure, "gram", "gram")
+    shown = artist(rw.GramInspector(kernel=K, order="similarity").figure, "gram", "gram")
     assert (shown.get_values() == np.kron(np.eye(3), np.ones((5, 5))) + np.eye(15)).all()
 
 
@@ -177,9 +178,9 @@ def test_similarity_puts_each_cluster_in_one_block():
 def test_a_dragged_point_changes_its_row_and_column(d):
     w = rw.GramInspector(POINTS[d], standardize=False)
     before = w.gram
-    gesture(w, "point", "data", (0.25, 0.1 * (d > 1)), index=7)
+    drag(w, "point", "data", (0.25, 0.1 * (d > 1)), index=7)
     assert w.cell == (7, 7)
-    at = drawn(w.figure, "data", "point i").get_xydata()[0]
+    at = artist(w.figure, "data", "point i").get_xydata()[0]
     assert at == pytest.approx((0.25, 0.1 * (d > 1)))
     moved = np.arange(12) == 7
     assert (~np.isclose(w.gram, before, atol=1e-13) == moved ^ moved[:, None]).all()
@@ -207,12 +208,12 @@ def test_a_precomputed_matrix():
     ):
         assert (w.gram == K).all()
         assert "vᵀKv = −1," in w.readout
-        assert drawn(w.figure, "gram", "numbers").texts == ["1", "2", "2", "1"]
+        assert artist(w.figure, "gram", "numbers").texts == ["1", "2", "2", "1"]
         assert (eval(w.code()).gram == K).all()
     w.kernel = [[1, 0], [1, 1]]
     assert "not symmetric" in w.readout
     w.set_data(kernel=np.eye(5))
-    assert "rank 5 of 5" in w.readout
+    assert "rank 5 of 5" in rank_title(w)
 
 
 def test_a_precomputed_matrix_is_copied_and_single_precision_is_forgiven():
@@ -221,7 +222,7 @@ def test_a_precomputed_matrix_is_copied_and_single_precision_is_forgiven():
     K[:] = 0
     assert w.gram[0, 0] == 1
     assert "Positive semidefinite" in w.readout
-    assert not len(drawn(w.figure, "spectrum", "negative").get_ydata())
+    assert not len(artist(w.figure, "spectrum", "negative").get_ydata())
 
 
 @pytest.mark.parametrize(
@@ -264,7 +265,7 @@ def test_a_zero_matrix_is_explained():
 
 
 def test_two_thousand_rows_and_no_more_than_the_limit():
-    w = rw.GramInspector(np.linspace(0, 1, 2000), kernel=Polynomial(2))
+    w = rw.GramInspector(np.linspace(0, 1, 2000), kernel=Polynomial(2), panels=["gram"])
     assert "rank 3 of 2,000" in w.readout
     with pytest.raises(ValueError, match="at most 2,500 rows"):
         rw.GramInspector(np.arange(2501))

@@ -40,6 +40,18 @@ def test_every_panel_shows_the_solvers_answer():
     assert f"{len(fit.support)} support vectors among 60" in w.readout
 
 
+def test_residuals_past_the_loss_panel_are_counted():
+    w = rw.SVRTube(intercept=False, epsilon=200)
+    reach = artist(w.figure, "loss", "loss").get_xdata()[-1]
+    assert artist(w.figure, "loss", "beyond").texts == [f"{(w.y > reach).sum()} ▸"]
+
+
+def test_the_equation_of_a_line_shows_no_rounding_error():
+    assert (
+        "= 2·x + 0," in rw.SVRTube([0, 1, 2], [0, 2, 4], kernel="linear", epsilon=0, C=100).readout
+    )
+
+
 def test_the_first_view_is_calm_and_has_every_kind_of_point():
     w = rw.SVRTube()
     in_view = [c.name for c in w._offered if c.place == "main"]

@@ -1,5 +1,8 @@
 """One ball among the loss's ellipses."""
 
+from functools import cached_property
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
@@ -9,6 +12,7 @@ from numpy.typing import NDArray
 
 from regwidgets.arrays import Array
 from regwidgets.engine import Stage
+from regwidgets.solvers.balls import Ball
 from regwidgets.solvers.bowl import Bowl
 from regwidgets.solvers.constraint import Contact
 from regwidgets.solvers.zero_regions import zero_regions
@@ -17,6 +21,7 @@ from regwidgets.viewers.constraint_geometry import ranges, words
 from regwidgets.viewers.ellipses import ellipses
 
 _RINGS = 0.25 * np.arange(1, 6)  # the faint contours' sizes, as shares of the home's distance
+_ALONG_EDGE = np.linspace(0, 1, 25)[:, None]
 _CORNERS = np.array([(-1, -1), (-1, 1), (1, -1), (1, 1)])
 # Where a zero may be called out, in pixels from the tip, best first: for w₁ = 0, and for w₂ = 0.
 _BESIDE_TIP = np.array(
@@ -66,41 +71,60 @@ class BallPanel:
         self.captions = stage.labels(ax, size=13)
         self.callouts = stage.labels(ax, weight="bold", halo=theme.paper)
         self.callouts.set_gid("callouts")
+        self._shown: tuple[Any, ...] = (None,) * 4
 
     def show(self, bowl: Bowl, contact: Contact, trace: Array, shade: bool) -> None:
-        ball, ax = contact.ball, self.ax
+        """A slider changes only some of these, and the rest is left as it is."""
+        ball, (last_bowl, last_contact, last_trace, last_shade) = contact.ball, self._shown
+        self._shown = (None,) * 4  # in case this fails half way
+        if bowl is not last_bowl:
+            self._show_loss(bowl)
+        if last_contact is None or ball != last_contact.ball:
+            self._paint(ball)
+        if trace is not last_trace:
+            self.trace.set_data(*trace.T)
+        if contact is not last_contact or shade != last_shade:
+            self._show_contact(bowl, contact, shade)
+        self._shown = bowl, contact, trace, shade
+
+    def _show_loss(self, bowl: Bowl) -> None:
+        levels = (_RINGS * self.length * bowl.spreads.max()) ** 2
+        self.rings.set_data(*ellipses(self.ax, bowl.optimum, bowl.curvature, levels))
+        self.optimum.set_data(*bowl.optimum[:, None])
+
+    def _paint(self, ball: Ball) -> None:
         color = words.color(ball, self.theme)
-        readable = self.theme.readable(color)
+        self._ink = self.theme.readable(color)
+        self.shade.set_facecolor(to_rgba(color, 0.13))
+        self.shade.set_edgecolor(to_rgba(color, 0.3 if ball.sparse else 0.7))
+        self.ball.set_facecolor(to_rgba(color, 0.35))
+        self.ball.set_edgecolor(color)
+        self.trace.set_color(self._ink)
+        self.solution.set_markerfacecolor(color)
+
+    def _show_contact(self, bowl: Bowl, contact: Contact, shade: bool) -> None:
+        ball, ax = contact.ball, self.ax
         reach = 2 * float(np.abs(self.view).max())
         regions = zero_regions(bowl, ball, contact.t, reach) if shade else []
         self.shade.set_path(Path.make_compound_path(*(Path(r, closed=True) for r in regions)))
-        self.shade.set_facecolor(to_rgba(color, 0.13))
-        self.shade.set_edgecolor(to_rgba(color, 0.3 if ball.sparse else 0.7))
         rim = ball.outline(contact.t, 17 if ball.convex else 41)
         self.ball.set_path(Path(rim, closed=True))
-        self.ball.set_facecolor(to_rgba(color, 0.35))
-        self.ball.set_edgecolor(color)
-
-        levels = (_RINGS * self.length * bowl.spreads.max()) ** 2
-        self.rings.set_data(*ellipses(ax, bowl.optimum, bowl.curvature, levels))
-        self.contour.set_data(*ellipses(ax, bowl.optimum, bowl.curvature, bowl.excess(contact.w)))
-        self.trace.set_data(*trace.T)
-        self.trace.set_color(readable)
-        self.optimum.set_data(*bowl.optimum[:, None])
+        contour = ellipses(ax, bowl.optimum, bowl.curvature, bowl.excess(contact.w))
+        self.contour.set_data(*contour)
         self.solution.set_data(*contact.w[:, None])
-        self.solution.set_markerfacecolor(color)
+        self.title.set_labels([words.constraint(contact, ax.bbox.width < 310)], 0.5, 1, self._ink)
+        taken = self._call_out(bowl, contact, np.vstack([contour.T, rim]))
+        if ball.sparse:
+            self._caption(regions, taken, contour.T)
+        else:
+            self.captions.set_labels([], [], [])
 
-        title = words.constraint(contact, brief=ax.bbox.width < 310)
-        self.title.set_labels([title], 0.5, 1, readable)
-        taken = self._call_out(bowl, contact, rim, readable)
-        self._caption(regions if ball.sparse else [], taken, readable)
-
-    @property
+    @cached_property
     def _pixel(self) -> float:
         return float(self.ax.viewLim.width / self.ax.bbox.width)
 
-    def _call_out(self, bowl: Bowl, contact: Contact, rim: Array, color: str) -> Array:
-        """Name the optimum and an exact zero, and return where the names are."""
+    def _call_out(self, bowl: Bowl, contact: Contact, lines: Array) -> Array:
+        """Name the optimum and, clear of `lines`, an exact zero, and return where the names are."""
         away = bowl.optimum - contact.w
         away = away / np.hypot(*away) if away.any() else np.array((0.7, 0.7))
         texts, places, colors = ["ŵ"], [bowl.optimum + 20 * self._pixel * away], [self.theme.ink]
@@ -109,36 +133,33 @@ class BallPanel:
             side = np.sign(contact.w)
             side[zero] = -1 if bowl.optimum[zero] >= 0 else 1  # away from the optimum
             spots = contact.w + self._pixel * side * _BESIDE_TIP[zero]
-            lines = np.vstack([self.contour.get_xydata(), rim, bowl.optimum, places[0]])
+            lines = np.vstack([lines, bowl.optimum, places[0]])
             texts.append(f"w{subscript(zero + 1)} = 0")
             places.append(spots[_clear_of(spots, lines, self._pixel * np.array((29, 11))).argmax()])
-            colors.append(color)
+            colors.append(self._ink)
         room = self._pixel * np.array([(8, 9), (28, 9)])[: len(places)]
         at = np.clip(places, self.view[0] + room, self.view[1] - room)
         self.callouts.set_labels(texts, at[:, 0], at[:, 1], colors)
         return np.vstack([at, bowl.optimum, contact.w])
 
-    def _caption(self, regions: list[Array], taken: Array, color: str) -> None:
+    def _caption(self, regions: list[Array], taken: Array, contour: Array) -> None:
         """Say in each shaded region which weight it zeroes, at a clear spot near the edge."""
-        texts, places = [], []
         half = self._pixel * np.array((28, 10))
         low, high = self.view + 1.3 * np.outer((1, -1), half)
-        contour = np.asarray(self.contour.get_xydata())
-        for tip, region in enumerate(regions):
-            axis = tip % 2
-            spots = np.linspace(low, high, 25)
-            spots[:, axis] = (high if tip < 2 else low)[axis]
-            corners = (spots[:, None] + 0.8 * half * _CORNERS).reshape(-1, 2)
-            spots = spots[Path(region).contains_points(corners).reshape(-1, 4).all(axis=1)]
-            if not len(spots):
-                continue
-            spots = spots[np.abs(spots - spots.mean(axis=0)).sum(axis=1).argsort()]
-            clear = (np.abs(spots) > half).all(axis=1) & _clear_of(spots, taken, 2.8 * half)
-            for spot in spots[clear & _clear_of(spots, contour, 1.1 * half)][:1]:
-                texts.append(f"w{subscript(2 - axis)} = 0")
-                places.append(spot)
-        x, y = np.reshape(places, (-1, 2)).T
-        self.captions.set_labels(texts, x, y, color)
+        edges = np.tile(low + (high - low) * _ALONG_EDGE, (4, 1, 1))  # one for each region
+        edges[range(4), :, (0, 1, 0, 1)] = np.append(high, low)[:, None]
+        corners = (edges[:, :, None] + 0.8 * half * _CORNERS).reshape(4, -1, 2)
+        spots = edges.reshape(-1, 2)
+        clear = (np.abs(spots) > half).all(axis=1) & _clear_of(spots, taken, 2.8 * half)
+        clear &= _clear_of(spots, contour, 1.1 * half)
+        texts, places = [], []
+        for tip, (region, free) in enumerate(zip(regions, clear.reshape(4, -1), strict=False)):
+            inside = Path(region).contains_points(corners[tip]).reshape(-1, 4).all(axis=1)
+            if len(choices := np.flatnonzero(inside & free)):
+                middle = np.flatnonzero(inside).mean()
+                texts.append(f"w{subscript(2 - tip % 2)} = 0")
+                places.append(edges[tip, choices[np.abs(choices - middle).argmin()]])
+        self.captions.set_labels(texts, *np.reshape(places, (-1, 2)).T, self._ink)
 
 
 def _clear_of(spots: Array, others: Array, room: Array) -> NDArray[np.bool_]:

@@ -8,6 +8,7 @@ import numpy as np
 from regwidgets.arrays import Array
 from regwidgets.engine import linear_stops, log_stops
 from regwidgets.solvers.balls import SMALLEST_P, Ball, NormBall
+from regwidgets.viewers.rounding import rounded
 
 Home = tuple[float, ...]
 
@@ -39,20 +40,16 @@ def suits(home: Home, optimum: Home) -> bool:
 
 
 def first_budget(ball: Ball, home: Home) -> float:
-    return _budget(ball, float(f"{0.4 * length(home):.2g}"))
-
-
-def _budget(ball: Ball, radius: float) -> float:
-    return float(f"{ball.size((radius, 0)):.4g}")
+    return rounded(float(ball.size((rounded(0.4 * length(home)), 0))), 4)
 
 
 @lru_cache(maxsize=16)
 def budgets(ball: Ball, home: Home) -> tuple[float, ...]:
     """Even steps of reach, until the ball holds `home`. Not from 0, where λ may be infinite."""
-    radii = linear_stops(0, float(f"{1.5 * length(home):.2g}"))[1:]
+    radii = linear_stops(0, rounded(1.5 * length(home)))[1:]
     if (needed := 1.05 * ball.radius(float(ball.size(home)))) > radii[-1]:
         radii += log_stops(radii[-1], needed, 30)[1:]
-    return tuple(float(f"{t:.4g}") for t in ball.size(np.outer(radii, (1, 0))).tolist())
+    return tuple(rounded(t, 4) for t in ball.size(np.outer(radii, (1, 0))).tolist())
 
 
 @lru_cache(maxsize=16)
@@ -64,4 +61,4 @@ def lams(ball: Ball, home: Home, spread: float) -> tuple[float, ...]:
     # Corners bring the fit to zero at a finite λ; a round ball needs far more to come close.
     above = 0.7 if isinstance(ball, NormBall) and ball.sparse else 1 + ball.power
     low, high = np.clip((middle - 3, middle + above), (-300, -299), (299, 300))
-    return (0.0, *log_stops(float(f"{10**low:.1g}"), float(f"{10**high:.1g}"), 120))
+    return (0.0, *log_stops(rounded(10**low, 1), rounded(10**high, 1), 120))

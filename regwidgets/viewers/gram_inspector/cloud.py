@@ -17,8 +17,9 @@ from regwidgets.solvers.scaling import scale_columns
 from regwidgets.text import number, subscript
 from regwidgets.viewers import points
 from regwidgets.viewers.gram_inspector import style
-from regwidgets.viewers.gram_inspector.inspection import Inspection, ceiling
+from regwidgets.viewers.gram_inspector.inspection import Inspection
 from regwidgets.viewers.gram_inspector.plan import Plan
+from regwidgets.viewers.rounding import ceiling
 from regwidgets.viewers.strokes import segments
 
 _MOST_MARKS = 500

@@ -6,7 +6,7 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
 from regwidgets.arrays import Array
-from regwidgets.engine import Stage
+from regwidgets.engine import Stage, glyphs
 from regwidgets.kernels import Spectrum
 from regwidgets.viewers.gram_inspector import style
 from regwidgets.viewers.palette import color_of
@@ -15,20 +15,20 @@ _BOTTOM, _ZERO, _TOP = 1e-19, 1e-18, 1e3  # eigenvalues that are only rounding a
 _MOST_DOTS = 100
 
 
-def largest(spectrum: Spectrum) -> float:
-    """The size that the panel draws as 1. The axis then holds still as the kernel changes."""
-    return float(np.abs(spectrum.eigenvalues).max()) or 1.0
-
-
 def heights(values: Array, spectrum: Spectrum) -> Array:
-    return np.asarray(np.clip(np.abs(values) / largest(spectrum), _ZERO, _TOP))
+    """As shares of the largest eigenvalue, so that the axis holds still as the kernel changes."""
+    largest = np.abs(spectrum.eigenvalues).max() or 1.0
+    return np.asarray(np.clip(np.abs(values) / largest, _ZERO, _TOP))
 
 
 class EigenvaluePanel:
     def __init__(self, stage: Stage, ax: Axes, n: int) -> None:
         theme, self.ax, self.n = stage.theme, ax, n
         ax.set(yscale="log", ylim=(_BOTTOM, _TOP), yticks=(1e-16, 1e-8, 1))
-        ax.set_title("eigenvalues μ ÷ largest")
+        ax.set_ylabel("μ ÷ largest")
+        stage.pad(ax, top=22)
+        self.title = stage.labels(ax, offset=(0, 13))
+        self.title.set(transform=ax.transAxes, gid="rank")
         self.ranks = np.arange(1, n + 1)
         if n > _MOST_DOTS:
             ax.set(xscale="log", xlim=(0.85, 1.15 * n))
@@ -57,6 +57,10 @@ class EigenvaluePanel:
             labels.set_transform(ax.get_yaxis_transform())
 
     def show(self, spectrum: Spectrum, lam: float) -> None:
+        rank = f"rank {spectrum.rank:,} of {self.n:,}"
+        title = f"eigenvalues μ: {rank}"
+        fits = glyphs.width(title) < self.ax.bbox.width + 16
+        self.title.set_labels([title if fits else f"μ: {rank}"], 0.5, 1)
         # By size, so that the negative ones stand among the rest.
         ordered = spectrum.eigenvalues[np.argsort(-np.abs(spectrum.eigenvalues), kind="stable")]
         values = ordered[self.ranks - 1]
@@ -74,5 +78,7 @@ class EigenvaluePanel:
 
         line = (_TOP / _BOTTOM) ** (14 / self.ax.bbox.height)  # a line of text, as a factor
         self.left.set_labels(["rounding"], 0, rounding * line**0.6)
-        place = min(max(lifted[len(values) * 3 // 4 :].max(), level) * line**0.8, _TOP)
+        across = self.ax.transData.transform(np.column_stack([self.ranks, lifted]))[:, 0]
+        under_name = lifted[across > self.ax.bbox.x1 - 62]
+        place = min(under_name.max(initial=level) * line**0.8, _TOP)
         self.right.set_labels(["μ + Nλ"] * (lam > 0), 1, place)

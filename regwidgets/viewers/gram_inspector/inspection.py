@@ -1,6 +1,5 @@
 """What is known about one kernel on one table. Each fact is worked out when it is first needed."""
 
-import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -11,18 +10,10 @@ from regwidgets.data import Table
 from regwidgets.kernels import Kernel, Spectrum, Verdict, check_semidefinite, spectrum
 from regwidgets.solvers.scaling import Scaling, scale_columns
 from regwidgets.viewers.gram_inspector.precomputed import Precomputed
+from regwidgets.viewers.rounding import ceiling
 
 MOST_PARTS = 3
 MOST_FEATURES = 1_000
-
-
-def ceiling(*arrays: Array) -> float:
-    """A round number that no value passes in size, for the end of a colour bar."""
-    largest = max(max(values.max(), -values.min()) for values in arrays)
-    if largest < 1e-290:
-        return 1.0
-    unit = 10.0 ** (math.floor(math.log10(largest)) - 1)
-    return float(f"{math.ceil(largest / unit - 1e-6) * unit:.2g}")
 
 
 @dataclass(frozen=True, eq=False)

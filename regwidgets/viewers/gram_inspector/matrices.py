@@ -2,18 +2,18 @@
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.cm import ScalarMappable
-from matplotlib.colors import Normalize
 from matplotlib.lines import Line2D
 
 from regwidgets.arrays import Array
 from regwidgets.data.table import default_names
-from regwidgets.engine import Heatmap, Labels, Stage, glyphs
+from regwidgets.engine import Labels, Stage, glyphs
 from regwidgets.kernels import Sum
-from regwidgets.text import count, number
+from regwidgets.text import count
 from regwidgets.viewers.gram_inspector import style, words
-from regwidgets.viewers.gram_inspector.inspection import Arrangement, ceiling
+from regwidgets.viewers.gram_inspector.coloured import ColouredMatrix
+from regwidgets.viewers.gram_inspector.inspection import Arrangement
 from regwidgets.viewers.gram_inspector.plan import Plan
+from regwidgets.viewers.rounding import ceiling
 from regwidgets.viewers.strokes import joined, segments
 
 Cell = tuple[int, int]
@@ -52,19 +52,13 @@ def _say(labels: Labels, ax: Axes, *lines: str) -> None:
 class GramPanel:
     def __init__(self, stage: Stage, ax: Axes, n: int, plan: Plan) -> None:
         theme = stage.theme
-        self.ax, self.n, self.low = ax, n, plan.low
-        cmap = plan.colormap(theme)
-        self.image = stage.moving(Heatmap(ax, (n, n), cmap, self.low, 1))
-        self.image.set_gid("gram")
+        self.ax, self.n = ax, n
+        self.matrix = ColouredMatrix(stage, ax, (n, n), plan.colormap(theme), plan.low, "gram")
+        self.matrix.place((-0.5, n - 0.5, n - 0.5, -0.5), bar=(0.025, 0.04))
         _bare(ax)
         ax.set_aspect("equal")
-        # The bar stands still, and its numbers change with the matrix.
-        self.marks = np.linspace(self.low, 1, 3)
-        bar = stage.colorbar(ax, ScalarMappable(Normalize(self.low, 1), cmap))
-        bar.set_ticks(self.marks.tolist(), labels=[""] * 3)
-        stage.pad(ax, left=glyphs.width(str(n), weight="bold"), bottom=14, right=plan.number_room)
-        self.scale = stage.labels(ax, theme.muted, ha="left", offset=(28, 0), size=13)
-        self.scale.set(transform=ax.transAxes, gid="scale")
+        left = glyphs.width(str(n), weight="bold")
+        stage.pad(ax, left=left, bottom=14, right=plan.number_room + 12)
         self.row = _outline(stage, ax, style.row_color(theme), "row")
         self.column = _outline(stage, ax, style.column_color(theme), "column")
         self.cell = _outline(stage, ax, theme.ink, "cell", 2.5)
@@ -75,9 +69,7 @@ class GramPanel:
 
     def show(self, shown: Arrangement, cell: Cell) -> None:
         n, top = self.n, shown.found.top
-        self.image.set_values(shown.K)
-        self.image.set_clim(self.low * top, top)
-        self.scale.set_labels([number(mark * top) for mark in self.marks], 1, (0, 0.5, 1))
+        self.matrix.show(shown.K, top)
         down, across = shown.places[list(cell)]
         pixels = self.ax.bbox.width / n
         side = max(1, 7 / pixels)  # wide enough to see into, however many rows there are
@@ -89,7 +81,7 @@ class GramPanel:
         if pixels >= _NUMBER_ROOM:
             values, (y, x) = shown.K.ravel(), np.indices((n, n)).reshape(2, -1)
             texts = [words.in_cell(value, top) for value in values]
-            light = self.image.to_rgba(values)[:, :3] @ (0.3, 0.6, 0.1) > 0.5
+            light = self.matrix.image.to_rgba(values)[:, :3] @ (0.3, 0.6, 0.1) > 0.5
             inks = np.where(light, "black", "white").tolist()
             fits = max(glyphs.width(text, 13) for text in ("0", *texts)) < pixels - 2
             self.numbers.set_labels(texts, x, y, inks)
@@ -100,37 +92,35 @@ class PartsPanel:
     """The terms of a sum on K's colour scale, or the factors of a product each on its own."""
 
     def __init__(self, stage: Stage, ax: Axes, n: int, plan: Plan) -> None:
-        n_parts = plan.n_parts
-        self.ax, self.n, self.low = ax, n, plan.low
-        cmap = plan.colormap(stage.theme)
-        self.images = [stage.moving(Heatmap(ax, (n, n), cmap, 0, 1)) for _ in range(n_parts)]
-        gap = 0.1 * (n_parts + 0.5)  # for a name above each
-        steps = np.arange(n_parts)
-        wide = stage.stacked  # a narrow page has no height to spare
-        self.corners = np.column_stack([1.15 * steps * wide, gap + (1 + gap) * steps * (not wide)])
-        for k, (image, (left, top)) in enumerate(zip(self.images, self.corners, strict=True)):
-            image.set(extent=(left, left + 1, top + 1, top), gid=f"part {k}")
+        self.ax, self.n = ax, n
+        steps = np.arange(plan.n_parts)
+        gap = 0.1 * (plan.n_parts + 0.5)  # for a name above each
+        wide = stage.stacked and plan.n_parts < 3  # a narrow page has no height to spare
+        self.corners = np.column_stack([1.6 * steps * wide, gap + (1 + gap) * steps * (not wide)])
+        self.matrices = [
+            ColouredMatrix(stage, ax, (n, n), plan.colormap(stage.theme), plan.low, f"part {k}")
+            for k in steps
+        ]
+        for matrix, (left, top) in zip(self.matrices, self.corners, strict=True):
+            matrix.place((left, left + 1, top + 1, top), bar=(0.05, 0.07))
         right, bottom = self.corners.max(axis=0, initial=0) + 1
         _bare(ax)
         ax.set(xlim=(0, right), ylim=(bottom, 0), aspect="equal")
+        stage.pad(ax, right=plan.number_room)
         self.cells = _outline(stage, ax, style.row_color(stage.theme), "part cells")
-        self.names = stage.labels(ax, offset=(0, 11), size=13)
+        self.names = stage.labels(ax, offset=(0, 12), size=13)
         self.message = _caption(stage, ax, 0, 13)
 
     def show(self, shown: Arrangement, cell: Cell) -> None:
-        found, names = shown.found, []
-        if not self.images:
+        if not self.matrices:
             _say(self.message, self.ax, "This kernel is no", "sum or product.")
             return
+        found = shown.found
         is_sum = isinstance(found.kernel, Sum)
-        for k, (image, (matrix, own)) in enumerate(zip(self.images, shown.parts, strict=True)):
-            top = max(own, found.top) if is_sum else own
-            image.set_values(matrix)
-            image.set_clim(self.low * top, top)
-            sign = ("+ " if is_sum else "× ") * (k > 0)
-            scale = f" (to {number(top)})" * (top != found.top)
-            names.append(f"{sign}{words.name(found.parts[k])}{scale}")
-        room = self.ax.bbox.width / self.ax.get_xlim()[1] + 30
+        for matrix, (values, own) in zip(self.matrices, shown.parts, strict=True):
+            matrix.show(values, max(own, found.top) if is_sum else own)
+        sign, room = "+ " if is_sum else "× ", self.ax.bbox.width / self.ax.get_xlim()[1] + 20
+        names = [sign * (k > 0) + words.name(part) for k, part in enumerate(found.parts)]
         names = [glyphs.shorten(name, room, 13) for name in names]
         self.names.set_labels(names, *np.add(self.corners, (0.5, 0)).T)
         side = max(1 / self.n, 0.04)
@@ -143,49 +133,43 @@ class FeaturesPanel:
 
     def __init__(self, stage: Stage, ax: Axes, n: int, plan: Plan) -> None:
         theme, self.ax = stage.theme, ax
-        self.image = stage.moving(Heatmap(ax, (n, 1), style.colormap(theme, True), -1, 1))
-        self.image.set_gid("features")
+        self.matrix = ColouredMatrix(stage, ax, (n, 1), style.colormap(theme, True), -1, "features")
+        self.matrix.place((-0.5, 0.5, n - 0.5, -0.5), bar=(0.04, 0.06))
         _bare(ax)
-        stage.pad(ax, top=18, bottom=14)
+        ax.set_title("feature map Φ")
+        stage.moving(self.matrix.bar)  # it goes when Φ is too wide to draw
+        stage.pad(ax, bottom=14, right=plan.number_room)
         self.rows = [
             _outline(stage, ax, style.column_color(theme), "features j"),
             _outline(stage, ax, style.row_color(theme), "features i"),
         ]
-        self.title, self.message = _caption(stage, ax, 14), _caption(stage, ax, 0, 13)
+        self.message = _caption(stage, ax, 0, 13)
         self.message.set_gid("message")
         self.names = _caption(stage, ax, -13, _SMALL)
         self.names.set_gid("feature names")
 
     def show(self, shown: Arrangement, cell: Cell) -> None:
         found, features = shown.found, shown.features
-        for artist in (self.image, self.names, *self.rows):
+        matrix = self.matrix
+        for artist in (matrix.image, matrix.bar, matrix.numbers, self.names, *self.rows):
             artist.set_visible(features is not None)
         self.message.set_visible(features is None)
         if features is None:
-            self.title.set_labels(["Φ"], 0.5, 1)
             if found.n_features is None:
                 _say(self.message, self.ax, "No finite feature", "map is known.")
             else:
-                _say(
-                    self.message,
-                    self.ax,
-                    f"{found.n_features:,}",
-                    "columns: K never",
-                    "needs them.",
-                )
+                columns = f"{found.n_features:,}"
+                _say(self.message, self.ax, columns, "columns: K never", "needs them.")
             return
         n, width = features.shape
-        top = ceiling(features)
-        self.image.set_values(features)
-        self.image.set_clim(-top, top)
-        self.title.set_labels([f"Φ (to ±{number(top)})"], 0.5, 1)
+        matrix.show(features, ceiling(features))
         side = max(1, 7 * n / self.ax.bbox.height)
         for outline, place in zip(self.rows, shown.places[[cell[1], cell[0]]], strict=True):
             outline.set_data(*_box(-0.5, place - side / 2, 1, side).T)
         names = [count(width, "feature")]
         if width <= 12:
-            for columns in (default_names(found.table.n_columns), found.table.feature_names):
-                own = found.kernel.feature_names(columns)
+            for inputs in (default_names(found.table.n_columns), found.table.feature_names):
+                own = found.kernel.feature_names(inputs)
                 if max(glyphs.width(name, _SMALL) for name in own) < self.ax.bbox.width / width - 2:
                     names = own
         self.names.set_labels(names, (np.arange(len(names)) + 0.5) / len(names), 0)

@@ -12,7 +12,7 @@ from regwidgets.kernels import RBF, Laplacian, Periodic, Polynomial
 from regwidgets.viewers.gram_inspector import style
 from regwidgets.viewers.gram_inspector.inspection import MOST_PARTS, Inspection
 
-_WIDTHS = {"parts": 0.55, "features": 0.72, "witness": 0.4}
+_WIDTHS = {"parts": 0.7, "features": 0.9, "witness": 0.4}
 _ROOMY = 800  # pixels; a narrower figure holds three panels at most
 
 
@@ -42,7 +42,7 @@ class Plan:
             signed=signed,
             steep=any(isinstance(leaf, Polynomial) for leaf in leaves),
             precomputed=found.is_precomputed,
-            number_room=68 if signed else 52 if unbounded else 30,
+            number_room=68 if signed else 52 if unbounded else 36,
             n_parts=min(len(kernel.parts), MOST_PARTS),
             beside=beside + ("witness",) * doubtful,
         )
@@ -66,10 +66,11 @@ class Plan:
         columns: list[str | tuple[str, str]]
         if n_columns == 1 or crowded or not roomy:
             columns = [("data", "spectrum"), *_WIDTHS, "gram"]
-            widths = [1.1 if crowded else 1.3, *_WIDTHS.values(), 1.35]
+            widths = [1.15 if crowded else 1.3, *_WIDTHS.values(), 1.4]
         else:
             columns = ["data", *_WIDTHS, "gram", "spectrum"]
             widths = [1, *_WIDTHS.values(), 1.35, 0.9]
-        heights = {"data": 0.9, "spectrum": 0.7, "parts": 0.7, "witness": 0.6, "gram": 1.05}
-        height = 360 if roomy else 310
+        parts = 0.7 if self.n_parts < 3 else 1.4
+        heights = {"data": 0.9, "spectrum": 0.8, "parts": parts, "witness": 0.6, "gram": 1.05}
+        height = 400 if roomy else 310
         return stage.panels(*columns, widths=widths, heights=heights, hidden=hidden, height=height)

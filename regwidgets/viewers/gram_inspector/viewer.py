@@ -38,8 +38,8 @@ from regwidgets.viewers.gram_inspector.inspection import (
 )
 from regwidgets.viewers.gram_inspector.plan import Plan
 from regwidgets.viewers.gram_inspector.precomputed import Precomputed, is_matrix
-from regwidgets.viewers.kernel_scales import rounded
 from regwidgets.viewers.kernel_viewer import KernelViewer
+from regwidgets.viewers.rounding import rounded
 from regwidgets.viewers.source_code import MOST_WRITTEN_OUT, literal
 
 ORDERS = {"as given": "given", "by x": "x", "by similarity": "similarity"}
@@ -191,7 +191,7 @@ class GramInspector(KernelViewer):
             spectrum.show(found.spectrum, p.lam)
             return [
                 words.cell_line(found, p.cell, stage.theme),
-                words.spectrum_line(found, p.lam, stage.theme),
+                words.spectrum_line(found, p.lam, stage.theme, not spectrum.ax.get_visible()),
             ]
 
         return update

@@ -59,14 +59,23 @@ def cell_line(found: Inspection, cell: tuple[int, int], theme: Theme) -> list[st
     steps = [number(found.K[i, j])]
     if not found.is_precomputed:
         x, z = found.inputs[i], found.inputs[j]
-        names = map(number, (*x, *z)) if len(x) == 1 else (f"x{subscript(k)}" for k in cell)
-        line += [" = κ(", Tint(next(names), row), ", ", Tint(next(names), column), ")"]
         if found.features is not None and 1 < found.features.shape[1] <= _MOST_TERMS:
             terms = found.features[i] * found.features[j]
             steps.insert(0, "φ·φ′ = " + " + ".join(map(number, terms)).replace("+ −", "− "))
+        else:
+            first, second = _point_names(x, z, cell)
+            line += [" = κ(", Tint(first, row), ", ", Tint(second, column), ")"]
         if not isinstance(found.kernel, Function):
             steps.insert(0, _worked_out(found.kernel, x, z))
     return [*line, *(f" = {step}" for step in dict.fromkeys(steps))]
+
+
+def _point_names(x: Array, z: Array, cell: tuple[int, int]) -> list[str]:
+    """Their values, if they are single numbers that rounding does not make alike."""
+    values = [number(x[0]), number(z[0])]
+    if len(x) == 1 and (values[0] != values[1] or x[0] == z[0]):
+        return values
+    return [f"x{subscript(row)}" for row in cell]
 
 
 def _worked_out(kernel: Kernel, x: Array, z: Array) -> str:
@@ -104,28 +113,27 @@ def _operand(value: float) -> str:
     return f"({number(value)})" if value < 0 else number(value)
 
 
-def spectrum_line(found: Inspection, lam: float, theme: Theme) -> list[str | Tint]:
-    verdict, spectrum, n = found.verdict, found.spectrum, len(found.K)
+def spectrum_line(found: Inspection, lam: float, theme: Theme, with_rank: bool) -> list[str | Tint]:
+    verdict, spectrum = found.verdict, found.spectrum
+    rank = f", rank {spectrum.rank:,} of {len(found.K):,}" if with_rank else ""
     if not verdict.symmetric:
         return ["Not a kernel: K is not symmetric. The eigenvalues are those of (K + Kᵀ)/2."]
     if verdict.value is not None:
         negative = int((spectrum.eigenvalues < -spectrum.tolerance).sum())
         return [
             Tint("Not positive semidefinite", style.negative_color(theme)),
-            f": the witness has vᵀKv = {number(verdict.value)}, so no feature map exists. "
-            f"Rank {spectrum.rank:,} of {n:,}; ",
+            f"{rank}: the witness has vᵀKv = {number(verdict.value)}, so no feature map exists. ",
             Tint(f"▼ {count(negative, 'negative eigenvalue')}", style.negative_color(theme)),
             ".",
         ]
     if not spectrum.rank:
         return ["K is zero: this kernel finds nothing alike, not even a point and itself."]
-    start = f"Positive semidefinite, rank {spectrum.rank:,} of {n:,}"
     before = number(spectrum.condition(), 2)
     if lam == 0:
-        return [f"{start}, condition number {before}."]
+        return [f"Positive semidefinite{rank}, with condition number {before}."]
     return [
-        f"{start}. ",
+        f"Positive semidefinite{rank}. ",
         Tint("Adding NλI", color_of("ridge", theme)),
         f": condition number {before} → {number(spectrum.condition(lam), 2)}, "
-        f"degrees of freedom {spectrum.rank:,} → {number(spectrum.degrees_of_freedom(lam))}.",
+        f"degrees of freedom {number(spectrum.degrees_of_freedom(lam))}.",
     ]

@@ -8,7 +8,7 @@ import numpy as np
 from regwidgets.arrays import Array
 from regwidgets.kernels import Kernel
 from regwidgets.solvers.kernel_problem import KernelProblem
-from regwidgets.viewers.kernel_scales import rounded
+from regwidgets.viewers.rounding import rounded
 
 _SAMPLE = 48
 

@@ -19,7 +19,9 @@ def equation(p: Params, fit: KernelFit, letter: str) -> str:
         return bumps
     low, high = points.span(p._table.X)
     at_low, at_high, at_zero = fit.predict([low, high, 0.0])
-    line = f"{number((at_high - at_low) / (high - low))}·x{_plus(at_zero) if p.intercept else ''}"
+    rounding = 1e-12 * max(abs(at_low), abs(at_high))
+    rise, height = (value if abs(value) > rounding else 0 for value in (at_high - at_low, at_zero))
+    line = f"{number(rise / (high - low))}·x{_plus(height) if p.intercept else ''}"
     return f"Σ {letter}ᵢ κ(xᵢ, x){' + b' * p.intercept} = {line}"
 
 

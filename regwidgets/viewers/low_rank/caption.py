@@ -49,6 +49,8 @@ def _remark(study: Study, rank: int, theme: Theme) -> list[str | Tint]:
     if rank == 0:
         return ["Rank 0 keeps no layer, so every entry is 0."]
     storage = f"Storing it takes {study.storage(rank):,} numbers in place of {study.A.size:,}"
+    if not study.break_even:
+        return [f"{storage}: on so small a matrix no rank saves anything."]
     if rank > study.break_even:
         return [f"{storage}: past rank {study.break_even} nothing is saved."]
     return [f"{storage}."]

@@ -1,7 +1,5 @@
 """The four panels that show a matrix: the original, rank k, the remainder and one layer."""
 
-from decimal import ROUND_UP, Context
-
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
@@ -14,6 +12,7 @@ from regwidgets.text import number, subscript
 from regwidgets.viewers.low_rank.cells import Numbers
 from regwidgets.viewers.low_rank.curves import channel_colors
 from regwidgets.viewers.low_rank.study import Study
+from regwidgets.viewers.rounding import ceiling
 
 SIGNED = "RdBu_r"
 VECTOR_ROOM = 0.24  # beside a layer, as a share of its size
@@ -23,12 +22,12 @@ Scale = tuple[str, float, float]  # a colour map, and the values at its ends
 def scale_of(clean: Study, panel: str) -> Scale:
     """Colours hold still, and zero is on every scale, since rank 0 is all zeros."""
     values, ends = clean.matrix.values, clean.matrix.black_and_white
-    largest = _rounded_up(float(np.abs(values).max()) or 1.0)
+    largest = ceiling(values)
     if panel == "layer":
         return SIGNED, -1.0, 1.0
     if panel == "remainder":
-        rest = (ends[1] - ends[0]) / 4 if ends else np.abs(values - clean.approx(1)).max()
-        reach = _rounded_up(rest) if rest > 1e-3 * largest else largest
+        rest = np.diff(ends) / 4 if ends else values - clean.approx(1)
+        reach = ceiling(rest) if np.abs(rest).max() > 1e-3 * largest else largest
         return SIGNED, -reach, reach
     if ends:
         return "gray", *ends
@@ -36,11 +35,6 @@ def scale_of(clean: Study, panel: str) -> Scale:
         return SIGNED, -largest, largest
     # A large matrix may well be a photograph, which only grey shows as one.
     return "gray" if min(values.shape) > 32 else "Blues", 0.0, largest
-
-
-def _rounded_up(value: float) -> float:
-    """To two digits, so that a colour bar's numbers are short."""
-    return float(Context(prec=2, rounding=ROUND_UP).create_decimal(f"{value:.12g}"))
 
 
 def bar_ticks(scale: Scale, panel: str) -> dict[float, str]:
@@ -145,10 +139,8 @@ class Layer(MatrixPanel):
         peak = np.abs(left).max() * np.abs(right).max()
         typical = peak * np.sqrt(np.mean(_unit(left) ** 2) * np.mean(_unit(right) ** 2))
         there = 0 < rank <= study.rank
-        # A layer of rounding error is shown as the zero that it stands for.
-        reach = (
-            float(min(peak, 3 * typical)) if there else 1.0
-        )  # a few peaks must not fade the rest
+        # A few peaks must not fade the rest, and a layer of rounding error is shown as zero.
+        reach = float(min(peak, 3 * typical)) if there else 1.0
         self.terms.set_terms(study.factors, first if there else rank, rank)
         self.terms.set_clim(-reach, reach)
         rows, columns = self.clean.matrix.shape

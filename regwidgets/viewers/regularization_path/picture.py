@@ -112,7 +112,7 @@ def draw(viewer: "RegularizationPath", stage: Stage, p: Params) -> Update:
     penalties = [p.penalty, "lasso" if p.penalty == "ridge" else "ridge"][: 1 + paired]
     extents = [viewer._trace(p, end) for penalty in penalties for end in ends_of(penalty)]
     names, order = p._table.feature_names, viewer._order(p)
-    name_room = (0.26 if stage.stacked else 0.085 if paired else 0.125) * stage.width
+    name_room = max(72, (0.26 if stage.stacked else 0.095 if paired else 0.125) * stage.width)
 
     columns = []
     for penalty, own in zip(penalties, (list(COMPARED), list(COMPARED.values())), strict=False):

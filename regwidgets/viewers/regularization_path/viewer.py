@@ -41,6 +41,7 @@ from regwidgets.viewers.regularization_path import picture
 from regwidgets.viewers.regularization_path.path_panel import MOST_CURVES, MOST_MOVING_CURVES
 from regwidgets.viewers.regularization_path.trace import X_AXES, Trace
 from regwidgets.viewers.regularization_path.words import PENALTIES
+from regwidgets.viewers.rounding import rounded
 from regwidgets.viewers.table_viewer import Estimator, TableViewer
 
 _RATIOS = linear_stops(0, 1, 21)
@@ -202,7 +203,7 @@ class RegularizationPath(TableViewer):
             return self._trace(p, penalty).lam_axis
         # One range for every l1_ratio. λ_max is the lasso's divided by it.
         lasso, ridge = (self._trace(p, end).lam_axis for end in ("lasso", "ridge"))
-        return LamAxis(min(lasso.bend, ridge.bend), float(f"{max(7 * lasso.top, ridge.top):.2g}"))
+        return LamAxis(min(lasso.bend, ridge.bend), rounded(max(7 * lasso.top, ridge.top)))
 
     def _trace(self, p: Params, penalty: str | None = None) -> Trace:
         penalty = penalty or p.penalty

@@ -90,6 +90,8 @@ def remark(trace: Trace, p: Params, cv: CrossValidation | None) -> str:
             return "Below this λ no feature enters or leaves."
         change = event(knot, table.feature_names)
         return f"As λ falls, the next change is at {number(knot.lam)}: {change}."
+    if path.l1_ratio == 1:
+        return "With no L2 part, the elastic net is the lasso."
     if path.l1_ratio:
         return "The L1 part sets coefficients to 0; the L2 part shares weight among like features."
     return "Ridge shrinks the coefficients towards 0, and never quite gets there."

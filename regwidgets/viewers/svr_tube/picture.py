@@ -10,15 +10,15 @@ from matplotlib.patches import Polygon
 
 from regwidgets.arrays import Array, Indices
 from regwidgets.data import Limits, Table
-from regwidgets.engine import Changes, Params, Pointer, Readout, Stage, Update
+from regwidgets.engine import Changes, Params, Pointer, Readout, Stage, Update, glyphs
 from regwidgets.losses import epsilon_insensitive
 from regwidgets.solvers.kernel_fit import KernelRidgeFit, SVRFit
 from regwidgets.viewers import points
 from regwidgets.viewers.kernel_fits import DualPlot, FitPlot
 from regwidgets.viewers.kernel_fits.plots import halo, mark_size
 from regwidgets.viewers.kernel_fits.ranges import deviation
-from regwidgets.viewers.kernel_scales import rounded
 from regwidgets.viewers.palette import color_of
+from regwidgets.viewers.rounding import rounded
 from regwidgets.viewers.strokes import segments
 from regwidgets.viewers.svr_tube.marks import (
     KINDS,
@@ -190,6 +190,8 @@ class LossPanel:
         self._marks = Marks(stage, ax, 0.85 * mark_size(given))
         self._halo = halo(stage, ax)
         self._labels = stage.labels(ax, color_of("svr", stage.theme))
+        self._beyond = stage.labels(ax, color_of_kind("outside", stage.theme), size=13)
+        self._beyond.set(transform=ax.transAxes, gid="beyond")
         self._ax = ax
         both_sides = np.concatenate([np.negative(epsilons[::-1]), epsilons])
         stage.scrub(ax, "epsilon", np.abs(both_sides).tolist(), at=lambda p: both_sides)
@@ -202,9 +204,17 @@ class LossPanel:
         self._marks.show(rows, fit.residuals, fit.slack)
         lit = [] if p.lit is None else [p.lit]
         self._halo.set_data(fit.residuals[lit], fit.slack[lit])
+        self._count_beyond(fit.residuals)
         pixel = 2 * reach / self._ax.bbox.width
         if p.epsilon + 24 * pixel < reach:
             beside = (-p.epsilon - 13 * pixel, p.epsilon + 8 * pixel)
             self._labels.set_labels(["−ε", "ε"], beside, 0.95 * reach)
         else:
             self._labels.set_labels(["|r| ≤ ε"], 0, 0.95 * reach)
+
+    def _count_beyond(self, residuals: Array) -> None:
+        """The limits hold still, so say how many residuals lie past each end."""
+        counts = np.array([(residuals < -self._reach).sum(), (residuals > self._reach).sum()])
+        texts = np.array([f"◂ {counts[0]:,}", f"{counts[1]:,} ▸"])[counts > 0].tolist()
+        inset = np.array([glyphs.width(text, 13) / 2 + 3 for text in texts]) / self._ax.bbox.width
+        self._beyond.set_labels(texts, np.abs(np.flatnonzero(counts) - inset), 0.12)

@@ -30,7 +30,8 @@ from regwidgets.viewers import points
 from regwidgets.viewers.kernel_code import sklearn_kernel
 from regwidgets.viewers.kernel_fits import KernelFitViewer
 from regwidgets.viewers.kernel_fits.ranges import Range, deviation
-from regwidgets.viewers.kernel_scales import Extent, rounded
+from regwidgets.viewers.kernel_scales import Extent
+from regwidgets.viewers.rounding import rounded
 from regwidgets.viewers.svr_tube.picture import Fits, draw
 from regwidgets.viewers.table_fit import TableFit
 from regwidgets.viewers.table_viewer import Estimator

@@ -27,7 +27,8 @@ def readout(
         outcome = agreement(p._table, kept, fit, "is the same")
         return [first, f"Refitted without {removed}: the fit {outcome}."]
     if ridge:
-        name, used = Tint("Kernel ridge", color_of("ridge", theme)), len(ridge.support)
+        mark = "dashed" if p._table.n_columns == 1 else "+"
+        name, used = Tint(f"Kernel ridge ({mark})", color_of("ridge", theme)), len(ridge.support)
         share = f"all {used:,}" if used == p._table.n_rows else f"{used:,} of the"
         return [first, [name, f" uses {share} points: its loss, r², has no tube."]]
     return [first, _state(p, fit, theme)]

@@ -1,0 +1,15 @@
+import weakref
+
+import ipywidgets
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def _close_widgets():
+    """An open widget is never freed, and hundreds of figures make garbage collection crawl."""
+    opened = weakref.WeakSet()
+    ipywidgets.Widget.on_widget_constructed(opened.add)
+    yield
+    ipywidgets.Widget.on_widget_constructed(None)
+    for widget in list(opened):
+        widget.close()
