@@ -22,6 +22,7 @@ def test_the_first_view_shows_a_zero_for_the_lasso_and_none_for_ridge():
     figure = w.figure
     assert artist(figure, "ball", "callouts").texts == ["ŵ", "w₂ = 0"]
     assert artist(figure, "ridge", "callouts").texts == ["ŵ"]
+    assert set(artist(figure, "ridge", "captions").texts) == {"w₁ = 0", "w₂ = 0"}
     assert [ax.get_aspect() for ax in figure.axes] == [1, 1]
     assert sum(control.place == "main" for control in w._offered) == 4
 

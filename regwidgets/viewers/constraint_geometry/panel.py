@@ -8,7 +8,6 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
-from numpy.typing import NDArray
 
 from regwidgets.arrays import Array
 from regwidgets.engine import Stage
@@ -18,18 +17,10 @@ from regwidgets.solvers.constraint import Contact
 from regwidgets.solvers.zero_regions import zero_regions
 from regwidgets.text import subscript
 from regwidgets.viewers.constraint_geometry import ranges, words
+from regwidgets.viewers.constraint_geometry.captions import Captions
 from regwidgets.viewers.ellipses import ellipses
 
 _RINGS = 0.25 * np.arange(1, 6)  # the faint contours' sizes, as shares of the home's distance
-_ALONG_EDGE = np.linspace(0, 1, 25)[:, None]
-_CORNERS = np.array([(-1, -1), (-1, 1), (1, -1), (1, 1)])
-# Where a zero may be called out, in pixels from the tip, best first: for w₁ = 0, and for w₂ = 0.
-_BESIDE_TIP = np.array(
-    [
-        [(40, 12), (44, 0), (56, -6), (34, 24), (66, 4)],
-        [(28, 19), (14, 28), (2, 38), (-2, 48), (44, 14)],
-    ]
-)
 _MARGINS = (70, 80)  # about what ticks, labels and the title take, across and down
 
 
@@ -69,6 +60,7 @@ class BallPanel:
         self.title = stage.labels(ax, offset=(0, 15))
         self.title.set(transform=ax.transAxes, gid="title")
         self.captions = stage.labels(ax, size=13)
+        self.captions.set_gid("captions")
         self.callouts = stage.labels(ax, weight="bold", halo=theme.paper)
         self.callouts.set_gid("callouts")
         self._shown: tuple[Any, ...] = (None,) * 4
@@ -114,10 +106,14 @@ class BallPanel:
         self.solution.set_data(*contact.w[:, None])
         self.title.set_labels([words.constraint(contact, ax.bbox.width < 310)], 0.5, 1, self._ink)
         taken = self._call_out(bowl, contact, np.vstack([contour.T, rim]))
-        if ball.sparse:
-            self._caption(regions, taken, contour.T)
-        else:
-            self.captions.set_labels([], [], [])
+        find = self._spots.in_regions if ball.sparse else self._spots.beside_rays
+        places = find(regions, taken, contour.T) if regions else {}
+        texts = [f"w{subscript(2 - tip % 2)} = 0" for tip in places]
+        self.captions.set_labels(texts, *np.reshape([*places.values()], (-1, 2)).T, self._ink)
+
+    @cached_property
+    def _spots(self) -> Captions:
+        return Captions(self.view, self._pixel)
 
     @cached_property
     def _pixel(self) -> float:
@@ -129,39 +125,11 @@ class BallPanel:
         away = away / np.hypot(*away) if away.any() else np.array((0.7, 0.7))
         texts, places, colors = ["ŵ"], [bowl.optimum + 20 * self._pixel * away], [self.theme.ink]
         if np.count_nonzero(contact.w) == 1:
-            zero = int(np.abs(contact.w).argmin())
-            side = np.sign(contact.w)
-            side[zero] = -1 if bowl.optimum[zero] >= 0 else 1  # away from the optimum
-            spots = contact.w + self._pixel * side * _BESIDE_TIP[zero]
             lines = np.vstack([lines, bowl.optimum, places[0]])
-            texts.append(f"w{subscript(zero + 1)} = 0")
-            places.append(spots[_clear_of(spots, lines, self._pixel * np.array((29, 11))).argmax()])
+            texts.append(f"w{subscript(np.abs(contact.w).argmin().item() + 1)} = 0")
+            places.append(self._spots.beside_tip(contact.w, bowl.optimum, lines))
             colors.append(self._ink)
         room = self._pixel * np.array([(8, 9), (28, 9)])[: len(places)]
         at = np.clip(places, self.view[0] + room, self.view[1] - room)
         self.callouts.set_labels(texts, at[:, 0], at[:, 1], colors)
         return np.vstack([at, bowl.optimum, contact.w])
-
-    def _caption(self, regions: list[Array], taken: Array, contour: Array) -> None:
-        """Say in each shaded region which weight it zeroes, at a clear spot near the edge."""
-        half = self._pixel * np.array((28, 10))
-        low, high = self.view + 1.3 * np.outer((1, -1), half)
-        edges = np.tile(low + (high - low) * _ALONG_EDGE, (4, 1, 1))  # one for each region
-        edges[range(4), :, (0, 1, 0, 1)] = np.append(high, low)[:, None]
-        corners = (edges[:, :, None] + 0.8 * half * _CORNERS).reshape(4, -1, 2)
-        spots = edges.reshape(-1, 2)
-        clear = (np.abs(spots) > half).all(axis=1) & _clear_of(spots, taken, 2.8 * half)
-        clear &= _clear_of(spots, contour, 1.1 * half)
-        texts, places = [], []
-        for tip, (region, free) in enumerate(zip(regions, clear.reshape(4, -1), strict=False)):
-            inside = Path(region).contains_points(corners[tip]).reshape(-1, 4).all(axis=1)
-            if len(choices := np.flatnonzero(inside & free)):
-                middle = np.flatnonzero(inside).mean()
-                texts.append(f"w{subscript(2 - tip % 2)} = 0")
-                places.append(edges[tip, choices[np.abs(choices - middle).argmin()]])
-        self.captions.set_labels(texts, *np.reshape(places, (-1, 2)).T, self._ink)
-
-
-def _clear_of(spots: Array, others: Array, room: Array) -> NDArray[np.bool_]:
-    near = np.abs(spots[:, :1] - others[:, 0]) < room[0]
-    return np.asarray(~(near & (np.abs(spots[:, 1:] - others[:, 1]) < room[1])).any(axis=1))

@@ -29,8 +29,11 @@ def set_axis(ax: Axes, full: int, label: str) -> None:
     if full <= FEW:
         ticks = list(range(0, full + 1, 1 if full <= 6 else 2 if full <= 12 else 4))
     else:
-        ticks = [k for k in (0, 3, 10, 30, 100, 500) if k <= full / 3 and (k != 30 or full < 600)]
-        ticks.append(full)
+        ticks, per_unit = [full], ax.bbox.width / place(full, full)
+        for k in (500, 100, 30, 10, 3, 0):
+            room = 4.5 * len(f"{k}{ticks[0]}") + 4  # pixels for half of each number, and a gap
+            if per_unit * (place(ticks[0], full) - place(k, full)) >= room:
+                ticks.insert(0, k)
     end = float(place(full + 0.5, full))
     ax.set(xlim=(-0.03 * end, 1.03 * end), xlabel=label)
     ax.set_xticks(place(ticks, full), [str(k) for k in ticks])
