@@ -27,6 +27,8 @@ def refresh(path):
         for output in cell.get("outputs", ()):
             # A box of widgets has no still, and without its kernel JupyterLab shows an error.
             output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
+        if "outputs" in cell:  # a finished progress bar leaves an empty one
+            cell.outputs = [output for output in cell.outputs if output.get("data") != {}]
     nbformat.write(notebook, path)
 
 
