@@ -23,7 +23,7 @@ def _huber_gradient(X: Array, y: Array, w: Array, delta: float) -> Array:
 def _curvatures(X: Array, ones: bool = True) -> Array:
     """The eigenvalues of H, from μ up to L."""
     A = np.column_stack([np.ones(len(X)), X]) if ones else X
-    return np.linalg.eigvalsh(2 / len(A) * A.T @ A)
+    return np.asarray(np.linalg.eigvalsh(2 / len(A) * A.T @ A), float)
 
 
 def _valley(rng: np.random.Generator) -> tuple[float, float, float]:
@@ -41,13 +41,13 @@ EXERCISES = {
         _huber_gradient,
         {
             "That points downhill. The gradient points uphill, so it has a minus sign.": (
-                lambda *problem: -_huber_gradient(*problem)
+                lambda X, y, w, delta: -_huber_gradient(X, y, w, delta)
             ),
             "That is twice too large: Huber's loss starts as r²/2, whose slope is r.": (
-                lambda *problem: 2 * _huber_gradient(*problem)
+                lambda X, y, w, delta: 2 * _huber_gradient(X, y, w, delta)
             ),
             "That is the gradient of the sum. Divide by N for the mean.": (
-                lambda X, *rest: len(X) * _huber_gradient(X, *rest)
+                lambda X, y, w, delta: len(y) * _huber_gradient(X, y, w, delta)
             ),
             "Nothing caps the pulls. Clip the residuals before you multiply by Xᵀ.": (
                 lambda X, y, w, delta: _huber_gradient(X, y, w, math.inf)
@@ -74,7 +74,7 @@ EXERCISES = {
         _steps,
         {
             "One step short. Round up, so that the error really is small enough.": (
-                lambda *valley: _steps(*valley) - 1
+                lambda L, mu, share: _steps(L, mu, share) - 1
             ),
             "That is for the step 1/L. At the best step the factor is (L − μ)/(L + μ).": (
                 lambda L, mu, share: math.ceil(math.log(share, 1 - mu / L))

@@ -20,12 +20,12 @@ def _fit(X: Array, y: Array) -> tuple[float, Array]:
 
 def _uncentred(X: Array, y: Array) -> tuple[float, Array]:
     w = solvers.least_squares(X, y, intercept=False).coef
-    return np.mean(y - X @ w), w
+    return float(np.mean(y - X @ w)), w
 
 
 def _one_mean(X: Array, y: Array) -> tuple[float, Array]:
     w = _uncentred(X - X.mean(), y - y.mean())[1]
-    return np.mean(y - X @ w), w
+    return float(np.mean(y - X @ w)), w
 
 
 EXERCISES = {

@@ -20,10 +20,6 @@ def _singular(rng: np.random.Generator) -> Array:
     return rng.normal(size=(rows, rank)) @ rng.normal(size=(rank, columns))
 
 
-def _inverting_rounding(A: Array) -> Array:
-    return np.linalg.pinv(A, rtol=0)
-
-
 def _started(rng: np.random.Generator) -> tuple[Array, Array, Array]:
     X, y = _wide(rng)
     return X, y, samples.weights(rng, X)
@@ -48,7 +44,7 @@ EXERCISES = {
             "That is UΣ†Vᵀ, the transpose. Undo the last move first: VΣ†Uᵀ.": lambda A: pinv(A).T,
             "That is VΣUᵀ. Invert the singular values that you keep.": lambda A: A.T,
             "You have inverted rounding errors. Treat the tiny singular values as zero.": (
-                _inverting_rounding
+                lambda A: np.linalg.pinv(A, rtol=0)
             ),
         },
     ),

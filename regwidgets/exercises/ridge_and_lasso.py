@@ -3,7 +3,7 @@
 import numpy as np
 
 from regwidgets import solvers
-from regwidgets.arrays import Array
+from regwidgets.arrays import Array, Mask
 from regwidgets.exercises import samples
 from regwidgets.exercises.checking import Exercise
 
@@ -33,8 +33,8 @@ def _error_curve(rng: np.random.Generator) -> tuple[Array, Array, Array]:
     return rng.uniform(0.5, 2) * 1.5**places, rng.uniform(50, 90) + places**2, se
 
 
-def _close(mean: Array, se: Array) -> Array:
-    return mean <= mean.min() + se[mean.argmin()]
+def _close(mean: Array, se: Array) -> Mask:
+    return mean <= float(mean.min() + se[mean.argmin()])
 
 
 EXERCISES = {

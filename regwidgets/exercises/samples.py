@@ -19,7 +19,7 @@ def centred_table(rng: np.random.Generator) -> tuple[Array, Array]:
 
 
 def weights(rng: np.random.Generator, X: Array) -> Array:
-    return rng.normal(size=X.shape[1])
+    return rng.normal(size=len(X.T))
 
 
 def either_side(rng: np.random.Generator) -> tuple[Array, float]:
