@@ -1,4 +1,30 @@
-"""Arrays in, frozen results out. Each fit carries `gap`, the proof that it is the optimum."""
+"""Arrays in, frozen results out. Each fit carries `gap`, the proof that it is the optimum.
+
+A linear solver takes three steps: `scaling.prepare` checks, centres and scales the data, an
+algorithm finds w, and `proof.certify` passes the fit or refuses it. Where to read each:
+
+function                    its objective is in   its algorithm is in
+least_squares, ridge        closed_form           spectrum (the SVD), factors (Cholesky, QR)
+lasso                       sparse                homotopy
+elastic_net                 sparse                sign_search
+the three *_path            paths                 the same three
+least_absolute              robust                absolute_simplex
+epsilon_insensitive         robust                absolute_simplex
+huber                       robust                huber_newton, line_search
+constrained                 constraint            bowl (the loss), balls (the budget)
+gradient_descent            descent               descent, on a landscape
+coordinate_descent          descent               descent, on a landscape
+polynomial                  polynomials           polynomial_basis, then paths
+feature_fit                 feature_maps          ridge or lasso on φ(x)
+kernel_ridge                kernel_problem        kernel_ridge_problem, on a gram_matrix
+svr                         kernel_problem        support_vectors/, on a gram_matrix
+svd, pinv                   decomposition         decomposition
+cross_validate              validation            validation
+ridge_leave_one_out         leave_one_out         leave_one_out
+
+The results' classes are in fits and kernel_fit. Four modules work out what one viewer shows:
+equal_error, solution_set, truncation and zero_regions.
+"""
 
 from regwidgets.solvers.closed_form import least_squares, ridge
 from regwidgets.solvers.constraint import ConstrainedFit, constrained

@@ -10,6 +10,7 @@ import numpy as np
 
 from regwidgets.arrays import Array, Indices
 
+_NUDGE = 1e-11
 _TIE_BREAK = 1e-150
 _SLACK = 1e-11
 _NEAREST = 256
@@ -19,7 +20,10 @@ def optimal_vertex(Q: Array, y: Array) -> tuple[Array, Array]:
     """The best z and the forces u that prove it, for independent columns Q."""
     k = Q.shape[1]
     random = np.random.default_rng(0)
-    r = y.copy()
+    # Counts and categories put thousands of rows on the same vertex, where the walk would stall.
+    # So it runs on a y that is nudged apart, and only the rows that it ends on are kept.
+    typical = np.median(np.abs(y[y != 0])) if y.any() else 0.0
+    r = y + _NUDGE * typical * random.uniform(-1, 1, len(y))
     basis = np.full(k, -1)  # −1: this place still holds a coordinate of z, not a row
     edges = np.eye(k)  # column j moves basis row j by one, and keeps the others where they are
     _break_ties(r, basis, random)

@@ -62,7 +62,7 @@ class Ball(ABC):
         """Points all round the rim, corners included; the last is the first."""
         ratio, arcs = round_trip(self.ratios(count))
         long = self.arc(ratio, np.asarray(t))[0]
-        return long[:, None] * (LONG[arcs] + ratio[:, None] * SHORT[arcs])
+        return np.asarray(long[:, None] * (LONG[arcs] + ratio[:, None] * SHORT[arcs]))
 
 
 @dataclass(frozen=True)

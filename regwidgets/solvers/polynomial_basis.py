@@ -22,7 +22,8 @@ class Basis:
 
     def __call__(self, x: Array, degree: int | None = None) -> Array:
         with np.errstate(over="ignore"):
-            return np.cumprod((x[:, None] - self.roots[:degree]) / self.scales[:degree], axis=1)
+            lines = (x[:, None] - self.roots[:degree]) / self.scales[:degree]
+            return np.cumprod(lines, axis=1, dtype=np.float64)
 
     def powers(self, coef: Array, center: float = 0.0, scale: float = 1.0) -> Array:
         """The polynomial `self(x) @ coef` by powers of (x − center) / scale, from the 0th up."""

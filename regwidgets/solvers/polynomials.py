@@ -137,7 +137,8 @@ class Polynomials:
 
     def scorer(self, x: Array, y: Array, penalty: str) -> Callable[[Array], Array]:
         """From λs to mean squared errors on these rows, degree × λ; ∞ for a refused fit."""
-        rows = np.linalg.qr(np.column_stack([self._columns(x), y - self._level]), mode="r")
+        both = np.column_stack([self._columns(x), y - self._level])
+        rows = np.asarray(np.linalg.qr(both, mode="r"))
         columns, target, n = rows[:, :-1], rows[:, -1:], len(y)
 
         def errors(lams: Array) -> Array:

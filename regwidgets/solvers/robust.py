@@ -9,7 +9,7 @@ from regwidgets.arrays import EPS, Array, as_target, nonnegative, positive
 from regwidgets.solvers.absolute_simplex import optimal_vertex
 from regwidgets.solvers.fits import LinearFit
 from regwidgets.solvers.huber_newton import huber_minimum
-from regwidgets.solvers.proof import certify
+from regwidgets.solvers.proof import WORST_FLOOR, certify
 from regwidgets.solvers.scaling import prepare
 from regwidgets.solvers.spectrum import spectrum
 
@@ -93,7 +93,9 @@ class RobustProblem:
         size = float(np.linalg.norm(np.clip(y, -delta, delta))) or 1.0
         rounding = 10 * EPS * (np.abs(self._problem.X) @ np.abs(w) + abs(b))
         floor = np.linalg.norm(rounding[np.abs(r) <= delta + rounding]) / size
-        gap = certify(self._imbalance(pulls) / size, float(floor), f"{_REMEDY} Or raise delta.")
+        # That floor is a share of δ, so a high one is no reason to refuse a fit that balances.
+        floor = max(min(float(floor), WORST_FLOOR), self._problem.floor(w))
+        gap = certify(self._imbalance(pulls) / size, floor, f"{_REMEDY} Or raise delta.")
         return self._problem.fit(w, gap, b)
 
     def _absolute(self, shifts: Array) -> LinearFit:

@@ -44,3 +44,23 @@ def test_degree_fifteen(lam):
     X, y = powers()
     w = elastic_net(X, y, lam, 0.5).coef
     assert_allclose(w, exact(X, y, lam, 0.5, w), atol=1e-6 * np.abs(w).max())
+
+
+def test_a_path_with_hundreds_of_active_columns_and_its_degrees_of_freedom():
+    X, y = noisy(230, 700)
+    path = elastic_net_path(X, y, 0.2, np.geomspace(3, 0.01, 40))
+    counts = np.count_nonzero(path.coefs, axis=1)
+    assert ((counts > 200) & (counts < 230)).sum() > 1
+    assert (counts > 230).sum() > 1
+    for lam, w, df in zip(path.lams, path.coefs, path.df_at(path.lams), strict=True):
+        assert path.problem.gap(w, 0.2 * lam, 0.8 * lam) < 1e-12
+        squares = np.linalg.svd((X - X.mean(axis=0))[:, w != 0], compute_uv=False) ** 2
+        assert df == pytest.approx(np.sum(squares / (squares + 230 * 0.8 * lam)), rel=1e-10)
+
+
+@pytest.mark.parametrize("rho", [0, 0.5, 1])
+def test_a_path_lists_the_given_lams_for_any_ratio(rho):
+    X, y = noisy(40, 4)
+    path = elastic_net_path(X, y, rho, [0.1, 1])
+    assert path.lams.tolist() == [1, 0.1]
+    assert_allclose(path.coefs, [elastic_net(X, y, lam, rho).coef for lam in (1, 0.1)])

@@ -160,3 +160,19 @@ def test_bad_input_is_named():
         epsilon_insensitive(*noisy(), -1)
     with pytest.raises(ValueError, match=r"y\[1\] is NaN"):
         least_absolute([1, 2], [1, np.nan])
+
+
+def test_a_large_table_of_zeros_and_ones_does_not_stall_the_walk():
+    random = np.random.default_rng(1)
+    X, y = random.integers(2, size=(100_000, 10)), random.integers(2, size=100_000)
+    # Only the constant ½ is within ε = ½ of both values of y, but least squares just misses it.
+    fit = epsilon_insensitive(X, y, 0.5)
+    assert_allclose([fit.intercept, *fit.coef], [0.5] + [0] * 10, atol=1e-10)
+
+
+def test_a_small_delta_is_answered_on_nearly_dependent_columns():
+    random = np.random.default_rng(0)
+    x, other, noise = random.normal(size=(3, 40))
+    y, X = x + other + noise, np.column_stack([x, x + 1e-8 * other])
+    plain = np.column_stack([x, 1e8 * (X[:, 1] - x)])
+    assert_allclose(huber(X, y, 5e-4).predict(X), huber(plain, y, 5e-4).predict(plain), atol=1e-5)

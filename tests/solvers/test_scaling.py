@@ -75,3 +75,11 @@ def test_the_gap_exposes_a_wrong_answer():
     for wrong in (w * (1 + 1e-6), w * [1, 1, 0]):
         with pytest.raises(PrecisionError, match="optimality conditions"):
             problem.certified_fit(wrong, l1=0.1)
+
+
+@pytest.mark.parametrize("intercept", [True, False])
+@pytest.mark.parametrize(("x_unit", "y_unit"), [(1e-170, 1), (1, 1e-170)])
+def test_values_whose_squares_underflow_are_refused(x_unit, y_unit, intercept):
+    X, y = noisy(20, 2)
+    with pytest.raises(ValueError, match="smaller units"):
+        least_squares(X * x_unit, y * y_unit, intercept=intercept)

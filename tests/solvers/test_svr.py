@@ -125,7 +125,7 @@ def test_nearby_problems_need_no_cold_start(n, d, monkeypatch):
     nearby.append((moved, RBF(1), 0.2, 1))
     cold = [svr(X, target, k, epsilon=epsilon, C=C) for target, k, epsilon, C in nearby]
     start = svr(X, y, RBF(1), epsilon=0.2, C=1)
-    monkeypatch.delattr(svr_solver, "approach_from_zero")
+    monkeypatch.delattr(svr_solver, "_from_zero")
     for fit, (target, k, epsilon, C) in zip(cold, nearby, strict=True):
         assert_same(fit, svr(X, target, k, epsilon=epsilon, C=C, start=start))
 
@@ -318,3 +318,14 @@ def test_residuals_as_small_as_the_rounding_do_not_make_the_start_matter(seed):
     problem = KernelProblem(X, y, Polynomial(2))
     problem.svr(epsilon=0, C=120)
     assert_same(svr(X, y, Polynomial(2), epsilon=0, C=100), problem.svr(epsilon=0, C=100))
+
+
+def test_a_fit_with_few_coefficients_at_the_bound_needs_no_smoothing(monkeypatch):
+    X, y = wave(400, 8)
+    with monkeypatch.context() as patch:
+        patch.setattr(svr_solver, "_GROWING_SPELLS", 0)
+        smoothed = svr(X, y, RBF(2), epsilon=0.1, C=100)
+    monkeypatch.delattr(svr_solver, "approach_from_zero")
+    grown = svr(X, y, RBF(2), epsilon=0.1, C=100)
+    assert_optimal(grown, X, y)
+    assert_same(grown, smoothed)

@@ -79,3 +79,10 @@ def test_closed_form_leave_one_out(shape, intercept):
     refitted = cross_validate(ridge, X, y, len(y), lam=LAMS, intercept=intercept)
     assert_allclose([closed.mean, closed.se], [refitted.mean, refitted.se])
     assert_allclose(closed.best_fit.coef, refitted.best_fit.coef)
+
+
+def test_a_wrong_keyword_or_a_path_is_named():
+    with pytest.raises(TypeError, match=r"ridge has no keyword 'lams'.*'lam'"):
+        cross_validate(ridge, X, y, lams=LAMS)
+    with pytest.raises(TypeError, match="Pass lasso, not lasso_path"):
+        cross_validate(solvers.lasso_path, X, y)

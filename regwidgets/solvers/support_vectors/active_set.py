@@ -72,7 +72,8 @@ def _working_set(dual: Dual, now: Candidate) -> tuple[Indices, float]:
         return free, b  # until these have settled, the others' gains say little
     gain[free] = 0
     eager = (gain > now.noise).nonzero()[0]
-    most = max(4, len(free) // 3)  # more would mostly be pinned again at once
+    # More would mostly be pinned again at once, and could use up the round's pins with no move.
+    most = min(max(4, len(free) // 3), _MOST_PINS // 2)
     if len(eager) > most:
         eager = eager[gain[eager].argsort()[-most:]]
     return np.concatenate([free, eager]), b

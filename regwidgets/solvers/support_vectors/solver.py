@@ -25,6 +25,10 @@ def solve(dual: Dual, start: Array | None) -> tuple[Candidate, bool]:
         found, determined = _finish(dual, _from_start(dual, start))
         if determined:
             return found, True
+    return _from_zero(dual)
+
+
+def _from_zero(dual: Dual) -> tuple[Candidate, bool]:
     if (flat := dual.assess(np.zeros(len(dual.y)))).exact:
         return flat, True
     found = _grow(dual, flat)
@@ -43,12 +47,13 @@ def _grow(dual: Dual, now: Candidate) -> Candidate:
     if len(dual.y) < LARGE or dual.gram.thin is not None:
         return now
     for _ in range(_GROWING_SPELLS):
-        now = descend(dual, now, rounds=4)
-        free = len(dual.free(now.beta))
-        pinned = np.count_nonzero(now.beta) - free
+        before, now = np.count_nonzero(now.beta), descend(dual, now, rounds=4)
         if dual.good_enough(now):
             return descend(dual, now, _WARM_ROUNDS)
-        if pinned > thousands**2 * (1.5 * free + 12):
+        support, free = np.count_nonzero(now.beta), len(dual.free(now.beta))
+        mostly_pinned = support - free > thousands**2 * (1.5 * free + 12)
+        crawling = free > LARGE and support - before < 100 < _misplaced(now)
+        if mostly_pinned or crawling:
             break
     return now
 
@@ -58,14 +63,19 @@ def _from_start(dual: Dual, start: Array) -> Candidate:
     now = descend(dual, dual.assess(dual.balanced(start)), rounds=1)
     if now.exact:
         return now
-    free = now.least == now.greatest
-    misplaced = np.count_nonzero(((now.least > now.b) | (now.greatest < now.b)) & ~free)
+    misplaced, free = _misplaced(now), np.count_nonzero(now.least == now.greatest)
     if misplaced > 60 + len(start) / 4:
         return now
     # With a thin factor a Newton step is as cheap as a round, and moves many more points.
-    if misplaced > 8 + np.count_nonzero(free) / 2 and dual.gram.thin is not None:
+    if misplaced > 8 + free / 2 and dual.gram.thin is not None:
         now = dual.assess(approach(dual, now.beta, now.b, now.violation / dual.C))
     return descend(dual, now, _WARM_ROUNDS)
+
+
+def _misplaced(now: Candidate) -> int:
+    """How many points at 0 or ±C want to move."""
+    held = now.least != now.greatest
+    return int(np.count_nonzero(((now.least > now.b) | (now.greatest < now.b)) & held))
 
 
 def _finish(dual: Dual, found: Candidate) -> tuple[Candidate, bool]:
