@@ -34,6 +34,10 @@ def read_arguments(X: Any, y: Any, data: Any, limits: Limits) -> Arguments:
             "y is missing. Pass the targets after X, or name their column, as in data=df, y='cost'."
         )
     if data is None:
+        # Even naming the columns of a very wide array takes seconds, so go by its shape.
+        is_array = isinstance(X, np.ndarray) or hasattr(X, "tocsc")
+        if is_array and X.ndim == 2 and X.shape[1] > limits.max_columns:
+            limits.check_columns(X.shape[1])
         features = read_sheet(X, "X", limits.max_rows)
         limits.check_size(features.n_rows)
         return Arguments(features, None if y is None else target_sheet(y, features), features)

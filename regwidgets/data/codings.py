@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from regwidgets.arrays import LARGEST
 from regwidgets.data.columns import Column, level_name
 from regwidgets.data.words import interpret
 from regwidgets.text import suggestion
 
-LARGEST = 1e100  # the squares of larger numbers soon overflow
 _DAY = np.timedelta64(1, "D")
 _SECONDS_IN = {"days": 86_400, "hours": 3_600, "minutes": 60, "seconds": 1}
 

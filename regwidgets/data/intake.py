@@ -54,7 +54,7 @@ def read_table(
 
     codings = [learn(column) for column in columns]
     names = [name for coding in codings[: len(kept)] for name in coding.names]
-    limits.check_columns(names)
+    limits.check_columns(len(names), names)
     limits.check_size(int(rows.sum()), len(names))
     values = np.vstack([c.apply(column).T for c, column in zip(codings, columns, strict=True)]).T
     as_loaded = y is None and feature_names is None and target_name is None
@@ -78,7 +78,7 @@ def _check_shape(sheet: Sheet, limits: Limits) -> None:
         raise ValueError(f"X has no {'columns' if sheet.n_rows else 'rows'}. Pass some data.")
     limits.check_size(sheet.n_rows, len(sheet.keys))
     if len(sheet.keys) > limits.max_columns + _SPARE_COLUMNS:
-        limits.check_columns([sheet.name(j) for j in range(len(sheet.keys))])
+        limits.check_columns(len(sheet.keys))
 
 
 def renamed(sheet: Sheet, feature_names: Sequence[str]) -> Sheet:

@@ -32,16 +32,17 @@ class Limits:
                 f"df.sample({MAX_CELLS // columns})."
             )
 
-    def check_columns(self, names: Sequence[str]) -> None:
-        if self.min_columns <= len(names) <= self.max_columns:
+    def check_columns(self, columns: int, names: Sequence[str] = ()) -> None:
+        if self.min_columns <= columns <= self.max_columns:
             return
-        too_many = len(names) > self.max_columns
+        too_many = columns > self.max_columns
         bound = "at most" if too_many else "at least"
         if self.min_columns == self.max_columns:
             bound = "exactly"
         wanted = count(self.max_columns if too_many else self.min_columns, "feature")
+        which = f": {listed(names)}" if names else ""
         raise ValueError(
-            f"This viewer takes {bound} {wanted}, and X has {len(names):,}: {listed(names)}. "
+            f"This viewer takes {bound} {wanted}, and X has {columns:,}{which}. "
             "Choose the columns by name, as in X=[...] with data=df, or pass just those."
         )
 

@@ -12,8 +12,8 @@ from narwhals import dependencies
 from numpy.typing import NDArray
 from PIL import Image
 
+from regwidgets.arrays import LARGEST
 from regwidgets.data import pictures
-from regwidgets.data.codings import LARGEST
 from regwidgets.data.columns import Column, read_column
 from regwidgets.data.screening import missing_note, screened, why_not_a_feature
 from regwidgets.data.sheets import as_array, read_sheet

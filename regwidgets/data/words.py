@@ -17,6 +17,9 @@ _DRESSED_NUMBER = re.compile(
     rf"""[\s(<>≤≥~≈='"+−–-]*{_MONEY}?[\s(+−–-]*{_DIGITS}({_MONEY}|[%‰*)"\s-])*"""
 )
 _WITH_UNIT = re.compile(rf"[+−-]?{_DIGITS}(?P<unit>[^\d\s.,+-][^\d]{{0,11}}[23]?)")
+# Labels that begin with a number: 3.NL  4th  and, if all have one digit and a whole word, 0blanks
+_NUMBERED = re.compile(r"\d+(\.[^\W\d].*|st|nd|rd|th)")
+_COUNTED = re.compile(r"\d[^\W\d]{5,}")
 _ISO_DATE = re.compile(r"\d{4}-\d\d|\d{4}([-/])\d\d\1\d\d([T ]\d\d:\d\d.*)?")
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _OTHER_DATE = re.compile(
@@ -69,8 +72,14 @@ def _is_date(word: str) -> bool:
 
 
 def _like_numbers(words: Sequence[str]) -> list[str]:
-    """A unit counts only if values share it: "12 kg" and "9 kg" do, "1st" and "2nd" do not."""
-    units = {word: found["unit"] for word in words if (found := _WITH_UNIT.fullmatch(word))}
+    """A unit counts only if values share it: "12 kg" and "9 kg" do, "1a" and "2b" do not."""
+    if all(map(_COUNTED.fullmatch, words)):
+        return []
+    units = {
+        word: found["unit"]
+        for word in words
+        if (found := _WITH_UNIT.fullmatch(word)) and not _NUMBERED.fullmatch(word)
+    }
     shared = {
         unit
         for unit, uses in Counter(units.values()).items()

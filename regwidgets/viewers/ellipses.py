@@ -4,8 +4,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike, NDArray
 
-_ANGLES = np.append(np.linspace(0, 2 * np.pi, 97), np.nan)
-_COS, _SIN = np.cos(_ANGLES), np.sin(_ANGLES)
+from regwidgets.viewers.strokes import CIRCLE
+
+_COS, _SIN = np.vstack([CIRCLE, (np.nan, np.nan)]).T
 
 
 def ellipses(

@@ -9,10 +9,11 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FixedLocator, FuncFormatter
 from numpy.typing import ArrayLike
 
+from regwidgets.arrays import LARGEST, Array
 from regwidgets.engine.controls import STOPS
-from regwidgets.solvers.checks import LARGEST, Array
 from regwidgets.solvers.paths import Path
 from regwidgets.text import number, superscript
+from regwidgets.viewers.rounding import rounded
 
 _SETTLED = 0.12  # below the bend, no coefficient is further than this share from its limit
 
@@ -35,12 +36,12 @@ class LamAxis:
             moved = np.abs(sizes[:-1] - sizes[-1]).max(axis=1)
             settled &= moved <= _SETTLED * np.abs(sizes[-1]).max()
         bend = lams[min(np.flatnonzero(~settled).max(initial=0) + 1, len(lams) - 1)]
-        return cls(min(float(bend), top / 150), float(f"{top:.2g}"))
+        return cls(min(float(bend), top / 150), rounded(top))
 
     @cached_property
     def stops(self) -> tuple[float, ...]:
         even = np.linspace(0, math.asinh(self.top / self.bend), STOPS)
-        return tuple(sorted({float(f"{lam:.3g}") for lam in self.bend * np.sinh(even)}))
+        return tuple(sorted({rounded(lam, 3) for lam in self.bend * np.sinh(even)}))
 
     def apply(self, ax: Axes, width: float) -> None:
         """Make this the x axis of `ax`, which is about `width` pixels wide."""

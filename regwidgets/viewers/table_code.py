@@ -1,7 +1,7 @@
 """A table in generated code: bundled data by name, small data written out, the rest as X and y."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -29,6 +29,18 @@ class Estimator:
     scaled: bool = True
     centred: bool = False
 
+    def after_scaler(self, centred: bool) -> "Estimator":
+        """The same estimator on standardised columns."""
+        expression = call("make_pipeline", [scaler(centred), self.expression], {})
+        return Estimator(expression, (*self.imports, *_SCALER_IMPORTS), scaled=False)
+
+    def remarked(self, remark: str) -> "Estimator":
+        return replace(self, imports=(*self.imports, f"# {remark}"))
+
+
+def scaler(centred: bool) -> str:
+    return f"StandardScaler({'' if centred else 'with_mean=False'})"
+
 
 def arguments(table: Table, with_target: bool) -> tuple[str, list[str], dict[str, str]]:
     """A comment, and the positional and keyword arguments that give a viewer this table."""
@@ -46,10 +58,9 @@ def arguments(table: Table, with_target: bool) -> tuple[str, list[str], dict[str
 
 
 def sklearn_script(table: Table, estimator: Estimator, standardize: bool, intercept: bool) -> Code:
-    model, imports = estimator.expression, list(estimator.imports)
     if standardize and estimator.scaled:
-        scaler = f"StandardScaler({'' if intercept or estimator.centred else 'with_mean=False'})"
-        model, imports = call("make_pipeline", [scaler, model], {}), [*imports, *_SCALER_IMPORTS]
+        estimator = estimator.after_scaler(intercept or estimator.centred)
+    model, imports = estimator.expression, list(estimator.imports)
     if table.call:
         imports.append("import regwidgets as rw")
         data = [f"data = rw.datasets.{table.call}", "X, y = data.X, data.y"]

@@ -202,6 +202,9 @@ def test_empty_and_nested_columns_are_left_out_and_named(frame):
         (["(12)", "−3", "4"], "(12)"),
         (["<0.1", "0.4", "0.4"], "<0.1"),
         (["12 kg", "9 kg", "9 kg"], "12 kg"),
+        (["12kg", "9kg", "9kg"], "12kg"),
+        (["5years", "10years", "5years"], "5years"),
+        (["1.5K", "2K", "3M"], "1.5K"),
         (["02134", "02134", "10001"], "02134"),
         (["01/02/2024", "03/02/2024", "04/02/2024"], "01/02/2024"),
         (["5 Jan 2024", "6 Jan 2024", "6 Jan 2024"], "5 Jan 2024"),
@@ -315,3 +318,16 @@ def test_limits_are_checked_before_the_data_is_read():
 def test_a_viewer_without_a_target_needs_no_y():
     table = read_table({"a": Y, "b": Y}, limits=Limits(target=False))
     assert (table.feature_names, table.y.tolist()) == (("a", "b"), [0, 0, 0])
+
+
+@pytest.mark.parametrize(
+    "labels",
+    [
+        ["1.SP", "3.NL", "5.NL", "5.SP"],
+        ["0blanks", "1blank", "2blanks"],
+        ["3rd", "4th", "5th", "6th"],
+    ],
+)
+def test_labels_that_begin_with_a_number_are_categories(labels):
+    table = read_table({"group": 2 * labels}, np.arange(2.0 * len(labels)))
+    assert table.feature_names == tuple(f"group = {label}" for label in labels[1:])

@@ -106,8 +106,8 @@ class ConstraintGeometry(TableViewer):
         first, second = _two_columns(p, changed)
         source = (p._table, first, second, p.intercept, p.standardize)
         settled: dict[str, Any] = {"first": first, "second": second, "_source": source}
-        fresh, own = source != p._source, self._data_bowl(source)
-        for name, value in ("optimum", _pair(own.optimum)), ("correlation", own.correlation):
+        fresh = source != p._source
+        for name, value in self._from_data(source).items():
             if getattr(p, name) is None or (fresh and name not in changed):
                 settled[name] = value
         optimum = settled.get("optimum", p.optimum)
@@ -188,9 +188,13 @@ class ConstraintGeometry(TableViewer):
     def _data_bowl(self, source: Source) -> Bowl:
         return Bowl.of(self._problem(source))
 
+    @memo()
+    def _from_data(self, source: Source) -> Changes:
+        own = self._data_bowl(source)
+        return {"optimum": tuple(own.optimum.tolist()), "correlation": own.correlation}
+
     def _is_moved(self, p: Params) -> bool:
-        own = self._data_bowl(p._source)
-        return bool((p.optimum, p.correlation) != (_pair(own.optimum), own.correlation))
+        return any(getattr(p, name) != own for name, own in self._from_data(p._source).items())
 
     def _bowl(self, p: Params) -> Bowl:
         own = self._data_bowl(p._source)
@@ -235,7 +239,9 @@ class ConstraintGeometry(TableViewer):
         if p.ball == "norm" and p.p not in (1, 2):
             raise ValueError("scikit-learn has no such penalty. Set p to 1 or 2, or set l1_ratio.")
         rho = p.l1_ratio if p.ball == "elastic_net" else 2 - p.p
-        return _on_columns(linear_estimator(p.lam, rho, p._table.n_rows, p.intercept), p._source)
+        return _on_columns(
+            linear_estimator(p.lam, rho, p._table.X, p.intercept, p.standardize), p._source
+        )
 
 
 def _on_columns(estimator: Estimator, source: Source) -> Estimator:
@@ -252,10 +258,6 @@ def _on_columns(estimator: Estimator, source: Source) -> Estimator:
 
 def _ball(p: Params) -> Ball:
     return NormBall(p.p) if p.ball == "norm" else ElasticBall(p.l1_ratio)
-
-
-def _pair(w: Array) -> tuple[float, ...]:
-    return tuple(w.tolist())
 
 
 def _positions(source: Source) -> list[int]:

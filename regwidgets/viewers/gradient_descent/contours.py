@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
+from regwidgets.arrays import Array
 from regwidgets.engine import Stage
-from regwidgets.solvers.checks import Array
 from regwidgets.solvers.descent import follow_gradient
 from regwidgets.solvers.landscape import Landscape
 from regwidgets.viewers.ellipses import ellipses

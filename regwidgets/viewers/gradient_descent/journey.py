@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from regwidgets.solvers.checks import Array, Indices
+from regwidgets.arrays import Array, Indices
 from regwidgets.solvers.descent import Descent
 from regwidgets.solvers.landscape import Landscape
 

@@ -1,15 +1,14 @@
 """The parameters, controls and read-out of `GradientDescent`."""
 
 from collections.abc import Collection
-from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
 
 from regwidgets import datasets
 from regwidgets import engine as e
+from regwidgets.arrays import Array
 from regwidgets.data import Table
-from regwidgets.solvers.checks import Array
 from regwidgets.solvers.descent import (
     MOST_STEPS,
     Descent,
@@ -96,9 +95,10 @@ class GradientDescent(TableViewer):
 
     def _sklearn(self, p: e.Params) -> Estimator:
         lam = p.lam if p.method == "coordinate" else 0.0
-        estimator = linear_estimator(lam, 1.0, p._table.n_rows, p.intercept)
-        remark = "# This is the minimum that the steps head for, not the last iterate."
-        return replace(estimator, imports=(*estimator.imports, remark))
+        estimator = linear_estimator(lam, 1.0, p._table.X, p.intercept, p.standardize)
+        return estimator.remarked(
+            "This is the minimum that the steps head for, not the last iterate."
+        )
 
     def _land(self, p: e.Params) -> Landscape:
         return self._landscape(p._table, p.intercept, p.standardize)

@@ -4,9 +4,9 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import Polygon
 
+from regwidgets.arrays import Array
 from regwidgets.engine import Params, Stage, Theme, glyphs
 from regwidgets.engine.axes import TICK_TEXT
-from regwidgets.solvers.checks import Array
 from regwidgets.solvers.kernel_fit import KernelRidgeFit, Mask
 from regwidgets.text import number
 from regwidgets.viewers import points

@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
+from regwidgets.arrays import Array
 from regwidgets.data import Limits
 from regwidgets.engine import Params, Readout, Stage, Update
-from regwidgets.solvers.checks import Array
 from regwidgets.solvers.feature_maps import CurveFit
 from regwidgets.solvers.kernel_fit import KernelRidgeFit, Mask
 from regwidgets.viewers import points

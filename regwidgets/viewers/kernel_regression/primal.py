@@ -2,9 +2,9 @@
 
 from numpy.typing import ArrayLike
 
+from regwidgets.arrays import Array, as_features
 from regwidgets.data import Table
 from regwidgets.kernels import Kernel
-from regwidgets.solvers.checks import Array, as_features
 from regwidgets.solvers.feature_maps import CurveFit
 from regwidgets.solvers.paths import ridge_path
 from regwidgets.solvers.scaling import scale_columns

@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 import numpy as np
 from matplotlib.axes import Axes
 
+from regwidgets.arrays import Array
 from regwidgets.data import Table
 from regwidgets.engine import Params, Stage
 from regwidgets.engine.glyphs import shorten, width
-from regwidgets.solvers.checks import Array
 from regwidgets.text import number
 from regwidgets.viewers import points
 from regwidgets.viewers.least_squares.flat import with_residuals

@@ -9,10 +9,10 @@ from matplotlib.collections import PolyCollection
 from matplotlib.colors import to_rgba
 from matplotlib.lines import Line2D
 
+from regwidgets.arrays import Array, Indices
 from regwidgets.data import Limits, Table
 from regwidgets.engine import Changes, Params, Pointer, Stage, spread
 from regwidgets.engine.glyphs import width
-from regwidgets.solvers.checks import Array, Indices
 from regwidgets.viewers import points
 from regwidgets.viewers.least_squares.methods import LABELS, Shown, loss_color
 from regwidgets.viewers.strokes import segments
@@ -66,6 +66,7 @@ class LinePicture:
     ) -> None:
         theme, self._ax = stage.theme, ax
         points.frame(ax, p._given, margin=_MARGIN)
+        ax.set_ylim(points.span(heights(p), _MARGIN))
         self._sides = np.array(ax.get_xlim())
         self._misses = Misses(stage, ax, p._given, color, p.loss == "squared" and not p.compare)
         self._best = {
@@ -117,11 +118,11 @@ class LinePicture:
         if self._by_hand:
             self._guess.set_data(self._sides, ends)
             self._handles.set_data(*self._grips(p.guess).T)
-        heights = [fit.predict(self._sides) for fit in shown.best.values()]
-        for line, ends in zip(self._best.values(), heights, strict=True):
+        best_ends = [fit.predict(self._sides) for fit in shown.best.values()]
+        for line, ends in zip(self._best.values(), best_ends, strict=True):
             line.set_data(self._sides, ends)
-        if heights:
-            self._name_lines(np.array(heights))
+        if best_ends:
+            self._name_lines(np.array(best_ends))
 
     def _name_lines(self, ends: Array) -> None:
         """Label the best lines where the last of them leaves the panel."""
@@ -141,9 +142,7 @@ class PredictionPicture:
         self, stage: Stage, ax: Axes, p: Params, color: str, predict: Callable[[Params], Array]
     ) -> None:
         name = p._given.target_name
-        self._sides = np.array(
-            points.span(np.append(p._given.y, [] if p.intercept else 0), _MARGIN)
-        )
+        self._sides = np.array(points.span(heights(p), _MARGIN))
         whose = f"the {LABELS[p.loss]} fit" if p.compare else "your guess"
         ax.set(xlim=self._sides, ylim=self._sides, xlabel=f"ŷ of {whose}", ylabel=name)
         stage.line(ax, self._sides, self._sides, color=color, gid="diagonal")
@@ -173,6 +172,11 @@ class PredictionPicture:
         if self._revealed:
             table = shown.table.rows(points.marks(shown.table))
             self._best.set_data(shown.best[shown.loss.name].predict(table.X), table.y)
+
+
+def heights(p: Params) -> Array:
+    """What a picture needs room for: the targets, and the first guess, 0, if there is no b."""
+    return np.append(p._given.y, [] if p.intercept else 0)
 
 
 def with_residuals(table: Table) -> Indices:

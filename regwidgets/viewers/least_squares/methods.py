@@ -5,13 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from regwidgets import losses
+from regwidgets.arrays import Array
 from regwidgets.data import Table
 from regwidgets.engine import Params, Theme
-from regwidgets.solvers.checks import Array
 from regwidgets.solvers.fits import LinearFit
 from regwidgets.viewers.linear_code import linear_estimator
 from regwidgets.viewers.palette import color_of
-from regwidgets.viewers.source_code import call
 from regwidgets.viewers.table_viewer import Estimator
 
 LABELS = {
@@ -27,10 +26,6 @@ FORMULAS = {
     "epsilon_insensitive": "max(0, |r| − ε)",
 }
 
-_PIPELINE_IMPORTS = (
-    "from sklearn.pipeline import make_pipeline",
-    "from sklearn.preprocessing import StandardScaler",
-)
 _TUBE_REGRESSOR = '''
 class TubeRegressor(QuantileRegressor):
     """The ε-insensitive loss is the absolute loss, with each point split into y ± ε."""
@@ -85,20 +80,20 @@ def loss_color(name: str, theme: Theme) -> str:
     return color_of(known[name], theme) if name in known else others[name]
 
 
-def estimator(loss: Loss, residuals: Array, intercept: bool) -> Estimator:
+def estimator(p: Params, residuals: Array) -> Estimator:
     """scikit-learn's way to the fit that leaves these residuals."""
+    loss, intercept = Loss.of(p), p.intercept
     if loss.name == "squared" or np.abs(residuals).max() < loss.width:
-        return linear_estimator(0.0, 0.0, len(residuals), intercept)
+        return linear_estimator(0.0, 0.0, p._table.X, intercept, p.standardize)
     options = f"alpha=0, fit_intercept={intercept}"
     if loss.name == "huber":
         # Its threshold is epsilon times a scale that it fits, which comes out as this one.
         scale = np.sqrt(np.mean(np.clip(residuals, -loss.width, loss.width) ** 2))
         ratio = max(1.0, float(loss.width / scale))
+        source = f"HuberRegressor(epsilon={ratio!r}, {options}, max_iter=10_000)"
+        huber = Estimator(source, ("from sklearn.linear_model import HuberRegressor",))
         # Scaling changes no prediction, but on raw columns its search can stop far too early.
-        steps = [f"StandardScaler(with_mean={intercept})"]
-        steps += [f"HuberRegressor(epsilon={ratio!r}, {options}, max_iter=10_000)"]
-        imports = ("from sklearn.linear_model import HuberRegressor", *_PIPELINE_IMPORTS)
-        return Estimator(call("make_pipeline", steps, {}), imports, scaled=False)
+        return huber.after_scaler(intercept)
     quantile = "from sklearn.linear_model import QuantileRegressor"
     if loss.free:
         definition = _TUBE_REGRESSOR.format(loss.width).strip()

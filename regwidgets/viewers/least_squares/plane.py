@@ -5,16 +5,17 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 from matplotlib.patches import Polygon
 from matplotlib.ticker import MaxNLocator
+from matplotlib.transforms import offset_copy
 
+from regwidgets.arrays import Array
 from regwidgets.data import Table
 from regwidgets.engine import Changes, Params, Pointer, Stage
 from regwidgets.engine.axes import PlainNumbers
 from regwidgets.engine.glyphs import shorten, width
-from regwidgets.solvers.checks import Array
 from regwidgets.solvers.fits import LinearFit
 from regwidgets.viewers import points
 from regwidgets.viewers.date_ticks import DateFormatter
-from regwidgets.viewers.least_squares.flat import data_dots, with_residuals
+from regwidgets.viewers.least_squares.flat import data_dots, heights, with_residuals
 from regwidgets.viewers.least_squares.methods import LABELS, Shown, loss_color
 from regwidgets.viewers.strokes import joined, segments
 
@@ -34,7 +35,7 @@ class PlanePicture:
         theme, given, self._ax = stage.theme, p._given, ax
         ax.set(xlim=(-_SIDE, _SIDE), ylim=(-1.8, 1.72), aspect="equal", xticks=[], yticks=[])
         ax.set_axis_off()
-        columns = [*given.X.T, given.y]
+        columns = [*given.X.T, heights(p)]
         low, high = np.transpose([points.span(column, 0.05) for column in columns])
         self._middle, self._half = (low + high) / 2, (high - low) / 2
         names = [*given.feature_names, given.target_name]
@@ -60,7 +61,8 @@ class PlanePicture:
         ax.add_patch(stage.moving(self._best_sheet))
         for row, name in enumerate(named):
             text, ink = LABELS[name] if p.compare else "best plane", loss_color(name, theme)
-            stage.text(ax, 1, 0.97 - 0.055 * row, text, ink, ha="right", transform=ax.transAxes)
+            place = offset_copy(ax.transAxes, stage.figure, y=-12 - 18 * row, units="points")
+            stage.text(ax, 1, 1, f"{text} ▱", ink, ha="right", transform=place)
         self._axis_labels = stage.labels(ax, halo=theme.paper)
         self._tick_labels = stage.labels(ax, theme.muted, size=13, halo=theme.paper)
         if given.n_rows <= _MOST_HANDLES:
@@ -73,8 +75,8 @@ class PlanePicture:
 
     def _on(self, fit: LinearFit, floor: Array) -> Array:
         """The points of a fit above these points of the box's floor."""
-        heights = fit.predict(floor * self._half[:2] + self._middle[:2])
-        return np.column_stack([floor, (heights - self._middle[2]) / self._half[2]])
+        fitted = fit.predict(floor * self._half[:2] + self._middle[:2])
+        return np.column_stack([floor, (fitted - self._middle[2]) / self._half[2]])
 
     def _handles(self, p: Params) -> Array:
         return self._boxed(p._table) @ _view(p)

@@ -9,8 +9,8 @@ import numpy as np
 
 from regwidgets import datasets
 from regwidgets import engine as e
+from regwidgets.arrays import Array
 from regwidgets.data import Table
-from regwidgets.solvers.checks import Array
 from regwidgets.solvers.closed_form import least_squares
 from regwidgets.solvers.fits import LinearFit
 from regwidgets.solvers.robust import RobustProblem
@@ -20,6 +20,7 @@ from regwidgets.viewers.least_squares.flat import LinePicture, PredictionPicture
 from regwidgets.viewers.least_squares.methods import LABELS, Loss, Shown, estimator, loss_color
 from regwidgets.viewers.least_squares.plane import STEEPEST, PlanePicture
 from regwidgets.viewers.least_squares.readout import readout
+from regwidgets.viewers.rounding import rounded
 from regwidgets.viewers.table_fit import TableFit
 from regwidgets.viewers.table_viewer import Estimator, TableViewer
 
@@ -51,6 +52,7 @@ class LeastSquares(TableViewer):
     compare: show the best fits under all four losses, in place of the guess.
     azimuth, elevation: from where the plane is seen, in degrees.
     intercept: whether there is a b.
+    standardize: with no penalty, it only decides how dependent columns share their weight.
     panels: any of "data", "bowl", "loss" and "weights".
 
     Results: `fit`, `fits`, `guess_loss` and `best_loss`.
@@ -73,7 +75,6 @@ class LeastSquares(TableViewer):
     epsilon = e.Number(low=0)
     azimuth = e.Number(30.0, -180, 180)
     elevation = e.Number(20.0, 0, STEEPEST)
-    standardize = e.Flag(False)  # with no penalty, it matters only among dependent columns
 
     @property
     def fits(self) -> dict[str, TableFit]:
@@ -98,7 +99,7 @@ class LeastSquares(TableViewer):
         return self._best(p._table, p.intercept, p.standardize, Loss.of(p, loss))
 
     def _sklearn(self, p: e.Params) -> Estimator:
-        return estimator(Loss.of(p), _residuals(p._table, self._fit(p)), p.intercept)
+        return estimator(p, _residuals(p._table, self._fit(p)))
 
     def _mean_loss(self, p: e.Params, fit: LinearFit) -> float:
         return float(Loss.of(p)(_residuals(p._table, fit)).mean())
@@ -170,19 +171,19 @@ class LeastSquares(TableViewer):
             "slope_2": None,
             **{name: float(w[j]) for name, j in slopes.items()},
             "column": column,
-            "delta": _round(1.345 * scales.scatter) if p.delta is None else p.delta,
-            "epsilon": _round(0.5 * scales.scatter) if p.epsilon is None else p.epsilon,
+            "delta": rounded(1.345 * scales.scatter) if p.delta is None else p.delta,
+            "epsilon": rounded(0.5 * scales.scatter) if p.epsilon is None else p.epsilon,
         }
 
     def _slope_stops(self, p: e.Params, column: int) -> tuple[float, ...]:
-        steepest = _round(self._scales(p._given, p.intercept).steepest[column])
+        steepest = rounded(self._scales(p._given, p.intercept).steepest[column])
         return e.linear_stops(-steepest, steepest)
 
     def _controls(self, p: e.Params) -> list[e.Control]:
         scales, names = self._scales(p._given, p.intercept), p._table.feature_names
         j, d, middle = names.index(p.column), len(names), float(p._given.y.mean())
         heights = e.linear_stops(middle - 2 * scales.spread, middle + 2 * scales.spread)
-        deltas = e.log_stops(_round(scales.scatter / 30), _round(10 * scales.scatter))
+        deltas = e.log_stops(rounded(scales.scatter / 30), rounded(10 * scales.scatter))
         columns = {name: name for name in (*names[:_MENU_LENGTH], p.column)}
         label = f"slope of {p.column}" if d == 2 else "slope"
         hand: Any = "more" if p.compare else "main"
@@ -201,7 +202,7 @@ class LeastSquares(TableViewer):
         controls += [
             e.Slider("delta", "Huber δ", deltas, place=rest),
             e.Slider(
-                "epsilon", "tube ε", e.linear_stops(0, _round(3 * scales.scatter)), place=rest
+                "epsilon", "tube ε", e.linear_stops(0, rounded(3 * scales.scatter)), place=rest
             ),
             e.Menu("loss", "loss", {label: name for name, label in LABELS.items()}, place="main"),
             e.Switch("reveal", "show the best", place=hand),
@@ -289,10 +290,6 @@ def _parts(p: e.Params, scales: Scales, changed: Collection[str]) -> tuple[float
 
 def _residuals(table: Table, fit: LinearFit) -> Array:
     return table.y - fit.predict(table.X)
-
-
-def _round(value: float) -> float:
-    return float(f"{value:.2g}")
 
 
 def _height_text(middle: float, spread: float) -> Callable[[float], str]:

@@ -9,8 +9,8 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
+from regwidgets.arrays import Array, Indices
 from regwidgets.data import Table
-from regwidgets.solvers.checks import Array, Indices, PrecisionError
 from regwidgets.solvers.feature_maps import (
     PATHS,
     SOLVERS,
@@ -21,6 +21,7 @@ from regwidgets.solvers.feature_maps import (
 )
 from regwidgets.solvers.paths import Path
 from regwidgets.solvers.polynomials import Polynomials, degree_errors
+from regwidgets.solvers.proof import PrecisionError
 from regwidgets.solvers.validation import cross_validate
 from regwidgets.viewers.lam_axis import LamAxis
 

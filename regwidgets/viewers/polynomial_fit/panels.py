@@ -10,10 +10,10 @@ from matplotlib.collections import PolyCollection
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FixedLocator, FuncFormatter, MaxNLocator
 
+from regwidgets.arrays import Array
 from regwidgets.data import Table
 from regwidgets.engine import Stage, glyphs
 from regwidgets.engine.axes import TICK_TEXT
-from regwidgets.solvers.checks import Array
 from regwidgets.text import number
 from regwidgets.viewers import points
 from regwidgets.viewers.bars import boxes
@@ -84,7 +84,8 @@ class ErrorPanel:
         of_mean = of_mean or 1.0
         self._low, self._high = np.clip(least, 1e-5 * of_mean, of_mean) / 2, 4 * of_mean
         self._low *= (self._low / self._high) ** 0.06  # room for a name under the lowest curve
-        ax.set(yscale="log", ylim=(self._low, self._high), ylabel="mean squared error")
+        label = "mean squared error" if ax.bbox.height > 130 else "MSE"
+        ax.set(yscale="log", ylim=(self._low, self._high), ylabel=label)
         if self._high < 300 * self._low:
             decades = 10.0 ** np.arange(math.floor(math.log10(self._low)), math.log10(self._high))
             ax.yaxis.set_major_locator(FixedLocator(np.outer(decades, (1, 3)).ravel().tolist()))

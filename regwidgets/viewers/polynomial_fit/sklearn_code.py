@@ -4,10 +4,13 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from regwidgets.arrays import Array
 from regwidgets.engine import Params
-from regwidgets.viewers.linear_code import linear_estimator
+from regwidgets.solvers.feature_maps import expand
+from regwidgets.solvers.scaling import scale_columns
+from regwidgets.viewers.linear_code import exact_least_squares, linear_estimator
 from regwidgets.viewers.source_code import call, literal
-from regwidgets.viewers.table_code import Estimator
+from regwidgets.viewers.table_code import Estimator, scaler
 
 
 def pipeline(p: Params) -> Estimator:
@@ -15,24 +18,32 @@ def pipeline(p: Params) -> Estimator:
         guess = "" if p.intercept else 'strategy="constant", constant=0'
         imports = ["from sklearn.dummy import DummyRegressor"]
         return Estimator(f"DummyRegressor({guess})", imports, scaled=False)
-    linear = linear_estimator(p.lam, float(p.penalty == "lasso"), p._table.n_rows, p.intercept)
-    standardize = p.standardize
-    if p.features is None and not p.lam and p.degree < len(np.unique(p._table.X)):
-        # Scaling leaves this curve as it is, and scikit-learn needs it. LinearRegression would
-        # still drop directions of the powers that matter.
-        standardize, rest = True, "" if p.intercept else ", fit_intercept=False"
-        source = f'Ridge(alpha=0, solver="svd"{rest})'
-        linear = Estimator(source, ["from sklearn.linear_model import Ridge"])
-    imports = [*linear.imports, "from sklearn.pipeline import make_pipeline"]
-    scaler = [f"StandardScaler({'' if p.intercept else 'with_mean=False'})"] * standardize
-    if p.features is None:
-        steps = [*scaler, f"PolynomialFeatures({p.degree}, include_bias=False)", *scaler]
+    x, standardize = p._table.X, p.standardize
+    if p.features is None and not p.lam and p.degree < len(np.unique(x)):
+        # Scaling leaves this curve as it is, and scikit-learn needs it.
+        linear, standardize = exact_least_squares(p.intercept), True
     else:
-        steps = [f"FunctionTransformer(lambda X: {_as_matrix(p)})", *scaler]
+        ratio = float(p.penalty == "lasso")
+        linear = linear_estimator(p.lam, ratio, _design(p), p.intercept, standardize)
+    imports = [*linear.imports, "from sklearn.pipeline import make_pipeline"]
+    scaling = [scaler(p.intercept)] * standardize
+    if p.features is None:
+        steps = [*scaling, f"PolynomialFeatures({p.degree}, include_bias=False)", *scaling]
+    else:
+        steps = [f"FunctionTransformer(lambda X: {_as_matrix(p)})", *scaling]
         imports.append("import numpy as np")
     classes = ", ".join(sorted({step.partition("(")[0] for step in steps}))
     imports.append(f"from sklearn.preprocessing import {classes}")
     return Estimator(call("make_pipeline", [*steps, linear.expression], {}), imports, scaled=False)
+
+
+def _design(p: Params) -> Array:
+    """The columns that the pipeline makes, before its last scaler."""
+    if p.features is not None:
+        return expand(p.features, p._table.X)[0]
+    x = scale_columns(p._table.X, p.intercept, True)[0] if p.standardize else p._table.X
+    powers: Array = x ** np.arange(1, p.degree + 1)
+    return powers
 
 
 def _as_matrix(p: Params) -> str:

@@ -6,6 +6,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from regwidgets import datasets
+from regwidgets.arrays import LARGEST
 from regwidgets.data import Limits, Table
 from regwidgets.engine import (
     Changes,
@@ -24,7 +25,6 @@ from regwidgets.engine import (
     Update,
     memo,
 )
-from regwidgets.solvers.checks import LARGEST
 from regwidgets.solvers.feature_maps import SOLVERS, CurveFit, FeatureMap
 from regwidgets.viewers.polynomial_fit import picture, sklearn_code
 from regwidgets.viewers.polynomial_fit.models import Model, OwnFeatures, Powers

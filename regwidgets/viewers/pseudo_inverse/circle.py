@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 from matplotlib.patches import Polygon
 
+from regwidgets.arrays import Array
 from regwidgets.engine import Changes, Params, Pointer, Readout, Stage, Theme, Tint
-from regwidgets.solvers.checks import Array
 from regwidgets.solvers.decomposition import pinv, svd
 from regwidgets.text import number
 from regwidgets.viewers.strokes import CIRCLE, joined, segments

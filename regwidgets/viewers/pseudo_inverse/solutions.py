@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
+from regwidgets.arrays import Array
 from regwidgets.data import Table
 from regwidgets.engine import Params, Stage
 from regwidgets.engine.glyphs import shorten
-from regwidgets.solvers.checks import Array
 from regwidgets.solvers.solution_set import SolutionSet
 from regwidgets.viewers import points
 from regwidgets.viewers.palette import color_of

@@ -1,15 +1,14 @@
 """The parameters, controls and read-out of `PseudoInverse`."""
 
 from collections.abc import Collection
-from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
 
 from regwidgets import datasets
 from regwidgets import engine as e
+from regwidgets.arrays import Array, as_floats
 from regwidgets.data import Limits, Table
-from regwidgets.solvers.checks import Array, as_floats
 from regwidgets.solvers.decomposition import svd
 from regwidgets.solvers.fits import LinearFit
 from regwidgets.solvers.paths import ridge_path
@@ -19,6 +18,7 @@ from regwidgets.viewers.linear_code import linear_estimator
 from regwidgets.viewers.palette import color_of
 from regwidgets.viewers.pseudo_inverse import circle
 from regwidgets.viewers.pseudo_inverse import solutions as charts
+from regwidgets.viewers.rounding import rounded
 from regwidgets.viewers.table_viewer import Estimator, TableViewer
 
 _KM_IN_A_MILE = 1.609344
@@ -88,9 +88,9 @@ class PseudoInverse(TableViewer):
         return self._solutions(p).fit(p.lam, p.offset)
 
     def _sklearn(self, p: e.Params) -> Estimator:
-        estimator = linear_estimator(p.lam, 0.0, p._table.n_rows, p.intercept)
-        remark = "# Without the offset: other weights, but the same predictions on these rows."
-        return replace(estimator, imports=(*estimator.imports, *[remark] * bool(p.offset)))
+        estimator = linear_estimator(p.lam, 0.0, p._table.X, p.intercept, p.standardize)
+        remark = "Without the offset: other weights, but the same predictions on these rows."
+        return estimator.remarked(remark) if p.offset else estimator
 
     def _solutions(self, p: e.Params) -> SolutionSet:
         return self._solve(p._table, p.intercept, p.standardize)
@@ -118,8 +118,8 @@ class PseudoInverse(TableViewer):
     def _stops(self, p: e.Params) -> tuple[tuple[float, ...], tuple[float, ...]]:
         """Those of `offset` and of `lam`."""
         solutions = self._solutions(p)
-        furthest = float(f"{1.2 * charts.reach(solutions):.2g}")
-        high, low = (float(f"{lam:.1g}") for lam in solutions.path.grid(2))
+        furthest = rounded(1.2 * charts.reach(solutions))
+        high, low = (rounded(lam, 1) for lam in solutions.path.grid(2))
         return e.linear_stops(-furthest, furthest), (0.0, *e.log_stops(low, high, 120))
 
     def _controls(self, p: e.Params) -> list[e.Control]:

@@ -98,17 +98,8 @@ class RegularizationPath(TableViewer):
         return self._trace(p).path.at(p.lam)
 
     def _sklearn(self, p: Params) -> Estimator:
-        table = p._table
-        model = linear_estimator(p.lam, _ratio(p, p.penalty), table.n_rows, p.intercept)
-        if p.lam or p.standardize or table.n_columns >= table.n_rows:
-            return model
-        # Scaling leaves least squares as it is; without it scikit-learn drops small columns.
-        scaler = f"StandardScaler({'' if p.intercept else 'with_mean=False'})"
-        imports = (
-            "from sklearn.pipeline import make_pipeline",
-            "from sklearn.preprocessing import StandardScaler",
-        )
-        return Estimator(f"make_pipeline({scaler}, {model.expression})", (*model.imports, *imports))
+        ratio = _ratio(p, p.penalty)
+        return linear_estimator(p.lam, ratio, p._table.X, p.intercept, p.standardize)
 
     def _draw(self, stage: Stage, p: Params) -> Update:
         return picture.draw(self, stage, p)
