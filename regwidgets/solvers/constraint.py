@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -113,12 +114,23 @@ def with_penalty(bowl: Bowl, ball: Ball, lam: float) -> Contact:
 
 def trace(bowl: Bowl, ball: Ball) -> Array:
     """The solution as t grows, finely enough to draw. A row of NaN marks a jump."""
+    if ball.p == 2 and not bowl.singular:
+        return _ridge_trace(bowl)
     points = bowl.touch(ball, ball.size(np.linspace(0, 1, 81)[:, None] * bowl.optimum), rough=True)
     if ball.convex:
         return points
     steps = np.pad(np.hypot(*np.diff(points, axis=0).T), 1, mode="edge")
     jumps = np.flatnonzero(steps[1:-1] > 3 * np.maximum(steps[:-2], steps[2:]))
     return np.insert(points, jumps + 1, np.nan, axis=0)
+
+
+def _ridge_trace(bowl: Bowl) -> Array:
+    """Along each axis of the ellipses, ridge keeps a share σ²/(σ² + λ) of the optimum."""
+    _, s, Vt = np.linalg.svd(bowl.factor)
+    squares = np.maximum(s / s[0], 1e-100) ** 2
+    lams = np.geomspace(100, squares[1] / 100, 79)[:, None]
+    points = (squares / (squares + lams) * (Vt @ bowl.optimum)) @ Vt
+    return np.vstack([(0, 0), points, bowl.optimum])
 
 
 def lam_matches(bowl: Bowl, contact: Contact, rivals: Array) -> bool:
@@ -139,10 +151,24 @@ def _best_budget(bowl: Bowl, ball: Ball, lam: float) -> Array:
     """The penalised answer is the constrained one for some t: scan t, then polish each dip."""
     from scipy.optimize import brentq
 
-    def rise(log_t: float) -> float:
-        """From −1 to 1, with the sign of the cost's slope."""
-        matching = within_budget(bowl, ball, math.exp(log_t)).lam
+    @cache
+    def best(log_t: float) -> Array:
+        return np.asarray(bowl.touch(ball, [math.exp(log_t)])[0])
+
+    def rise(log_t: float, tip: Array | None = None) -> float:
+        """From −1 to 1, with the sign of the cost's slope; `tip` holds the point on that axis."""
+        t = math.exp(log_t)
+        matching = bowl.matching_lam(ball, best(log_t) if tip is None else t * tip, t)
         return 2 / (1 + matching / lam) - 1
+
+    def bottom(low: float, high: float) -> Array:
+        # A dip often stays on one axis, and following that needs no walk round the rim.
+        tip = np.sign(best(low))
+        if not tip.all() and rise(low, tip) < 0 <= rise(high, tip):
+            w = best(brentq(rise, low, high, (tip,), xtol=1e-14, maxiter=500))
+            if (np.sign(w) == tip).all():
+                return w
+        return best(brentq(rise, low, high, xtol=1e-14, maxiter=500))
 
     budgets = ball.size(bowl.optimum) * _SHARES
     alike = bowl.spreads.max() < 100 * bowl.spreads.min()
@@ -150,13 +176,13 @@ def _best_budget(bowl: Bowl, ball: Ball, lam: float) -> Array:
     around = np.concatenate([[0], costs, [np.inf]])
     dips = np.flatnonzero((costs < around[:-2]) & (costs <= around[2:]))
     logs = np.log(np.append(budgets, 2 * budgets[-1]))
-    found = [0.0]
+    found = [np.zeros(2)]
     for dip in [costs.argmin()] if ball.convex else dips:
         low = next((logs[k] for k in range(dip, -1, -1) if rise(logs[k]) < 0), None)
         high = next(logs[k] for k in range(dip, len(logs)) if rise(logs[k]) >= 0)
         if low is not None:
-            found.append(math.exp(brentq(rise, low, high, xtol=1e-14, maxiter=500)))
-    points = bowl.touch(ball, found)
+            found.append(bottom(low, high))
+    points = np.array(found)
     return np.asarray(points[-1 if ball.convex else _cost(bowl, ball, lam, points).argmin()])
 
 

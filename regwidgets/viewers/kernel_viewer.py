@@ -81,10 +81,6 @@ class KernelViewer(TableViewer):
         """The menu's entries by label. The first is the default."""
         return self._extent(p).kernels(self.REACH)
 
-    def _inputs(self, p: Params) -> Array:
-        """The rows as the kernel sees them."""
-        return self._scaled(p._table, *_scaling(p))
-
     @memo()
     def _scaled(self, table: Table, center: bool, standardize: bool) -> Array:
         return scale_columns(table.X, center, True)[0] if standardize else table.X

@@ -80,6 +80,13 @@ def test_shade_and_trace_can_be_turned_off():
     assert not len(artist(figure, "ball", "trace").get_xydata())
 
 
+def test_the_discs_trace_is_the_ridge_path():
+    x, y = artist(rw.ConstraintGeometry(PAIR).figure, "ridge", "trace").get_data()
+    for t in (1, 15, 30, 42):
+        w = constrained(PAIR.X, PAIR.y, t, 2, standardize=True).w
+        assert [np.interp(t, np.hypot(x, y), side) for side in (x, y)] == pytest.approx(w, rel=1e-3)
+
+
 def test_the_trace_breaks_where_the_solution_jumps():
     w = rw.ConstraintGeometry(optimum=(2, 1.9), correlation=0, p=0.8)
     assert np.isnan(artist(w.figure, "ball", "trace").get_xydata()).any(axis=1).sum() == 1
@@ -246,4 +253,4 @@ def test_sklearn_code_keeps_a_tiny_column_at_lam_0():
     X = np.random.default_rng(0).normal(size=(9, 2))
     w = rw.ConstraintGeometry(X * (1e-4, 1e4), X @ (1, 2), lam=0, standardize=False)
     exec(w.sklearn_code(), names := {})
-    assert names["model"].coef_ == pytest.approx([1e4, 2e-4])
+    assert names["model"].predict(w.X) == pytest.approx(w.X @ [1e4, 2e-4])

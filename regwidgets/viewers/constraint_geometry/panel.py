@@ -109,7 +109,8 @@ class BallPanel:
         find = self._spots.in_regions if ball.sparse else self._spots.beside_rays
         places = find(regions, taken, contour.T) if regions else {}
         texts = [f"w{subscript(2 - tip % 2)} = 0" for tip in places]
-        self.captions.set_labels(texts, *np.reshape([*places.values()], (-1, 2)).T, self._ink)
+        x, y = np.reshape([*places.values()], (-1, 2)).T
+        self.captions.set_labels(texts, x, y, self._ink)
 
     @cached_property
     def _spots(self) -> Captions:

@@ -53,7 +53,7 @@ class Study(Truncations):
         """The error at each rank against the matrix without noise."""
         return self.errors_against(self.matrix.values) if self.noise else self.frobenius_errors
 
-    @property
+    @cached_property
     def clean_shares(self) -> NDArray[np.float64]:
         return percent(self.clean_errors, self.clean_errors[0] or self.frobenius_errors[0])
 
