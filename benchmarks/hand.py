@@ -45,7 +45,7 @@ class Hand:
         return typical(self.time(partial(self.page.keyboard.press, k), "keydown")[0] for k in keys)
 
     def drag(self, place):
-        """Moves to `place(tick)` sixty times a second. Returns the seconds and the pictures seen."""
+        """Moves to `place(tick)` at the screen's rate. Returns the seconds and the pictures."""
         self.page.mouse.move(*place(0))
         self.page.mouse.down()
         self._begin()

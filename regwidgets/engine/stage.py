@@ -113,6 +113,7 @@ class Stage:
         inset = ax.inset_axes((_BAR_GAP / DPI, 0, _BAR_WIDTH / DPI, 1), transform=beside)
         bar = self._bars[ax] = Colorbar(inset, image)
         bar.outline.set_visible(False)  # type: ignore[operator]
+        inset.set_facecolor("none")
         axes.style_ticks(inset, self.theme)
         return bar
 
