@@ -17,7 +17,7 @@ def _quadratic_map(factor: float) -> Function:
     return features
 
 
-_WRONG_MAPS = {
+_WRONG_MAPS: dict[str, Function] = {
     "These are the right terms, but three of them need a factor: expand the square.": (
         _quadratic_map(1)
     ),

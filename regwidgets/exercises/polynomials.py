@@ -57,7 +57,7 @@ EXERCISES = {
                 lambda _x, _y, x, y, degree: _held_out(x, y, x, y, degree)
             ),
             "This is the square root of the mean squared error.": (
-                lambda *arguments: np.sqrt(_held_out(*arguments))
+                lambda x, y, x_new, y_new, degree: _held_out(x, y, x_new, y_new, degree) ** 0.5
             ),
         },
     ),

@@ -56,7 +56,7 @@ def _judge_intercept(
 
 
 def _tuned(
-    x: Any, y: Any, kernel: Any, Cs: Any, epsilons: Any, folds: Any, hold_out: bool = True
+    x: Any, y: Any, kernel: Any, Cs: Any, epsilons: Any, folds: Any, *, hold_out: bool = True
 ) -> tuple[float, float]:
     def error(pair: tuple[float, float]) -> float:
         total = 0.0
@@ -86,12 +86,14 @@ EXERCISES = {
         answer=_objective,
         mistakes={
             "The residual is y − (Xw + b), so b is subtracted too.": (
-                lambda w, b, *rest: _objective(w, -b, *rest)
+                lambda w, b, X, y, epsilon, C: _objective(w, -b, X, y, epsilon, C)
             ),
             "With C the losses are summed, not averaged.": (
                 lambda w, b, X, y, epsilon, C: _objective(w, b, X, y, epsilon, C / len(y))
             ),
-            "The penalty is half of ‖w‖².": lambda w, *rest: _objective(w, *rest) + w @ w / 2,
+            "The penalty is half of ‖w‖².": (
+                lambda w, b, X, y, epsilon, C: _objective(w, b, X, y, epsilon, C) + w @ w / 2
+            ),
             "A point inside the tube costs 0, never less: use np.maximum.": (
                 lambda w, b, X, y, epsilon, C: w @ w / 2 + C * np.sum(abs(y - X @ w - b) - epsilon)
             ),
