@@ -24,6 +24,7 @@ from regwidgets.arrays import (
 )
 from regwidgets.solvers.feature_maps import PATHS, CurveFit, as_penalty
 from regwidgets.solvers.fits import LinearFit
+from regwidgets.solvers.nested import NESTED
 from regwidgets.solvers.paths import Path
 from regwidgets.solvers.polynomial_basis import Basis, newton_basis
 from regwidgets.solvers.proof import WORST_FLOOR, PrecisionError
@@ -143,13 +144,25 @@ class Polynomials:
 
         def errors(lams: Array) -> Array:
             table = np.full((self.degree + 1, len(lams)), np.inf)
-            for degree in range(self.degree + 1):
+            degrees = list(range(self.degree + 1))
+            if len(lams) == 1 and lams[0] and (top := self._nested_top(lams[0])):
+                X, z = np.triu(self._compressed[:top, :top]), self._z[:top]
+                weights = NESTED[penalty](X, z, len(self._y), lams[0])
+                misses = columns[:, self.rank : self.rank + top] @ weights - target
+                table[1 : top + 1, 0] = np.einsum("ij,ij->j", misses, misses) / n
+                del degrees[1 : top + 1]
+            for degree in degrees:
                 with suppress(PrecisionError):
                     misses = columns @ self._weights(degree, lams, penalty) - target
                     table[degree] = np.einsum("ij,ij->j", misses, misses) / n
             return table
 
         return errors
+
+    def _nested_top(self, lam: float) -> int:
+        """Up to this degree the powers are independent, and can all be fitted at `lam`."""
+        degrees = range(1, self.rank + 1)
+        return next((k - 1 for k in degrees if not self.is_precise(k, lam)), self.rank)
 
     def _columns(self, x: Array) -> Array:
         """Both bases side by side, centred and scaled as the training rows were."""

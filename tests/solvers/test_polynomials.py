@@ -219,3 +219,13 @@ def test_properties_hold_with_ties_and_too_few_points(pairs, degree, lam, penalt
     among_more = Polynomials(x, y, 9).fit(degree, lam, penalty)
     assert_allclose(among_more.predict(x), fit.predict(x), atol=1e-7)
     assert polynomial(x, y, degree + 1).mse(x, y) <= fit.mse(x, y) + 1e-8
+
+
+@pytest.mark.parametrize("penalty", ["ridge", "lasso"])
+@pytest.mark.parametrize("options", [{}, {"intercept": False}, {"standardize": False}], ids=str)
+@pytest.mark.parametrize("n", [8, 50])
+def test_errors_at_one_lam_equal_those_read_from_whole_paths(penalty, options, n):
+    errors = degree_errors(SPEED[:n], DIST[:n], 9, penalty, **options)
+    lams = np.array([1e-5, 0.5, 1e4])
+    alone = np.concatenate([errors(lams[[j]]) for j in range(3)], axis=2)
+    assert_allclose(alone, errors(lams), rtol=1e-5)

@@ -142,3 +142,16 @@ def test_the_generated_code_gives_the_same_fit_on_badly_scaled_columns(loss):
     w = rw.LeastSquares(rw.datasets.longley(), loss=loss, slope=0.3, reveal=True)
     assert run(f"w = {w.code()}")["w"].readout == w.readout
     assert_allclose(run(w.sklearn_code())["model"].predict(w.X), w.fit.predict(w.X), rtol=1e-6)
+
+
+def test_with_no_intercept_the_first_guess_is_in_view():
+    figure = rw.LeastSquares([1, 2, 3], [20, 22, 23], intercept=False).figure
+    low, high = artist(figure, "data", "guess").axes.get_ylim()
+    assert low < drawn(figure, "data", "handles")[0, 1] == 0 < high
+
+
+def test_several_columns_are_standardised_by_default_and_the_fit_is_the_same():
+    w, raw = (rw.LeastSquares(rw.datasets.stackloss(), standardize=s) for s in (None, False))
+    assert w.standardize
+    assert not rw.LeastSquares().standardize
+    np.testing.assert_allclose(w.fit.coef, raw.fit.coef)

@@ -4,10 +4,10 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.patches import Polygon
 
-from regwidgets.arrays import Array
+from regwidgets.arrays import Array, Mask
 from regwidgets.engine import Params, Stage, Theme, glyphs
 from regwidgets.engine.axes import TICK_TEXT
-from regwidgets.solvers.kernel_fit import KernelRidgeFit, Mask
+from regwidgets.solvers.kernel_fit import KernelRidgeFit
 from regwidgets.text import number
 from regwidgets.viewers import points
 from regwidgets.viewers.kernel_fits import DualPlot, FitPlot

@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from regwidgets.arrays import Array
+from regwidgets.arrays import Array, Mask
 from regwidgets.data import Limits
 from regwidgets.engine import Params, Readout, Stage, Update
 from regwidgets.solvers.feature_maps import CurveFit
-from regwidgets.solvers.kernel_fit import KernelRidgeFit, Mask
+from regwidgets.solvers.kernel_fit import KernelRidgeFit
 from regwidgets.viewers import points
 from regwidgets.viewers.kernel_fits import FitPlot
 from regwidgets.viewers.kernel_fits.plots import mark_size

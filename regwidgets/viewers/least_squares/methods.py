@@ -90,12 +90,14 @@ def estimator(p: Params, residuals: Array) -> Estimator:
         # Its threshold is epsilon times a scale that it fits, which comes out as this one.
         scale = np.sqrt(np.mean(np.clip(residuals, -loss.width, loss.width) ** 2))
         ratio = max(1.0, float(loss.width / scale))
-        source = f"HuberRegressor(epsilon={ratio!r}, {options}, max_iter=10_000)"
+        source = f"HuberRegressor(epsilon={ratio!r}, {options}, tol=0, max_iter=10_000)"
         huber = Estimator(source, ("from sklearn.linear_model import HuberRegressor",))
         # Scaling changes no prediction, but on raw columns its search can stop far too early.
         return huber.after_scaler(intercept)
     quantile = "from sklearn.linear_model import QuantileRegressor"
     if loss.free:
         definition = _TUBE_REGRESSOR.format(loss.width).strip()
-        return Estimator(f"TubeRegressor({options})", ("import numpy as np", quantile, definition))
-    return Estimator(f"QuantileRegressor({options})", (quantile,))
+        model = Estimator(f"TubeRegressor({options})", ("import numpy as np", quantile, definition))
+    else:
+        model = Estimator(f"QuantileRegressor({options})", (quantile,))
+    return model.remarked("Where several fits share the least loss, this may find another of them.")
