@@ -14,7 +14,7 @@ huber                       robust                huber_newton, line_search
 constrained                 constraint            bowl (the loss), balls (the budget)
 gradient_descent            descent               descent, on a landscape
 coordinate_descent          descent               descent, on a landscape
-polynomial                  polynomials           polynomial_basis, then paths
+polynomial                  polynomials           polynomial_basis, then paths or nested
 feature_fit                 feature_maps          ridge or lasso on φ(x)
 kernel_ridge                kernel_problem        kernel_ridge_problem, on a gram_matrix
 svr                         kernel_problem        support_vectors/, on a gram_matrix

@@ -108,8 +108,8 @@ def test_a_refused_value_changes_nothing(name):
         for value in [] if option.startswith("_") else wrong.get(type(trait), [object()]):
             with pytest.raises(ValueError, match=f"(?i){option}|no feature"):
                 w.set(**{"projector": True, option: value})
-    with pytest.raises(ValueError, match=r"no rows|shape \(0, 2\)|0 rows"):
-        w.set_data(np.empty((0, 2)), *[[]] * (name != "LowRank"))
+    with pytest.raises(ValueError, match=r"no rows|shape \(0, 1\)"):
+        w.set_data(np.empty((0, 1)), *[[]] * (name != "LowRank"))
     for handle in handles(w).values():
         if not hasattr(handle, "press"):
             assert w._server._set(handle.name, [], True, w._look)

@@ -7,6 +7,7 @@ import sys
 import tracemalloc
 import weakref
 from html.parser import HTMLParser
+from pathlib import Path
 from xml.etree import ElementTree
 
 import matplotlib as mpl
@@ -39,18 +40,18 @@ def state():
 
 before = state()
 import regwidgets as rw
-for name in sys.argv[1:]:
+for name in sys.argv[2:]:
     w = getattr(rw, name)()
     w._repr_mimebundle_()
-w.save("last.svg")
-w.save("last.pdf")
+w.save(sys.argv[1] + ".svg")
+w.save(sys.argv[1] + ".pdf")
 print(json.dumps([key for key, value in state().items() if value != before[key]]))
 """
 
 
 def test_importing_showing_and_saving_change_no_global_state(tmp_path):
-    command = [sys.executable, "-c", WITNESS, *NAMES]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    command = [sys.executable, "-c", WITNESS, tmp_path / "last", *NAMES]
+    done = subprocess.run(command, cwd=Path(rw.__file__).parents[1], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     assert json.loads(done.stdout) == []
 
@@ -100,7 +101,7 @@ def test_odd_names_stay_as_typed(name, tmp_path):
     w.save(tmp_path / "odd.html", stops=2)
     tags = Page((tmp_path / "odd.html").read_text("utf-8")).tags
     assert not {"b", "i"} & {tag for tag, _ in tags}
-    assert next(attrs["alt"] for tag, attrs in tags if tag == "img").startswith(w.TITLE)
+    assert w.readout.splitlines()[0] in next(attrs["alt"] for tag, attrs in tags if tag == "img")
 
     assert texts(on_screen(run(f"twin = {w.code()}")["twin"])) == texts(on_screen(w))
 
