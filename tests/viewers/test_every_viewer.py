@@ -137,7 +137,7 @@ def test_code_and_sklearn_code_make_the_same_predictions(name, table):
 
 @pytest.mark.parametrize("name", ["LeastSquares", "PseudoInverse", "RegularizationPath"])
 def test_sklearn_code_keeps_a_tiny_column(name):
-    table = TABLES["plain"] * (1e6, 1e-6, 1)
+    table = TABLES["plain"] * [1e6, 1e-6, 1]
     w = make(name, table, standardize=False, **{} if name == "LeastSquares" else {"lam": 0})
     code = w.sklearn_code()
     assert "tol=" not in code  # scikit-learn before 1.7 has no such option
