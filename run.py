@@ -37,7 +37,8 @@ def main(task="", *flags):
     install(task)
     if task == "test":
         workers = ["-n", "auto", "--maxprocesses", "4", "--dist", "loadscope"]
-        sys.exit(subprocess.call([PYTHON, "-m", "pytest", *workers, *flags], cwd=ROOT))
+        env = {"OPENBLAS_NUM_THREADS": "1", **os.environ}  # each worker has one core
+        sys.exit(subprocess.call([PYTHON, "-m", "pytest", *workers, *flags], cwd=ROOT, env=env))
     command = [PYTHON, "-m", "regwidgets", "lessons", *flags]
     if os.name == "nt":
         sys.exit(subprocess.call(command))

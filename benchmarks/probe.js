@@ -20,8 +20,7 @@
       const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height);
       const pixels = new Int32Array(data.buffer);
       let hash = 0;
-      for (let i = 0; i < pixels.length; i++)
-        hash = Math.imul(hash ^ (hash >>> 15), 31) + pixels[i];
+      for (let i = 0; i < pixels.length; i++) hash = (Math.imul(hash, 31) + pixels[i]) | 0;
       return `${hash} ${find(".rw-readout").textContent}`;
     },
     label: () => parseInt(inOutput(".widget-label:not(:empty)").textContent),

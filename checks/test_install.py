@@ -19,7 +19,7 @@ def wheel(folder):
 
 
 def git(folder):
-    return f"git+{ROOT.as_uri()}"
+    return f"git+file://localhost{ROOT}"  # pip before 24 refuses a URL with no host
 
 
 def open_front_page(browser, port):

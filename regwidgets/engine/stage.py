@@ -108,12 +108,13 @@ class Stage:
 
     def colorbar(self, ax: Axes, image: ScalarMappable) -> Colorbar:
         """A colour bar on the right of `ax`, as tall as it is."""
-        inches = self.figure.dpi_scale_trans + ScaledTranslation(1, 0, ax.transAxes)
+        corner = ScaledTranslation(1, 0, ax.transAxes)  # type: ignore[arg-type]
+        inches = self.figure.dpi_scale_trans + corner
         beside = blended_transform_factory(inches, ax.transAxes)
         inset = ax.inset_axes((_BAR_GAP / DPI, 0, _BAR_WIDTH / DPI, 1), transform=beside)
         bar = self._bars[ax] = Colorbar(inset, image)
-        bar.outline.set_visible(False)  # type: ignore[operator]
-        inset.set_facecolor("none")
+        bar.outline.set_visible(False)
+        inset.set(facecolor="none", axisbelow=True)
         axes.style_ticks(inset, self.theme)
         return bar
 

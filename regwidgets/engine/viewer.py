@@ -104,7 +104,7 @@ class Viewer(Synced):
         super().close()
         if was_open:
             self.layout.close()
-            vars(self).pop("_repr_mimebundle_", None)  # ipywidgets blanks it; ours says "closed"
+            self.__dict__.pop("_repr_mimebundle_", None)  # ipywidgets blanks it; ours says "closed"
             self._scenes, self._last_frame, self._memos = Scenes(), None, {}
 
     def __repr__(self) -> str:

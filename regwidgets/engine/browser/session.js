@@ -258,6 +258,7 @@ export class Session {
     if (alone) {
       this.heardAt = sentAt;
       this.watch(CHECK_MS);
+      this.changed();
     }
     const urgent = alone && (kind === "want" || (kind === "ahead" && keys.length <= 2));
     this.flying.set(seq, { kind, seq, want, keys, edit, set, sentAt, alone, urgent });
