@@ -28,16 +28,13 @@ START = ("what", "first_ms", "again_ms", "memory_MB")
 PARTS = {
     "peers": (CONTROL, lambda lab, names: interaction.peers(lab)),
     "controls": (CONTROL, lambda lab, names: interaction.viewers(lab, names, large=False)),
-    "controls-large": (CONTROL, lambda lab, names: interaction.viewers(lab, names, large=True)),
     "offline": (CONTROL, lambda lab, names: interaction.offline(lab.browser, names)),
     "frames": (
         ("what", "control", "frame_ms", "savefig_ms"),
         lambda lab, names: kernel_costs.frames(names),
     ),
     "exports": (EXPORT, lambda lab, names: kernel_costs.exports(names, large=False)),
-    "exports-large": (EXPORT, lambda lab, names: kernel_costs.exports(names, large=True)),
     "start": (START, lambda lab, names: kernel_costs.first_pictures(lab, names, large=False)),
-    "start-large": (START, lambda lab, names: kernel_costs.first_pictures(lab, names, large=True)),
     "import": (
         ("what", "process_ms", "dependencies_ms"),
         lambda lab, names: kernel_costs.imports(names),
@@ -50,6 +47,9 @@ PARTS = {
         ("what", "first_ms", "ahead_ms", "memory_MB"),
         lambda lab, names: classroom.classroom(lab),
     ),
+    "start-large": (START, lambda lab, names: kernel_costs.first_pictures(lab, names, large=True)),
+    "exports-large": (EXPORT, lambda lab, names: kernel_costs.exports(names, large=True)),
+    "controls-large": (CONTROL, lambda lab, names: interaction.viewers(lab, names, large=True)),
 }
 
 

@@ -1,6 +1,9 @@
-"""The arguments of each viewer for a large input that none was tuned to."""
+"""What to call: large inputs that no viewer was tuned to, and the sliders that options reveal."""
 
 import numpy as np
+
+import regwidgets as rw
+from regwidgets.engine import Menu, Slider, Switch
 
 
 def table(rows, columns):
@@ -30,3 +33,22 @@ LARGE = {
     "PolynomialFit": "*table(10_000, 1)",
     "KernelRegression": "*table(2000, 1)",
 }
+
+
+def hidden_sliders(name):
+    """Each slider that a default viewer does not show, with options that bring it out."""
+    viewer = getattr(rw, name)()
+    found = {control.name: None for control in viewer._offered}
+    for control in list(viewer._offered):
+        if isinstance(control, Menu | Switch):
+            for stop in control.describe()["stops"]:
+                viewer.set(**(options := control.changes(viewer._params, stop)))
+                for shown in viewer._offered:
+                    if isinstance(shown, Slider):
+                        found.setdefault(shown.name, options)
+                viewer.reset()
+    for control in viewer._controls(viewer._params):
+        if isinstance(control, Slider):
+            found.setdefault(control.name, {"controls": [control.name]})
+    viewer.close()
+    return {slider: options for slider, options in found.items() if options}

@@ -9,7 +9,8 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from benchmarks.cases import LARGE
+import regwidgets as rw
+from benchmarks.cases import LARGE, hidden_sliders
 from benchmarks.hand import PROBE, Hand, typical
 from benchmarks.network import Delay
 
@@ -158,43 +159,44 @@ def peers(lab):
                 yield {"what": f"{library} {task}", "delay_ms": delay_ms} | peer(b, library, task)
         with bench(lab, delay_ms, _IMPORTS + "from benchmarks import peers") as b:
             for what, (call, name) in BESIDE_PEERS.items():
-                b.fresh(call)
-                spec = next(s for s in b.notebook.value("w._control_specs") if s["name"] == name)
+                spec = _spec(b, call, name)
                 yield {"what": what, "delay_ms": delay_ms} | control(b, call, spec, touches=7)
+
+
+def _spec(b, call, name):
+    b.fresh(call)
+    return next(spec for spec in b.notebook.value("w._control_specs") if spec["name"] == name)
+
+
+def _viewer(b, name, large):
+    """Each control and gesture, with its figures."""
+    b.notebook.execute(f"data = [{LARGE[name] if large else ''}]")
+    call = f"rw.{name}(*data)"
+    b.fresh(call)
+    specs, gestures = b.notebook.value(f"[w._control_specs, {_GESTURES}]")
+    for spec in specs:
+        if spec["kind"] != "upload":
+            yield spec, control(b, call, spec)
+    for slider, options in ({} if large else hidden_sliders(name)).items():
+        revealing = f"rw.{name}(**{options!r})"
+        spec = _spec(b, revealing, slider)
+        yield spec, control(b, revealing, spec)
+    handles = next((g["handles"] for g in gestures if g["handles"]), [])
+    targets = list(zip(handles[::2], handles[1::2], strict=True))
+    for spec in gestures:
+        yield spec, gesture(b, call, spec, targets)
 
 
 def viewers(lab, names, large):
     for delay_ms in DELAYS_MS:
         for name in names:
             with bench(lab, delay_ms) as b:
-                b.notebook.execute(f"data = [{LARGE[name] if large else ''}]")
-                call = f"rw.{name}(*data)"
-                b.fresh(call)
-                row = {"what": name, "delay_ms": delay_ms}
-                specs, gestures = b.notebook.value(f"[w._control_specs, {_GESTURES}]")
-                for spec in specs:
-                    if spec["kind"] != "upload":
-                        yield (
-                            row
-                            | {"control": spec["name"], "kind": spec["kind"]}
-                            | control(b, call, spec)
-                        )
-                targets = [
-                    p
-                    for g in gestures[:1]
-                    for p in zip(g["handles"][::2], g["handles"][1::2], strict=True)
-                ]
-                for spec in gestures:
-                    yield (
-                        row
-                        | {"control": spec["name"], "kind": spec["kind"]}
-                        | gesture(b, call, spec, targets)
-                    )
+                for spec, figures in _viewer(b, name, large):
+                    row = {"what": name, "control": spec["name"], "kind": spec["kind"]}
+                    yield row | {"delay_ms": delay_ms} | figures
 
 
 def offline(browser, names):
-    import regwidgets as rw
-
     for name in names:
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "page.html")
