@@ -11,15 +11,18 @@ WELL_CONDITIONED = 1e-6  # a least eigenvalue, at unit diagonal, that still leav
 def cholesky(gram: Array, nu: float = 0.0, least: float = WELL_CONDITIONED) -> Array | None:
     """R with RᵀR = gram + νI, or None where using it would lose too many digits.
 
-    It overwrites `gram`.
+    It overwrites the diagonal of `gram`.
     """
     np.fill_diagonal(gram, gram.diagonal() + nu)
     diagonal = gram.diagonal().copy()
     safe = nu >= least * diagonal.max()  # ν alone keeps the least eigenvalue up
-    L, failed = lapack.dpotrf(gram.T, lower=True, overwrite_a=True)
-    if failed or (not safe and lapack.dpocon(L / diagonal[:, None] ** 0.5, 1.0, "L")[0] < least):
+    try:
+        # NumPy made `gram`, and its threads are still spinning: SciPy's would fight them for cores.
+        R: Array = np.linalg.cholesky(gram, upper=True)
+    except np.linalg.LinAlgError:
         return None
-    R: Array = L.T
+    if not safe and lapack.dpocon(R.T / diagonal[:, None] ** 0.5, 1.0, "L")[0] < least:
+        return None
     return R
 
 

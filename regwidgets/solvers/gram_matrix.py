@@ -74,9 +74,12 @@ class Gram:
 
     def times(self, v: Array) -> Array:
         """Kv, reading only the rows that a sparse v needs."""
-        if len(v) >= LARGE and 6 * len(rows := v.nonzero()[0]) < len(v):
-            return v[rows] @ self.K[rows]
-        product: Array = blas.dsymv(1.0, self.K.T, v)
+        # SciPy's BLAS, as for the factors: NumPy's has its own threads, and they would fight.
+        product: Array
+        if len(v) >= LARGE and 0 < 6 * len(rows := v.nonzero()[0]) < len(v):
+            product = blas.dgemv(1.0, self.K[rows].T, v[rows])
+        else:
+            product = blas.dsymv(1.0, self.K.T, v)
         return product
 
     def nearly_times(self, v: Array) -> Array:

@@ -12,7 +12,7 @@ from scipy import linalg
 from regwidgets.arrays import EPS, LARGEST, Array, Mask, rank_threshold
 from regwidgets.kernels.base import Kernel
 from regwidgets.kernels.standard import RBF, Laplacian
-from regwidgets.solvers.factors import cholesky, inverse_trace, solve_factored
+from regwidgets.solvers.factors import inverse_trace, solve_factored
 from regwidgets.solvers.gram_matrix import Gram, equal_rows
 from regwidgets.solvers.kernel_fit import CLEAR_FLOOR, KernelRidgeFit, Rows
 from regwidgets.solvers.proof import TOLERANCE, PrecisionError, certify
@@ -121,7 +121,11 @@ class KernelRidgeProblem:
         near_singular = lam <= 1e6 * EPS * self._gram.longest**2 / self._n
         if near_singular or self._factors_made >= _FACTORS_FIRST or self._gram.thin is not None:
             return None
-        if (factor := cholesky(self._centred_gram(), self._n * lam, least=0.0)) is not None:
+        gram = self._centred_gram()
+        np.fill_diagonal(gram, gram.diagonal() + self._n * lam)
+        lower, failed = linalg.lapack.dpotrf(gram.T, lower=True, overwrite_a=True)  # K is large
+        if not failed:
+            factor = lower.T
             self._factors_made += 1
             self._last_factor = lam, factor
         return factor
