@@ -1,7 +1,6 @@
 """Real key presses and mouse moves, timed against what `probe.js` sees on the screen."""
 
 import math
-import random
 import time
 from functools import partial
 from pathlib import Path
@@ -16,7 +15,7 @@ class Hand:
     def __init__(self, page):
         self.page = page
         self._device = page.context.new_cdp_session(page)
-        self._random = random.Random(0)
+        self._phase = 0.0
 
     def watch(self, reader, argument=None, slider=None):
         if slider:
@@ -29,7 +28,9 @@ class Hand:
 
     def _begin(self):
         self.page.evaluate("probe.clear()")
-        time.sleep(self._random.uniform(0, 1 / 60))  # a hand does not keep time with the screen
+        # A hand does not keep time with the screen: spread its moves evenly over a frame.
+        self._phase = (self._phase + 0.618) % 1
+        time.sleep(self._phase / 60)
 
     def time(self, action, since):
         """Milliseconds from the `since` event of `action` to the picture that it leaves

@@ -104,17 +104,21 @@ def control(b, call, spec, touches=1):
         return figures
     if spec["kind"] == "slider":
         stops = len(spec["stops"])
-        return figures | {"ahead_ms": typical(aheads)} | _slider(b.hand, node, keys[-1], stops)
+        return (
+            figures
+            | {"ahead_ms": typical(aheads)}
+            | _slider(b.hand, node, keys[-1], stops, 1 + touches)
+        )
     node = b.fresh(call).control(spec["name"])
     node.focus()
     b.hand.settle()
     return figures | {"key_ms": b.hand.key_presses(keys[-1:])}
 
 
-def _slider(hand, node, key, stops):
+def _slider(hand, node, key, stops, rounds=2):
     hand.watch("viewer", slider=node)
     back = "ArrowLeft" if key == "ArrowRight" else "ArrowRight"
-    return {"key_ms": hand.key_presses([key, key, back, back] * 2)} | hand.drag_slider(
+    return {"key_ms": hand.key_presses([key, key, back, back] * rounds)} | hand.drag_slider(
         node, stops, True
     )
 

@@ -96,6 +96,7 @@ export class Painter {
     this.assets = assets;
     this.backdrop = document.createElement("canvas");
     this.scratch = document.createElement("canvas");
+    this.sink = new OffscreenCanvas(1, 1).getContext("2d");
     this.backdropKey = null;
   }
 
@@ -112,6 +113,13 @@ export class Painter {
     this.backdropKey = key;
     this.canvas.getContext("2d").drawImage(this.backdrop, 0, 0);
     this.replay(this.canvas, frame, scale);
+  }
+
+  /** A canvas only queues its drawing, until something reads from it. */
+  flush() {
+    const { canvas, sink } = this;
+    if (canvas.height) sink.drawImage(canvas, 0, 0, 1, 1, 0, 0, 1, 1);
+    sink.clearRect(0, 0, 1, 1);
   }
 
   replay(canvas, { ops, blob }, scale) {

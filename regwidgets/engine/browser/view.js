@@ -73,6 +73,13 @@ export class View {
     const scheme = matchMedia("(prefers-color-scheme: dark)");
     scheme.addEventListener("change", remeasure);
     for (const type of ["focus", "blur"]) this.canvas.addEventListener(type, this.session.changed);
+    // A key press comes between two frames: use the wait to get its picture ready.
+    this.root.addEventListener("input", () => {
+      if (!this.session.exact()) return;
+      cancelAnimationFrame(this.request);
+      this.show();
+      this.painter.flush();
+    });
     this.close = () => {
       [resizes, themes].forEach((observer) => observer.disconnect());
       scheme.removeEventListener("change", remeasure);
