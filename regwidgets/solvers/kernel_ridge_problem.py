@@ -124,11 +124,11 @@ class KernelRidgeProblem:
         gram = self._centred_gram()
         np.fill_diagonal(gram, gram.diagonal() + self._n * lam)
         lower, failed = linalg.lapack.dpotrf(gram.T, lower=True, overwrite_a=True)  # K is large
-        if not failed:
-            factor = lower.T
-            self._factors_made += 1
-            self._last_factor = lam, factor
-        return factor
+        if failed:
+            return None
+        self._factors_made += 1
+        self._last_factor = lam, lower.T
+        return self._last_factor[1]
 
     @cached_property
     def _eigen(self) -> tuple[Array, Array, Mask]:
