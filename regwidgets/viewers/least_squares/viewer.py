@@ -199,10 +199,12 @@ class LeastSquares(TableViewer):
             controls.append(
                 e.Slider("height", "height", heights, show, place=hand if d == 1 else "more")
             )
+        tubes = e.linear_stops(0, rounded(3 * scales.scatter))
+        drawn = LABELS if p.compare else [p.loss]
         controls += [
-            e.Slider("delta", "Huber δ", deltas, place=rest),
+            e.Slider("delta", "Huber δ", deltas, place=rest if "huber" in drawn else "off"),
             e.Slider(
-                "epsilon", "tube ε", e.linear_stops(0, rounded(3 * scales.scatter)), place=rest
+                "epsilon", "tube ε", tubes, place=rest if "epsilon_insensitive" in drawn else "off"
             ),
             e.Menu("loss", "loss", {label: name for name, label in LABELS.items()}, place="main"),
             e.Switch("reveal", "show the best", place=hand),
