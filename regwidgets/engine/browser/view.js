@@ -74,8 +74,9 @@ export class View {
     scheme.addEventListener("change", remeasure);
     for (const type of ["focus", "blur"]) this.canvas.addEventListener(type, this.session.changed);
     // A key press comes between two frames: use the wait to get its picture ready.
-    this.root.addEventListener("input", () => {
-      if (!this.session.exact()) return;
+    this.root.addEventListener("input", ({ target }) => {
+      // Other inputs report on "change", which comes later: showing now would undo them.
+      if (target.type !== "range" || !this.session.exact()) return;
       cancelAnimationFrame(this.request);
       this.show();
       this.painter.flush();
