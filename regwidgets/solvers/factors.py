@@ -18,7 +18,7 @@ def cholesky(gram: Array, nu: float = 0.0, least: float = WELL_CONDITIONED) -> A
     safe = nu >= least * diagonal.max()  # ν alone keeps the least eigenvalue up
     try:
         # NumPy made `gram`, and its threads are still spinning: SciPy's would fight them for cores.
-        R: Array = np.linalg.cholesky(gram, upper=True)
+        R = np.asarray(np.linalg.cholesky(gram, upper=True), float)
     except np.linalg.LinAlgError:
         return None
     if not safe and lapack.dpocon(R.T / diagonal[:, None] ** 0.5, 1.0, "L")[0] < least:
