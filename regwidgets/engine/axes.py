@@ -1,18 +1,20 @@
 """How axes look. Everything is set on the artists: `rcParams` is the user's, to read or change."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import matplotlib as mpl
 import numpy as np
 from matplotlib import ticker
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from regwidgets.engine import glyphs
+from regwidgets.engine.quick_axes import setting_up
 from regwidgets.engine.theme import Theme, font, font_families
 from regwidgets.text import number, superscript
 
@@ -50,14 +52,16 @@ def style(ax: Axes, theme: Theme) -> None:
     ax.set_prop_cycle(color=theme.series)
     for side, spine in ax.spines.items():
         spine.set(visible=side in ("left", "bottom"), edgecolor=theme.grey, linewidth=1)
-    ax.tick_params(which="both", top=False, right=False, labeltop=False, labelright=False)
-    ax.tick_params(bottom=True, left=True, labelbottom=True, labelleft=True)
+    with setting_up(ax):
+        ax.tick_params(which="both", top=False, right=False, labeltop=False, labelright=False)
+        ax.tick_params(bottom=True, left=True, labelbottom=True, labelleft=True)
     style_ticks(ax, theme)
 
 
 def style_ticks(ax: Axes, theme: Theme) -> None:
-    ax.tick_params(which="both", gridOn=False, direction="out", color=theme.grey, width=1)
-    ax.tick_params(length=4, pad=4, labelsize=TICK_TEXT, labelcolor=theme.muted)
+    with setting_up(ax):
+        ax.tick_params(which="both", gridOn=False, direction="out", color=theme.grey, width=1)
+        ax.tick_params(length=4, pad=4, labelsize=TICK_TEXT, labelcolor=theme.muted)
 
 
 def choose_ticks(axis: Axis, length: float) -> None:
@@ -143,11 +147,8 @@ def place_labels(ax: Axes, theme: Theme, cell: tuple[float, float]) -> None:
 
 def shield(figure: Figure) -> None:
     """Keep the user's style out of a finished figure, and keep its text from being read as TeX."""
-    for ax in figure.findobj(Axes):
-        for axis in (ax.xaxis, ax.yaxis):
-            axis.get_major_ticks()  # made on demand, and they must exist to be reached below
     effects = mpl.rcParams["path.effects"]
-    for artist in figure.findobj():
+    for artist in _parts(figure):
         artist.set_sketch_params(None)
         if effects and artist.get_path_effects() == effects:
             artist.set_path_effects([])
@@ -155,3 +156,15 @@ def shield(figure: Figure) -> None:
             artist.set_usetex(False)
             artist.set_parse_math(False)
             artist.set_fontfamily(font_families())
+
+
+def _parts(artist: Artist) -> Iterator[Artist]:
+    yield artist
+    if isinstance(artist, Axis):
+        # Ticks are made on demand, as copies of the first.
+        is_shown = artist.axes.get_visible() and artist.axes.axison
+        children = [artist.label, artist.offsetText, *(artist.majorTicks if is_shown else ())]
+    else:
+        children = artist.get_children()
+    for child in children:
+        yield from _parts(child)

@@ -8,7 +8,6 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colorbar import Colorbar
-from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.text import Text
 from matplotlib.transforms import Bbox, ScaledTranslation, blended_transform_factory
@@ -18,6 +17,7 @@ from regwidgets.engine import axes
 from regwidgets.engine.gestures import Act, Gesture, Scrub
 from regwidgets.engine.labels import Labels
 from regwidgets.engine.params import Changes, Params
+from regwidgets.engine.quick_axes import QuickFigure
 from regwidgets.engine.theme import DARK, DPI, LIGHT, LINE, TEXT, Look, font
 
 A = TypeVar("A", bound=Artist)
@@ -32,7 +32,9 @@ class Stage:
     def __init__(self, look: Look, chosen_panels: Collection[str] | None = None) -> None:
         self.theme = DARK if look.dark else LIGHT
         self.width, self.stacked = look.width, look.stacked
-        self.figure = Figure((look.width / DPI, 5), DPI, facecolor=self.theme.paper, frameon=True)
+        self.figure = QuickFigure(
+            (look.width / DPI, 5), DPI, facecolor=self.theme.paper, frameon=True
+        )
         self.figure.set_layout_engine("none")
         self.figure.patch.set_linewidth(0)
         self.artists: list[Artist] = []

@@ -17,6 +17,7 @@ from matplotlib.patches import Patch
 from matplotlib.text import Text
 
 from regwidgets.engine import axes
+from regwidgets.engine.quick_axes import setting_up
 from regwidgets.engine.theme import LIGHT, LINE, TEXT, Theme
 
 _TEXT_GAIN = TEXT / 10  # matplotlib's sizes are meant for 100 dpi, and a viewer has 72
@@ -34,7 +35,8 @@ def new_axes(ax: Axes, theme: Theme) -> None:
     if ax.name == "3d":
         for name in "xyz":
             getattr(ax, f"{name}axis").set_pane_color(to_rgba(theme.faint, 0.3))
-    ax.tick_params(which="both", grid_color=theme.faint)
+    with setting_up(ax):
+        ax.tick_params(which="both", grid_color=theme.faint)
 
 
 def drawing(artist: Artist, theme: Theme, on_picture: bool = False) -> None:

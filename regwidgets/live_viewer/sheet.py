@@ -1,7 +1,8 @@
 """The figure that a user's function draws on, frame after frame.
 
-A function on `ax` gets the same axes each time, put back as new. Its own artists are the moving
-part, and the backdrop of ticks and labels is recorded again only if it has come out differently.
+A function on `ax` gets the same axes each time, put back as new; one on `fig` makes its own. Either
+way its artists are the moving part, and the backdrop of ticks and labels is recorded again only if
+it has come out differently.
 """
 
 from collections.abc import Iterator
@@ -15,6 +16,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from regwidgets.engine import Stage
+from regwidgets.engine.quick_axes import QuickAxes
 from regwidgets.engine.theme import DPI
 from regwidgets.live_viewer import dress
 from regwidgets.live_viewer.margins import Margins, titles
@@ -91,7 +93,7 @@ class Sheet:
 
     def finish(self) -> None:
         """Lay out what the function has drawn, and tell the stage which of it moves."""
-        stage, figure, ax = self._stage, self._figure, self._ax
+        stage, figure = self._stage, self._figure
         del vars(figure)["tight_layout"]
         width, height = figure.get_size_inches()
         figure.dpi = DPI
@@ -104,24 +106,32 @@ class Sheet:
         if figure.subfigs or getattr(figure.get_layout_engine(), "_params", None):
             self._set_backdrop(None)  # only a draw of the whole figure lays it out
             return
-        backdrop = [*figure.bbox.size, figure.get_facecolor()]
-        if ax in parts and self._has_room_for_title(ax):
-            backdrop += self._looks(ax)
-            self._margins.fit()
+        panels = self._lowest_panels(parts)
+        backdrop = [*figure.bbox.size, figure.get_facecolor(), *map(self._looks, panels)]
+        self._margins.fit()
+        for ax in panels:
             ax.apply_aspect()
             backdrop += [*ax.bbox.extents]
             furniture = set(self._furniture(ax))
             self._move([child for child in ax.get_children() if child not in furniture], _LAYER)
-            parts.remove(ax)
-        else:
-            self._margins.fit()
-        self._move(parts, 2 * _LAYER)
+        self._move([part for part in parts if part not in panels], 2 * _LAYER)
         self._set_backdrop(backdrop)
 
-    @staticmethod
-    def _has_room_for_title(ax: Axes) -> bool:
-        """Above ticks, a title is placed only by a draw of the whole axes."""
-        return ax.axison and not ax.xaxis.get_tick_params().get("labeltop") and not ax.child_axes
+    def _lowest_panels(self, parts: list[Artist]) -> list[Axes]:
+        """The axes whose ticks and labels can be the backdrop, as nothing is drawn under them."""
+        if any(ax.xaxis.get_tick_params().get("labeltop") for ax in self._figure.axes):
+            return []  # above ticks, a title is placed only by a draw of the whole axes
+        panels: list[Axes] = []
+        for ax in sorted(parts, key=Artist.get_zorder):
+            if type(ax) is not QuickAxes or ax.child_axes or ax.get_axes_locator():
+                break
+            place = ax.get_position(original=True)
+            if not (ax.axison and ax.get_visible()) or place.count_overlaps(
+                [other.get_position(original=True) for other in panels]
+            ):
+                break
+            panels.append(ax)
+        return panels
 
     def _looks(self, ax: Axes) -> list[Any]:
         parts = list(self._furniture(ax))

@@ -1,6 +1,8 @@
 """Ordinary matplotlib, one kind of artist at a time. Each takes k = 0, 1 or 2."""
 
 import numpy as np
+import pandas as pd
+from matplotlib import ticker
 
 X = np.linspace(0.1, 6, 80)
 U, V = np.meshgrid(np.linspace(-2, 2, 24), np.linspace(-2, 2, 20))
@@ -114,3 +116,32 @@ def constrained(fig, k):
 
 ALL = [lines, scatter, fills, bars, statistics, contours, filled_contours, image, matrix, mesh]
 ALL += [log_axes, dates, twin, pie, inset, panels, curved, constrained]
+
+# Each changes the axes themselves.
+CHANGES = {
+    "title": lambda ax: ax.set_title("left", loc="left", color="red", fontsize=20),
+    "label": lambda ax: ax.set_ylabel("y", rotation=0, weight="bold"),
+    "limits": lambda ax: ax.set_xlim(9, -3),
+    "scale": lambda ax: ax.set_yscale("symlog"),
+    "grid": lambda ax: ax.grid(True, linestyle=":"),
+    "ticks": lambda ax: ax.set_xticks([1, 2], ["a", "b"], color="red"),
+    "turned": lambda ax: [label.set_rotation(45) for label in ax.get_xticklabels()],
+    "format": lambda ax: ax.yaxis.set_major_formatter(ticker.PercentFormatter()),
+    "bins": lambda ax: ax.locator_params(nbins=2),
+    "minor": lambda ax: ax.minorticks_on(),
+    "spine": lambda ax: ax.spines["left"].set_position(("data", 3)),
+    "off": lambda ax: ax.axis("off"),
+    "aspect": lambda ax: ax.set_aspect(0.2),
+    "paper": lambda ax: ax.set_facecolor("wheat"),
+    "margins": lambda ax: ax.margins(0.5),
+    "size": lambda ax: ax.figure.set_size_inches(4, 3),
+    "adjust": lambda ax: ax.figure.subplots_adjust(left=0.4),
+    "heading": lambda ax: ax.figure.suptitle("heading"),
+    "clear": lambda ax: ax.clear(),
+    "clear all": lambda ax: ax.figure.clear(),
+    "names": lambda ax: ax.bar(["p", "q"], [1, 2]),
+    "legend": lambda ax: ax.legend(["sine"], loc="upper left", bbox_to_anchor=(1, 1)),
+    "twin": lambda ax: ax.twinx().plot(X, X),
+    "colour bar": lambda ax: ax.figure.colorbar(ax.scatter(X, X / 6, c=X)),
+    "pandas": lambda ax: pd.Series([1, 2], pd.date_range("2020", periods=2)).plot(ax=ax),
+}

@@ -3,9 +3,7 @@ import weakref
 
 import matplotlib as mpl
 import numpy as np
-import pandas as pd
 import pytest
-from matplotlib import ticker
 from matplotlib.colors import to_hex
 from matplotlib.text import Text
 from PIL import Image
@@ -15,35 +13,7 @@ from regwidgets.engine.packet import pack
 from regwidgets.engine.scene import Scene
 from regwidgets.engine.theme import DARK, LIGHT, Look, contrast
 from tests.live_viewer import drawings
-from tests.live_viewer.drawings import X
-
-CHANGES = {
-    "title": lambda ax: ax.set_title("left", loc="left", color="red", fontsize=20),
-    "label": lambda ax: ax.set_ylabel("y", rotation=0, weight="bold"),
-    "limits": lambda ax: ax.set_xlim(9, -3),
-    "scale": lambda ax: ax.set_yscale("symlog"),
-    "grid": lambda ax: ax.grid(True, linestyle=":"),
-    "ticks": lambda ax: ax.set_xticks([1, 2], ["a", "b"], color="red"),
-    "turned": lambda ax: [label.set_rotation(45) for label in ax.get_xticklabels()],
-    "format": lambda ax: ax.yaxis.set_major_formatter(ticker.PercentFormatter()),
-    "bins": lambda ax: ax.locator_params(nbins=2),
-    "minor": lambda ax: ax.minorticks_on(),
-    "spine": lambda ax: ax.spines["left"].set_position(("data", 3)),
-    "off": lambda ax: ax.axis("off"),
-    "aspect": lambda ax: ax.set_aspect(0.2),
-    "paper": lambda ax: ax.set_facecolor("wheat"),
-    "margins": lambda ax: ax.margins(0.5),
-    "size": lambda ax: ax.figure.set_size_inches(4, 3),
-    "adjust": lambda ax: ax.figure.subplots_adjust(left=0.4),
-    "heading": lambda ax: ax.figure.suptitle("heading"),
-    "clear": lambda ax: ax.clear(),
-    "clear all": lambda ax: ax.figure.clear(),
-    "names": lambda ax: ax.bar(["p", "q"], [1, 2]),
-    "legend": lambda ax: ax.legend(["sine"], loc="upper left", bbox_to_anchor=(1, 1)),
-    "twin": lambda ax: ax.twinx().plot(X, X),
-    "colour bar": lambda ax: ax.figure.colorbar(ax.scatter(X, X / 6, c=X)),
-    "pandas": lambda ax: pd.Series([1, 2], pd.date_range("2020", periods=2)).plot(ax=ax),
-}
+from tests.live_viewer.drawings import CHANGES, X
 
 
 def picture(scene, values):
@@ -51,11 +21,16 @@ def picture(scene, values):
     return pack([frame["backdrop"], frame["ops"]])
 
 
-def test_a_frame_owes_nothing_to_the_frames_before():
-    @rw.live(change=["none", *CHANGES])
-    def w(ax, change):
+@pytest.mark.parametrize("on_figure", [False, True])
+def test_a_frame_owes_nothing_to_the_frames_before(on_figure):
+    def on_ax(ax, change):
         ax.plot(X, np.sin(X))
         CHANGES.get(change, id)(ax)
+
+    def on_fig(fig, change):
+        on_ax(fig.subplots(1, 2)[1], change)
+
+    w = rw.live(on_fig if on_figure else on_ax, change=["none", *CHANGES])
 
     def at(change):
         return w._after({"change": change, "_held": {}})
@@ -81,6 +56,16 @@ def test_a_drag_keeps_the_backdrop_and_piles_nothing_up(draw):
     assert len({frame["backdrop"] for frame in frames}) == 1
     assert frames[0]["ops"] == frames[2]["ops"] != frames[1]["ops"]
     assert (len(figure.axes), [ax.bbox.bounds for ax in figure.axes]) == before
+
+
+def test_a_panel_is_drawn_over_whatever_lies_under_it():
+    @rw.live(k=(0, 1))
+    def w(fig, k):
+        fig.add_axes((0.1, 0.1, 0.8, 0.8)).axhspan(0, 1, color="#112233")
+        fig.add_axes((0.5, 0.5, 0.3, 0.3)).set_facecolor("#445566")
+
+    fills = [op.get("fill") for op in w._server.frame("k", 1, w._look, strict=True).content["ops"]]
+    assert fills.index("112233ff") < fills.index("445566ff")
 
 
 def test_the_artists_of_earlier_frames_are_freed():
