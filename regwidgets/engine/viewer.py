@@ -37,6 +37,7 @@ class Viewer(Synced):
     _raises_at_first = True  # False shows even the first frame's error in the viewer
 
     def __init__(self, **options: Any) -> None:
+        export.prepare_boxes()
         of_widget = {name: options.pop(name) for name in _WIDGET_OPTIONS if name in options}
         self._scenes, self._server = Scenes(), Server(self)
         self._last_frame: tuple[Changes, Look, Frame] | None = None

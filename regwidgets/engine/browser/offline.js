@@ -39,6 +39,8 @@ async function readTable(base64) {
   return table;
 }
 
+const links = new Set(); // of every viewer on the page
+
 class TableLink {
   offline = true;
   chosen = {}; // where the reader has put each control
@@ -47,6 +49,8 @@ class TableLink {
   constructor(table) {
     this.table = table;
     this.projector = table.status.projector;
+    this.tied = table.controls.filter(({ channel }) => channel);
+    if (this.tied.length) links.add(this);
   }
 
   /** The leaf for `chosen`, and the branches on the way to it by name. */
@@ -68,7 +72,7 @@ class TableLink {
     const { leaf, branches } = this.find(this.chosen);
     const values = { ...leaf.values };
     for (const [name, { value }] of branches) values[name] = value;
-    const note = [table.needsKernel, leaf.note].filter(Boolean).join(" ");
+    const note = [table.needsKernel, leaf.note].filter(Boolean).join(" · ");
     // Not pure, so that the view neither caches nor reads ahead what is already here.
     const state = { values, texts: leaf.texts, note, projector, revision, pure: false };
     const controls = table.controls
@@ -105,10 +109,24 @@ class TableLink {
     this.session.hear(...this.describe());
   }
 
+  /** Moves the sliders that are linked to this one, or after a reset to any of this viewer's. */
+  lead({ name, value }) {
+    const isReset = name === "_reset";
+    for (const { channel } of this.tied.filter((spec) => isReset || spec.name === name)) {
+      for (const other of links) {
+        const spec = other !== this && other.tied.find((spec) => spec.channel === channel);
+        if (spec) other.set({ name: spec.name, value: isReset ? undefined : value });
+      }
+    }
+  }
+
   send({ seq, view, look, want, set }) {
     // The session must finish sending first. The reply still comes before the next paint.
     queueMicrotask(() => {
       if (set) this.set(set);
+      // A drag wants a frame at every stop, but sets its value only now and then.
+      const { edit } = this.session;
+      if (edit ?? set) this.lead(edit ?? set);
       const choices = (want?.values ?? []).map((value) => ({ ...this.chosen, [want.name]: value }));
       const [status] = this.describe();
       this.session.receive({ seq, view, status }, () => this.answer(choices, look));

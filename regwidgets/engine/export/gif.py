@@ -86,7 +86,8 @@ class _Film:
         # A GIF has no slider to show the value, so the caption must.
         setting: Spans = [[(f"{control.label} = {stop.text}", None)]]
         lines = setting + readout if self._caption else []
-        return [self._camera.take(scene), *raster.caption_pixels(scene.stage, lines, self._dpi)]
+        strip = raster.caption_pixels(lines, scene.stage.width, scene.stage.theme, self._dpi)
+        return [self._camera.take(scene), *strip]
 
 
 def _encode(frames: list[NDArray[np.uint8]], palette: Palette, step_ms: int) -> bytes:

@@ -1,10 +1,13 @@
-"""What a viewer puts in a cell's output, as `REGWIDGETS_DISPLAY` asks."""
+"""What a viewer, or a box with viewers in it, puts in a cell's output."""
 
 import os
 from typing import TYPE_CHECKING, Any
 
-from regwidgets.engine.export import page, sweep, table
-from regwidgets.engine.export.stills import still
+from IPython.core.getipython import get_ipython
+from ipywidgets import Box
+
+from regwidgets.engine.export import boxes, page
+from regwidgets.engine.export.stills import Still, still
 from regwidgets.text import suggestion
 
 if TYPE_CHECKING:
@@ -31,19 +34,29 @@ def display(viewer: "Viewer", widget: Bundle | None) -> Bundle:
         picture = still(viewer, quick=shown == "live")
     except Exception as error:  # noqa: BLE001 - said in the output, as the live viewer says it
         return data | {"text/plain": f"{viewer!r}\n{viewer._explain(error)}"}, metadata
-    data = data | {"image/png": picture.png}
     if shown == "offline":
-        data["text/html"] = page.fragment(_offline_table(viewer), picture)
-    return data, metadata | {"image/png": {"width": picture.width, "alt": picture.alt}}
+        data["text/html"] = page.output(viewer, picture)
+    return _with_picture(data, metadata, picture)
 
 
-def _offline_table(viewer: "Viewer") -> bytes:
-    """The controls that the author chose; failing that the main slider, with ever fewer stops."""
-    main = sweep.chosen(viewer, None)
-    picked = [c for c in viewer._offered if viewer.controls and isinstance(c, sweep.MOVABLE)]
-    for over, stops in ((picked or main, None), (main, None), (main, 20)):
-        try:
-            return table.packed(viewer, over, stops, lambda _: None)
-        except table.TooLargeError:
-            continue
-    return table.packed(viewer, [], None, lambda _: None)
+def prepare_boxes() -> None:
+    """A box never asks its children for an output, so in a build IPython must ask us for its."""
+    if mode() != "live" and (shell := get_ipython()):
+        # A printer that the user has registered stays.
+        shell.display_formatter.mimebundle_formatter.type_printers.setdefault(Box, _display_box)
+
+
+def _display_box(box: Box) -> Any:
+    own = box.comm and box._repr_mimebundle_(include=None, exclude=None)
+    is_stock = type(box)._repr_mimebundle_ is Box._repr_mimebundle_
+    if mode() == "live" or not (own and is_stock and boxes.holds_viewers(box)):
+        return own
+    boxed, data = boxes.Boxed(box), {"text/plain": own["text/plain"]}
+    if mode() == "offline":
+        data["text/html"] = boxed.html()
+    return _with_picture(data, {}, boxed.still())
+
+
+def _with_picture(data: dict[str, Any], metadata: dict[str, Any], picture: Still) -> Bundle:
+    about = {"width": picture.width, "alt": picture.alt}
+    return data | {"image/png": picture.png}, metadata | {"image/png": about}

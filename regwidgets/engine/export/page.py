@@ -1,21 +1,26 @@
 """A viewer as HTML that needs no kernel and no network."""
 
 import base64
+import contextlib
 import hashlib
 import json
 from collections.abc import Sequence
 from functools import cache
 from html import escape
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from regwidgets.engine.bundle import CSS, bundle
-from regwidgets.engine.export import sweep, table
+from regwidgets.engine.export import links, sweep, table
 from regwidgets.engine.export.progress import progress
 from regwidgets.engine.export.stills import Still, still
 
 if TYPE_CHECKING:
     from regwidgets.engine.viewer import Viewer
 
+# Classes that keep MathJax from reading the dollar signs in a user's names.
+NO_MATHS = "tex2jax_ignore mathjax_ignore"
+_PAGE_CSS = Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
 _DOCUMENT = """<!doctype html>
 <html lang="en">
 <head>
@@ -40,16 +45,28 @@ def document(
 ) -> bytes:
     with viewer._lock, progress("Saving") as report:
         frames = table.packed(viewer, sweep.chosen(viewer, over), stops, report)
-        html = fragment(frames, still(viewer))
+        html = _fragment(frames, still(viewer))
     return _DOCUMENT.format(title=escape(viewer.TITLE), viewer=html).encode()
 
 
-def fragment(frames: bytes, picture: Still) -> str:
+def output(viewer: "Viewer", picture: Still) -> str:
+    """For a notebook. Past a limit, it falls back to one control, fewer stops, and then none."""
+    ties = links.ties(viewer)
+    tied = [tie.slider for tie in ties.values()]
+    picked = [c for c in sweep.featured(viewer) if viewer.controls and c.name not in ties]
+    main = tied[:1] or sweep.chosen(viewer, None)
+    for over, stops in ((tied + picked or main, None), (main, None), (main, 20)):
+        with contextlib.suppress(table.TooLargeError):
+            kept = {control.name: ties[control.name] for control in over if control.name in ties}
+            return _fragment(table.packed(viewer, over, stops, ties=kept), picture)
+    return _fragment(table.packed(viewer, []), picture)
+
+
+def _fragment(frames: bytes, picture: Still) -> str:
     """Whole in itself, as a site may hide any cell. `picture` shows wherever scripts do not run."""
     version, script = _script()
     return (
-        # The classes keep MathJax from reading the dollar signs in a user's names.
-        f'<div class="rw-offline tex2jax_ignore mathjax_ignore" data-version="{version}" '
+        f'<div class="rw-offline {NO_MATHS}" data-version="{version}" '
         f'data-table="{base64.b64encode(frames).decode()}">'
         f'<img src="data:image/png;base64,{picture.png}" alt="{escape(picture.alt)}" '
         f'width="{picture.width}" style="max-width: 100%; height: auto"></div>'
@@ -61,7 +78,7 @@ def fragment(frames: bytes, picture: Still) -> str:
 def _script() -> tuple[str, str]:
     """The first viewer on a page runs the code and adds the styles, and the rest reuse them."""
     code = "\n".join(filter(None, map(str.strip, bundle("offline.js").splitlines())))
-    styles = json.dumps(" ".join(CSS.split()))
+    styles = json.dumps(" ".join((CSS + _PAGE_CSS).split()))
     version = hashlib.sha256((code + styles).encode()).hexdigest()[:12]
     make = f'(() => {{"use strict";\n{code}\nreturn install("{version}", {styles});}})()'
     return version, f"(window.regwidgets_{version} ??= {make})();"

@@ -17,7 +17,7 @@ from regwidgets.engine.readout import Spans
 from regwidgets.engine.recorder import Recorder
 from regwidgets.engine.scene import Scene
 from regwidgets.engine.stage import Stage
-from regwidgets.engine.theme import DPI
+from regwidgets.engine.theme import DPI, Theme
 
 Pixels = NDArray[np.uint8]  # rows × columns × RGBA
 
@@ -62,16 +62,16 @@ def pixels(figure: Figure, dpi: float) -> Pixels:
     return renderer.pixels()
 
 
-def caption_pixels(stage: Stage, readout: Spans, dpi: float) -> list[Pixels]:
-    """The strip that goes under the picture, if there is a read-out."""
-    rows = caption.wrap(readout, stage.width)
+def caption_pixels(lines: Spans, width: int, theme: Theme, dpi: float) -> list[Pixels]:
+    """The strip that goes under a picture `width` wide, if there are any lines."""
+    rows = caption.wrap(lines, width)
     if not rows:
         return []
-    size = (stage.figure.get_figwidth(), caption.height(rows) / DPI)
-    strip = Figure(size, DPI, facecolor=stage.theme.paper, frameon=True)
+    size = (width / DPI, caption.height(rows) / DPI)
+    strip = Figure(size, DPI, facecolor=theme.paper, frameon=True)
     strip.set_layout_engine("none")
     strip.patch.set(antialiased=False, sketch_params=None, path_effects=[])
-    caption.write(strip, rows, stage.theme, caption.height(rows))
+    caption.write(strip, rows, theme, caption.height(rows))
     return [pixels(strip, dpi)]
 
 

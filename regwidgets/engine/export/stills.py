@@ -1,6 +1,8 @@
 """The picture that a notebook stores: the frame at rest, with its read-out."""
 
 import base64
+import io
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -11,11 +13,12 @@ from regwidgets.engine.export import raster
 from regwidgets.engine.export.palette import Palette
 from regwidgets.engine.export.pictures import resolution
 from regwidgets.engine.readout import plain
-from regwidgets.engine.theme import WIDTH
+from regwidgets.engine.theme import DPI, LIGHT, WIDTH
 
 if TYPE_CHECKING:
     from regwidgets.engine.viewer import Viewer
 
+_SHARP = 1.5  # pixels of the file to a pixel of the page
 _MOST_COLORS = 20_000  # more is a colour photograph, which a palette would band
 
 
@@ -28,14 +31,32 @@ class Still:
 
 def still(viewer: "Viewer", *, quick: bool = False) -> Still:
     """Sharp and small. A `quick` one is neither, but holds up the live picture least."""
-    dpi = resolution(viewer, 1 if quick else 1.5)
+    dpi = resolution(viewer, 1 if quick else _SHARP)
     with viewer._lock:
         scene = viewer._scene(viewer._values, viewer._look)
         readout = scene.show(viewer._values)
         picture = raster.pixels(scene.stage.figure, dpi)
         note = viewer._note(viewer._params)
-    lines = readout + ([[(note, scene.stage.theme.muted)]] if note else [])
-    pixels = np.concatenate([picture, *raster.caption_pixels(scene.stage, lines, dpi)])
+    stage = scene.stage
+    lines = readout + ([[(note, stage.theme.muted)]] if note else [])
+    pixels = np.concatenate([picture, *raster.caption_pixels(lines, stage.width, stage.theme, dpi)])
+    return Still(_encode(pixels, quick), ". ".join([viewer.TITLE, *plain(lines)]))
+
+
+def stacked(parts: Sequence[Still | str]) -> Still:
+    """Pictures and lines of text, one under the other."""
+    strips: list[raster.Pixels] = []
+    for part in filter(None, parts):
+        if isinstance(part, str):
+            strips += raster.caption_pixels([[(part, None)]], WIDTH, LIGHT, _SHARP * DPI)
+        else:
+            image = Image.open(io.BytesIO(base64.b64decode(part.png))).convert("RGBA")
+            strips.append(np.asarray(_resized(image, round(_SHARP * WIDTH))))
+    alt = ". ".join(part if isinstance(part, str) else part.alt for part in parts if part)
+    return Still(_encode(np.concatenate(strips), quick=False), alt)
+
+
+def _encode(pixels: raster.Pixels, quick: bool) -> str:
     image = Image.fromarray(pixels).convert("RGB")
     if quick:
         png = raster.png(image, compress_level=1)
@@ -43,5 +64,9 @@ def still(viewer: "Viewer", *, quick: bool = False) -> Still:
         palette = Palette([pixels])
         png = raster.png(palette.image(palette.indices(pixels)), optimize=True)
     else:
-        png = raster.png(image.resize((WIDTH, round(image.height * WIDTH / image.width))))
-    return Still(base64.b64encode(png).decode(), ". ".join([viewer.TITLE, *plain(lines)]))
+        png = raster.png(_resized(image, WIDTH))
+    return base64.b64encode(png).decode()
+
+
+def _resized(image: Image.Image, width: int) -> Image.Image:
+    return image.resize((width, round(image.height * width / image.width)))

@@ -43,6 +43,12 @@ def chosen(viewer: "Viewer", over: str | Sequence[str] | None) -> Sequence[Contr
     return [known[name] for name in dict.fromkeys(names)]
 
 
+def featured(viewer: "Viewer") -> Sequence[Control]:
+    """What moves in a built notebook: the controls that the author chose, or the main one."""
+    picked = [c for c in viewer._offered if viewer.controls and isinstance(c, MOVABLE)]
+    return picked or chosen(viewer, None)
+
+
 def stops_of(control: Control, p: Params, most: int) -> list[Stop]:
     """A control's stops with its present value among them, a slider's thinned to `most`."""
     spec, here = control.describe(), control.position(p)

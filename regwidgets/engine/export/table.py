@@ -8,14 +8,16 @@ depend on them.
 import hashlib
 import math
 import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from regwidgets.engine.controls import STOPS, Control, Slider
 from regwidgets.engine.export import sweep
+from regwidgets.engine.export.links import Tie
 from regwidgets.engine.export.progress import Report
 from regwidgets.engine.packet import pack
 from regwidgets.engine.params import Changes, Params
@@ -41,25 +43,37 @@ class TooLargeError(ValueError):
     """More frames than an offline page can hold."""
 
 
-def packed(viewer: "Viewer", over: Sequence[Control], stops: int | None, report: Report) -> bytes:
+def packed(
+    viewer: "Viewer",
+    over: Sequence[Control],
+    stops: int | None = None,
+    report: Report = lambda done: None,
+    ties: Mapping[str, Tie] = MappingProxyType({}),
+) -> bytes:
     with viewer._lock:
-        table = _Table(viewer, over, stops, report)
+        table = _Table(viewer, over, stops, report, ties)
         content = {
             "tree": table.grow(table.names, {}),
             "frames": table.frames,
             "assets": table.assets,
             "looks": [asdict(look) for look in table.looks],
-            "controls": _specs(viewer, over),
+            "controls": _specs(viewer, over, ties),
             "status": viewer._describe(viewer._params),
             "needsKernel": _needs_kernel(viewer, over, table.lost_gestures),
         }
     return zlib.compress(pack(content))
 
 
-def _specs(viewer: "Viewer", over: Sequence[Control]) -> list[Part]:
-    """The controls that work come first, and in view."""
+def _specs(viewer: "Viewer", over: Sequence[Control], ties: Mapping[str, Tie]) -> list[Part]:
+    """The controls that work come first, and in view, but for those that only follow a link."""
     names = [control.name for control in over]
-    working = [control.describe() | {"place": "main"} for control in over]
+    unseen = ties.keys() - {control.name for control in viewer._offered}
+    working = [
+        control.describe()
+        | {"place": "off" if control.name in unseen else "main"}
+        | ({"channel": ties[control.name].channel} if control.name in ties else {})
+        for control in over
+    ]
     others = [c.describe() | {"needsKernel": True} for c in viewer._offered if c.name not in names]
     return working + others
 
@@ -87,9 +101,15 @@ def _count(control: Control) -> int:
 
 class _Table:
     def __init__(
-        self, viewer: "Viewer", over: Sequence[Control], stops: int | None, report: Report
+        self,
+        viewer: "Viewer",
+        over: Sequence[Control],
+        stops: int | None,
+        report: Report,
+        ties: Mapping[str, Tie],
     ) -> None:
         self._viewer, self._report, self._scenes = viewer, report, Scenes()
+        self._followers = {name: tie.slider for name, tie in ties.items() if tie.follows}
         self._most = stops or _stops_each(over)
         # The viewer's first slider turns fastest: that is the one it has made cheap.
         rank = {control.name: -i for i, control in enumerate(viewer._controls(viewer._params))}
@@ -124,7 +144,7 @@ class _Table:
             failed = self._add({"error": viewer._explain(error)})
             return self._state(viewer._params) | {"frames": [failed] * len(self.looks)}
         p = Params(values)
-        controls = {control.name: control for control in viewer._controls(p)}
+        controls = {control.name: control for control in viewer._controls(p)} | self._followers
         for depth, name in enumerate(names):
             if name in controls:  # a menu may have taken it away
                 stops = sweep.stops_of(controls[name], p, self._most)
