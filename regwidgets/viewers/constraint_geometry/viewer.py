@@ -43,6 +43,7 @@ from regwidgets.solvers.scaling import Problem, prepare
 from regwidgets.text import count, suggestion
 from regwidgets.viewers.constraint_geometry import ranges, words
 from regwidgets.viewers.constraint_geometry.panel import BallPanel, height_for
+from regwidgets.viewers.heights import fitting_height
 from regwidgets.viewers.linear_code import linear_estimator
 from regwidgets.viewers.source_code import call
 from regwidgets.viewers.table_viewer import Estimator, TableViewer
@@ -158,7 +159,8 @@ class ConstraintGeometry(TableViewer):
         def move(p: Params, at: Pointer) -> Changes:
             return {"optimum": (at.x, at.y), "_home": p._home}
 
-        axes = stage.panels(*self.PANELS, height=height_for(stage, len(p.panels or self.PANELS)))
+        height = height_for(stage, len(p.panels or self.PANELS))
+        axes = stage.panels(*self.PANELS, height=fitting_height(stage, height, p.panels))
         panels = {}
         for name, ax in axes.items():
             if ax.get_visible():

@@ -22,6 +22,7 @@ from regwidgets.text import count, number, suggestion
 from regwidgets.viewers.gradient_descent import charts
 from regwidgets.viewers.gradient_descent.contours import Contours, Window
 from regwidgets.viewers.gradient_descent.journey import Journey
+from regwidgets.viewers.heights import fitting_height
 from regwidgets.viewers.linear_code import linear_estimator
 from regwidgets.viewers.palette import color_of
 from regwidgets.viewers.table_viewer import Estimator, TableViewer
@@ -185,7 +186,7 @@ class GradientDescent(TableViewer):
             ("loss", "step", "weights"),
             widths=(5, 4),
             hidden=["step" if lasso else "weights"],
-            height=380 if stage.width > 700 else 330,
+            height=fitting_height(stage, 380, p.panels),
             heights={"loss": 1.15},
         )
         scaled = "scaled " * p.standardize

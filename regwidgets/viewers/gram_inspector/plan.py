@@ -11,6 +11,7 @@ from regwidgets.engine import Stage, Theme
 from regwidgets.kernels import RBF, Laplacian, Periodic, Polynomial
 from regwidgets.viewers.gram_inspector import style
 from regwidgets.viewers.gram_inspector.inspection import MOST_PARTS, Inspection
+from regwidgets.viewers.heights import fitting_height
 
 _WIDTHS = {"parts": 0.7, "features": 0.9, "witness": 0.4}
 _ROOMY = 800  # pixels; a narrower figure holds three panels at most
@@ -72,5 +73,5 @@ class Plan:
             widths = [1, *_WIDTHS.values(), 1.35, 0.9]
         parts = 0.7 if self.n_parts < 3 else 1.4
         heights = {"data": 0.9, "spectrum": 0.8, "parts": parts, "witness": 0.6, "gram": 1.05}
-        height = 400 if roomy else 310
+        height = fitting_height(stage, 400 if roomy else 310, chosen)
         return stage.panels(*columns, widths=widths, heights=heights, hidden=hidden, height=height)

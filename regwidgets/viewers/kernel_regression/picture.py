@@ -10,6 +10,7 @@ from regwidgets.engine import Params, Readout, Stage, Update
 from regwidgets.solvers.feature_maps import CurveFit
 from regwidgets.solvers.kernel_fit import KernelRidgeFit
 from regwidgets.viewers import points
+from regwidgets.viewers.heights import fitting_height
 from regwidgets.viewers.kernel_fits import FitPlot
 from regwidgets.viewers.kernel_fits.plots import mark_size
 from regwidgets.viewers.kernel_regression.bumps import Bumps, Coefficients
@@ -37,7 +38,7 @@ def draw(
         ("fit", "bumps", "dual"),
         heights={"bumps": 0.4, "dual": 0.6 if alone else 0.45},
         hidden=() if alone else ("bumps",),
-        height=410,
+        height=fitting_height(stage, 410, p.panels),
     )
     apart = panels["bumps"].get_visible()
     room = 0.25 * max(high - base, base - low)  # for bumps that point away from the data

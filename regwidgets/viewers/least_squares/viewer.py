@@ -15,6 +15,7 @@ from regwidgets.solvers.closed_form import least_squares
 from regwidgets.solvers.fits import LinearFit
 from regwidgets.solvers.robust import RobustProblem
 from regwidgets.text import count, number, suggestion
+from regwidgets.viewers.heights import fitting_height
 from regwidgets.viewers.least_squares import charts
 from regwidgets.viewers.least_squares.flat import LinePicture, PredictionPicture, with_residuals
 from regwidgets.viewers.least_squares.methods import LABELS, Loss, Shown, estimator, loss_color
@@ -237,7 +238,7 @@ class LeastSquares(TableViewer):
             ("bowl", "loss", "weights"),
             widths=(9, 5),
             hidden=hidden,
-            height=380 if stage.width > 700 else 330,
+            height=fitting_height(stage, 380, p.panels),
             heights={"weights": 1.2},
         )
         picture: LinePicture | PlanePicture | PredictionPicture

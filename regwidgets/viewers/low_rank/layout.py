@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 
 from regwidgets.data.matrices import Matrix
 from regwidgets.engine import Stage
+from regwidgets.viewers.heights import fitting_height
 from regwidgets.viewers.low_rank import cells, images
 from regwidgets.viewers.low_rank.images import KINDS, VECTOR_ROOM, MatrixPanel
 from regwidgets.viewers.low_rank.study import Study
@@ -39,7 +40,7 @@ def arrange(
 
     def size_with(left: dict[str, float], below: float) -> float:
         """The width of one matrix."""
-        margins, height = widths_at(0, left), _TALLEST
+        margins, height = widths_at(0, left), fitting_height(stage, _TALLEST, shown)
         if stage.stacked:
             across = min(((stage.width - margins[n]) / grow[n] for n in names), default=1)
             height = min(height, stage.width // 2 + 110)

@@ -7,6 +7,7 @@ import numpy as np
 from regwidgets.engine import Params, Readout, Stage, Tint, Update
 from regwidgets.solvers.polynomials import power_names
 from regwidgets.viewers import points
+from regwidgets.viewers.heights import fitting_height
 from regwidgets.viewers.palette import color_of
 from regwidgets.viewers.polynomial_fit import panels, words
 
@@ -21,7 +22,7 @@ def draw(viewer: "PolynomialFit", stage: Stage, p: Params) -> Update:
         widths=(4, 3),
         heights={"residuals": 0.45, "coefficients": 0.75},
         hidden=() if p.show_residuals else ("residuals",),
-        height=400 if stage.width > 700 else 330,
+        height=fitting_height(stage, 400, p.panels),
     )
     given, by_degree = p._given, p.features is None
     model = viewer._model(p, given)

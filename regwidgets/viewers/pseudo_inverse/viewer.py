@@ -14,6 +14,7 @@ from regwidgets.solvers.fits import LinearFit
 from regwidgets.solvers.paths import ridge_path
 from regwidgets.solvers.solution_set import SolutionSet
 from regwidgets.text import count, number
+from regwidgets.viewers.heights import fitting_height
 from regwidgets.viewers.linear_code import linear_estimator
 from regwidgets.viewers.palette import color_of
 from regwidgets.viewers.pseudo_inverse import circle
@@ -151,7 +152,7 @@ class PseudoInverse(TableViewer):
             widths=(8, 5, 7, 7),
             hidden=set(self.PANELS) - shown,
             heights={"predictions": 1.25},
-            height=380 if stage.width > 700 else 330,
+            height=fitting_height(stage, 380, p.panels),
         )
         of_weights, of_matrix = [], []
         (offsets, lams), names = self._stops(p), table.feature_names

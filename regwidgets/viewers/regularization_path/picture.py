@@ -8,6 +8,7 @@ from matplotlib.ticker import MaxNLocator, NullFormatter
 from regwidgets.arrays import Array
 from regwidgets.engine import Changes, Params, Pointer, Readout, Stage, Tint, Update
 from regwidgets.text import number
+from regwidgets.viewers.heights import fitting_height
 from regwidgets.viewers.palette import color_of
 from regwidgets.viewers.regularization_path import words
 from regwidgets.viewers.regularization_path.bars_panel import BarsPanel
@@ -106,7 +107,7 @@ def draw(viewer: "RegularizationPath", stage: Stage, p: Params) -> Update:
         widths=(5, 5, 3) if p.compare else (5.6, 5.6, 3),
         heights={"cv": 0.47, "compared_cv": 0.47},
         hidden=hidden,
-        height=432 if stage.width > 700 else 330,
+        height=fitting_height(stage, 432, p.panels),
     )
     paired = p.compare or any(panels[name].get_visible() for name in COMPARED.values())
     penalties = [p.penalty, "lasso" if p.penalty == "ridge" else "ridge"][: 1 + paired]

@@ -14,6 +14,7 @@ from regwidgets.engine import Changes, Params, Pointer, Readout, Stage, Update, 
 from regwidgets.losses import epsilon_insensitive
 from regwidgets.solvers.kernel_fit import KernelRidgeFit, SVRFit
 from regwidgets.viewers import points
+from regwidgets.viewers.heights import fitting_height
 from regwidgets.viewers.kernel_fits import DualPlot, FitPlot
 from regwidgets.viewers.kernel_fits.plots import halo, mark_size
 from regwidgets.viewers.kernel_fits.ranges import deviation
@@ -45,13 +46,19 @@ class Fits:
 
 def draw(
     stage: Stage,
-    given: Table,
+    p: Params,
     fits_of: Callable[[Params], Fits],
     epsilons: Sequence[float],
     limits: Limits,
 ) -> Update:
-    heights = {"dual": 0.5, "loss": 0.7}
-    panels = stage.panels(("fit", "dual"), "loss", widths=(7, 3), heights=heights, height=400)
+    given = p._given
+    panels = stage.panels(
+        ("fit", "dual"),
+        "loss",
+        widths=(7, 3),
+        heights={"dual": 0.5, "loss": 0.7},
+        height=fitting_height(stage, 400, p.panels),
+    )
     plot = FitPlot(stage, panels["fit"], given, points.span(given.y, 0.1))
     plot.add_gestures(lambda p: fits_of(p).full, limits)
     tube = TubePanel(stage, plot)

@@ -168,7 +168,7 @@ class SVRTube(KernelFitViewer):
         return Fits(self._full_fit(p), self._fit(p) if p.support_only else None, ridge)
 
     def _draw(self, stage: Stage, p: Params) -> Update:
-        return draw(stage, p._given, self._fits, self._epsilons(p._given, p.intercept), self.LIMITS)
+        return draw(stage, p, self._fits, self._epsilons(p._given, p.intercept), self.LIMITS)
 
     def _sklearn(self, p: Params) -> Estimator:
         if not p.intercept:
