@@ -48,7 +48,8 @@ def _power_of_ten(value: float, _position: int | None) -> str:
 
 def style(ax: Axes, theme: Theme) -> None:
     """The look of new axes; a viewer may change any of it."""
-    ax.set(facecolor="none", axisbelow=True, xmargin=0.05, ymargin=0.05)
+    ax.set(facecolor="none", axisbelow=True)
+    vars(ax).update(_xmargin=0.05, _ymargin=0.05)  # the setters would shrink empty axes to ±0.05
     ax.set_prop_cycle(color=theme.series)
     for side, spine in ax.spines.items():
         spine.set(visible=side in ("left", "bottom"), edgecolor=theme.grey, linewidth=1)

@@ -37,7 +37,7 @@ class Recorder(RendererBase):
 
     def __init__(self, figure: Figure) -> None:
         super().__init__()
-        self.figure = figure
+        self.figure, self.dpi = figure, DPI
         self.ratio = 1
         self.slider: str | None = None  # the control whose frames are being drawn
         self.ops: list[Op] = []
@@ -169,7 +169,7 @@ class Recorder(RendererBase):
         rows, columns = im.shape[:2]
         if transform is None:
             transform = Affine2D().scale(columns / self.ratio, rows / self.ratio)
-        place = (transform + Affine2D().translate(x, y)).to_values()
+        place = Affine2D(transform.get_matrix().copy()).translate(x, y).to_values()
         if gc.get_alpha() < 1:
             im = (im * (1, 1, 1, gc.get_alpha())).astype(np.uint8)
         self.add_image(gc, place, (rows, columns), {"pixels": im.tobytes(), "channels": 4})

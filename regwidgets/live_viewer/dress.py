@@ -11,6 +11,7 @@ from matplotlib.axis import Axis
 from matplotlib.collections import Collection, QuadMesh
 from matplotlib.colors import to_hex, to_rgb, to_rgba, to_rgba_array
 from matplotlib.contour import ContourSet
+from matplotlib.image import AxesImage
 from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
@@ -66,6 +67,8 @@ def drawing(artist: Artist, theme: Theme, on_picture: bool = False) -> None:
             artist.set_linewidth(LINE)
         if recolor:
             _recolor(artist, theme, "markerfacecolor", "markeredgecolor", "color")
+    elif type(artist) is AxesImage:
+        _image(artist)
     elif recolor and isinstance(artist, Patch | Collection):
         is_mapped = isinstance(artist, Collection) and artist.get_array() is not None
         if not is_mapped:
@@ -80,6 +83,17 @@ def drawing(artist: Artist, theme: Theme, on_picture: bool = False) -> None:
 def _has_picture(ax: Axes) -> bool:
     fills = (c for c in ax.collections if isinstance(c, QuadMesh) or getattr(c, "filled", False))
     return bool(ax.images) or any((fill.get_alpha() or 1) > 0.5 for fill in fills)
+
+
+def _image(image: AxesImage) -> None:
+    """Cells larger than a pixel travel as they are, and the browser enlarges them."""
+    is_enlarged = (np.abs(image.get_window_extent().size) >= image.get_size()[::-1]).all()
+    # matplotlib applies an array of alphas only when it resamples.
+    if is_enlarged and np.ndim(image.get_alpha()) == 0:  # type: ignore[arg-type]
+        if image.get_interpolation() in ("auto", "antialiased", "nearest"):
+            image.set_interpolation("none")
+    elif image.get_interpolation() == "none":
+        image.set_interpolation("nearest")
 
 
 def _text(text: Text, theme: Theme, recolor: bool) -> None:

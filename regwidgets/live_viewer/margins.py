@@ -70,7 +70,7 @@ def _arrangement(ax: Axes) -> list[Any]:
     parts += map(_extent, [*titles(ax), ax.xaxis.label, ax.yaxis.label])
     for axis in (ax.xaxis, ax.yaxis):
         labels = axis.get_major_formatter().format_ticks(list(axis.get_majorticklocs()))
-        parts += [max(map(len, labels), default=0), axis.get_tick_params()]
+        parts += [max((len(str(label)) for label in labels), default=0), axis.get_tick_params()]
         parts += [_extent(tick.label1) for tick in vars(axis).get("majorTicks", ())[:1]]
     parts += [vars(spine).get("_position") for spine in ax.spines.values()]
     if legend := ax.get_legend():  # only one that is anchored can lie outside

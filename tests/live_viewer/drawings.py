@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 from matplotlib import ticker
+from sklearn.metrics import ConfusionMatrixDisplay
 
 X = np.linspace(0.1, 6, 80)
 U, V = np.meshgrid(np.linspace(-2, 2, 24), np.linspace(-2, 2, 20))
@@ -64,6 +65,18 @@ def matrix(ax, k):
     ax.set_title("ticks on top")
 
 
+def cells(fig, k):
+    plain, faded, large = fig.subplots(1, 3)
+    plain.imshow(bump(k), interpolation="none", origin="lower")
+    faded.imshow(bump(k), interpolation="none", alpha=bump(0))
+    large.imshow(np.kron(bump(k), np.ones((50, 50))), interpolation="none")
+    fig.figimage(bump(k), 5, 5)
+
+
+def confusion(ax, k):
+    ConfusionMatrixDisplay(np.array([[5, k], [2, 7]])).plot(ax=ax)
+
+
 def mesh(ax, k):
     ax.pcolormesh(U, V, bump(k))
 
@@ -115,7 +128,7 @@ def constrained(fig, k):
 
 
 ALL = [lines, scatter, fills, bars, statistics, contours, filled_contours, image, matrix, mesh]
-ALL += [log_axes, dates, twin, pie, inset, panels, curved, constrained]
+ALL += [log_axes, dates, twin, pie, inset, panels, curved, constrained, cells, confusion]
 
 # Each changes the axes themselves.
 CHANGES = {

@@ -5,6 +5,7 @@ import matplotlib as mpl
 import numpy as np
 import pytest
 from matplotlib.colors import to_hex
+from matplotlib.patches import Circle
 from matplotlib.text import Text
 from PIL import Image
 
@@ -66,6 +67,23 @@ def test_a_panel_is_drawn_over_whatever_lies_under_it():
 
     fills = [op.get("fill") for op in w._server.frame("k", 1, w._look, strict=True).content["ops"]]
     assert fills.index("112233ff") < fills.index("445566ff")
+
+
+@pytest.mark.parametrize("draw", [drawings.image, drawings.matrix])
+def test_a_small_image_travels_as_its_cells(draw):
+    w = rw.live(draw, k=(0, 2))
+    assert len(pack(w._server.frame("k", 2, w._look, strict=True).content)) < 30_000
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda ax, k: ax.text(0.5, 0.5, "middle"),
+        lambda fig, k: fig.subplots().add_patch(Circle((0.5, 0.5), 0.3)),
+    ],
+)
+def test_axes_without_data_run_from_0_to_1_as_in_matplotlib(draw):
+    assert rw.live(draw, k=1).figure.axes[0].viewLim.bounds == (0, 0, 1, 1)
 
 
 def test_the_artists_of_earlier_frames_are_freed():
