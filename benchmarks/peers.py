@@ -15,12 +15,8 @@ from PIL import Image
 from sklearn.svm import SVR
 
 import regwidgets as rw
+from benchmarks.sketches import GRID, LAST, ON_AX, ON_FIG, X, Y
 
-LAST = 120
-_rng = np.random.default_rng(0)
-X = np.sort(_rng.uniform(0, 6, 200))
-Y = np.sin(X) + _rng.normal(0, 0.25, 200)
-GRID = np.linspace(0, 6, 200)
 PICTURE = np.asarray(rw.datasets.camera().X, float)
 PICTURE = PICTURE * 255 / PICTURE.max()
 _U, SIGMA, _VT = np.linalg.svd(PICTURE.astype("f4"), full_matrices=False)
@@ -107,21 +103,14 @@ def interact(task):
 
     def draw(i):
         figure = plt.figure(figsize=(9, 3.7))
-        if task == "sketch":
-            sketch(figure.subplots(), i)
+        if sketch := ON_AX.get(task) or ON_FIG.get(task):
+            sketch(figure.subplots() if task in ON_AX else figure, i)
             figure.add_artist(plt.Rectangle((0, 0.95), 0.02, 0.05, color=_stamp(i)))
         else:
             _matplotlib(figure, task)(i)
         plt.show()
 
     widgets.interact(draw, i=_slider())
-
-
-def sketch(ax, i):
-    """What an instructor might type in a lecture; `@rw.live` and `interact` both run it."""
-    ax.scatter(X, Y, color="grey")
-    ax.plot(GRID, np.sin(GRID * (1 + i / LAST)), label="guess")
-    ax.set(xlim=(0, 6), ylim=(-2, 2), xlabel="x", title=f"step {i}")
 
 
 def ipympl(task):
