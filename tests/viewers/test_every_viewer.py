@@ -15,6 +15,7 @@ from tests.viewers.everyone import (
     every_viewer,
     handles,
     make,
+    on_screen,
     picture,
     walk,
 )
@@ -64,6 +65,35 @@ def test_a_frame_read_ahead_is_the_frame_after_setting_its_value(name):
         w._memos.clear()
         fresh = picture(Scene(w._draw, w._values, w._look).frame(w._values, 1, slider.name))
         assert ahead == [fresh, fresh], slider.name
+
+
+@pytest.mark.parametrize(
+    ("name", "table", "changes"),
+    [
+        ("LeastSquares", None, {"reveal": True, "loss": "huber"}),
+        ("LeastSquares", "plain", {"reveal": True, "loss": "absolute"}),
+        ("PolynomialFit", None, {"penalty": "lasso", "lam": 1}),
+        ("GramInspector", "plain", {"order": "similarity", "standardize": False}),
+    ],
+)
+def test_an_option_that_leaves_the_axes_alone_keeps_the_figure(name, table, changes):
+    w = make(name, table)
+    figure, first = on_screen(w), picture(w._server.frame("", None, w._look))
+    w.set(**changes)
+    assert on_screen(w) is figure
+    fresh = picture(Scene(w._draw, w._values, w._look).frame(w._values))
+    assert picture(w._server.frame("", None, w._look)) == fresh != first
+    w.reset()
+    assert picture(w._server.frame("", None, w._look)) == first
+
+
+@every_viewer
+def test_a_lone_panel_leaves_room_for_the_controls_on_a_projector(name):
+    w = make(name, projector=True)
+    assert on_screen(w).bbox.height <= 330
+    for panel in w.PANELS:
+        w.panels = [panel]
+        assert on_screen(w).bbox.height <= 290, panel
 
 
 @pytest.mark.parametrize(

@@ -52,7 +52,8 @@ def test_a_dragged_outlier_takes_only_the_squared_fit_along():
 def test_the_small_panels_show_the_loss_of_the_guess():
     w = rw.LeastSquares(loss="huber", delta=6, guess=(0, 2.5))
     figure, r = w.figure, w.y - 2.5 * w.X[:, 0]
-    assert_allclose(drawn(figure, "loss", "losses").T, [r, rw.losses.huber(r, 6)])
+    top = float(artist(figure, "loss", "loss_scale").texts[1])
+    assert_allclose(drawn(figure, "loss", "losses").T, [r, rw.losses.huber(r, 6) / top])
     slopes, heights = drawn(figure, "bowl", "bowl_curve").T
     turned = r - np.outer(slopes - 2.5, w.X - w.X.mean())
     scale = w.guess_loss / drawn(figure, "bowl", "bowl_cursor")[0, 1]

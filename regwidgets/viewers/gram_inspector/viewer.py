@@ -26,6 +26,7 @@ from regwidgets.engine import (
     Stage,
     Switch,
     Update,
+    glyphs,
     log_stops,
     memo,
 )
@@ -171,20 +172,23 @@ class GramInspector(KernelViewer):
         plan, given, n = p._plan, p._given, p._given.n_rows
         axes = plan.lay_out(stage, given.n_columns, p.panels)
         factored = axes["features"].get_visible() and "features" in plan.beside
-        axes["gram"].set_title(words.title(given, p.order, factored))
+        axes["gram"].set_title(" ")  # the title moves: this is its room
+        title = stage.labels(axes["gram"], offset=(0, 14))
+        title.set(transform=axes["gram"].transAxes, gid="title")
         by_rows = [
             kind(stage, axes[name], n, plan)
             for name, kind in matrices.PANELS.items()
             if axes[name].get_visible()
         ]
         kind = cloud.LineCloud if given.n_columns == 1 else cloud.PlaneCloud
-        data = kind(stage, axes["data"], self._plane(given, p.standardize), given, plan)
+        data = kind(stage, axes["data"], self._plane(p), given, plan)
         spectrum = eigenvalues.EigenvaluePanel(stage, axes["spectrum"], n)
         matrices.align(stage, axes)
         self._add_gestures(stage, axes, movable=not plan.precomputed)
 
         def update(p: Params) -> Readout:
-            found = self._inspection(p)
+            found, room = self._inspection(p), axes["gram"].bbox.width + 20
+            title.set_labels([glyphs.shorten(words.title(given, p.order, factored), room)], 0.5, 1)
             for panel in by_rows:
                 panel.show(self._arrangement(p), p.cell)
             data.show(found, p.cell)
@@ -212,7 +216,7 @@ class GramInspector(KernelViewer):
 
         def move(p: Params, at: Pointer) -> Changes:
             row = cloud.marks(p._table)[at.index]
-            x = self._plane(p._given, p.standardize).moved(p._table.X[row], (at.x, at.y))
+            x = self._plane(p).moved(p._table.X[row], (at.x, at.y))
             return {"_table": p._table.moved(row, x), "cell": (row, row)}
 
         stage.hover(axes["gram"], "cell", point_at_cell, hint="Point at a cell.")
@@ -227,15 +231,19 @@ class GramInspector(KernelViewer):
     def _inspect(self, table: Table, kernel: Kernel, standardize: bool) -> Inspection:
         return Inspection(table, kernel, standardize)
 
+    def _plane(self, p: Params) -> cloud.Plane:
+        # Only principal components depend on the scaling.
+        return self._plane_of(p._given, p._given.n_columns > 2 and p.standardize)
+
     @memo()
-    def _plane(self, given: Table, standardize: bool) -> cloud.Plane:
+    def _plane_of(self, given: Table, standardize: bool) -> cloud.Plane:
         return cloud.Plane.of(given, standardize)
 
     def _places(self, p: Params) -> Array:
-        return self._plane(p._given, p.standardize).place(p._table.X)
+        return self._plane(p).place(p._table.X)
 
     def _arrangement(self, p: Params) -> Arrangement:
-        return self._arrange(self._inspection(p), p.order, self._plane(p._given, p.standardize))
+        return self._arrange(self._inspection(p), p.order, self._plane(p))
 
     @memo(1)
     def _arrange(self, found: Inspection, order: str, plane: cloud.Plane) -> Arrangement:

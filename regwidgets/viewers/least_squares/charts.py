@@ -8,11 +8,13 @@ from matplotlib.axes import Axes
 from regwidgets.arrays import Array
 from regwidgets.data import Table
 from regwidgets.engine import Params, Stage
+from regwidgets.engine.axes import TICK_TEXT
 from regwidgets.engine.glyphs import shorten, width
 from regwidgets.text import number
 from regwidgets.viewers import points
 from regwidgets.viewers.least_squares.flat import with_residuals
-from regwidgets.viewers.least_squares.methods import FORMULAS, Loss, Shown, loss_color
+from regwidgets.viewers.least_squares.methods import FORMULAS, LABELS, Loss, Shown, loss_color
+from regwidgets.viewers.rounding import ceiling
 
 Chart = Callable[[Shown, Params], None]
 
@@ -20,22 +22,33 @@ _MOST_WEIGHTS = 6
 _MARKERS = {"squared": "D", "absolute": "s", "huber": "^", "epsilon_insensitive": "v"}
 
 
-def loss_chart(stage: Stage, ax: Axes, usual: Loss, reach: float, color: str) -> Chart:
-    """What one residual costs, out to ±`reach`, with every point's residual on the curve."""
-    top = float(np.maximum(usual(np.array(reach)), 0.5 * reach * bool(usual.free)))
-    ax.set(xlim=(-reach, reach), ylim=(-0.06 * top, 1.06 * top), xlabel="residual r")
-    ax.set_title(f"loss: {FORMULAS[usual.name]}")
+def loss_chart(stage: Stage, ax: Axes, reach: float, delta: float, color: str) -> Chart:
+    """What one residual costs, out to ±`reach`, with every point's residual on the curve.
+
+    Heights are shares of a round cost that suits the loss; for Huber's, at this usual `delta`.
+    """
+    ends = np.array([reach])
+    tops = {name: ceiling(Loss(name, delta * (name == "huber"))(ends)) for name in LABELS}
+    ax.set(xlim=(-reach, reach), ylim=(-0.06, 1.06), xlabel="residual r", title=" ")
+    ax.set_yticks([0, 1], ["", ""])
+    stage.pad(ax, left=8 + max(width(number(top), TICK_TEXT) for top in tops.values()))
+    scale = stage.labels(ax, stage.theme.muted, ha="right", offset=(-8, 0), size=TICK_TEXT)
+    scale.set_gid("loss_scale")
+    title = stage.labels(ax, offset=(0, 14))
+    title.set(transform=ax.transAxes, gid="loss_title")
     curve = stage.moving(stage.line(ax, color=color, gid="loss_curve"))
     dots = stage.dots(ax, color=stage.theme.muted, markersize=6, markeredgewidth=0, alpha=0.7)
     stage.moving(dots).set_gid("losses")
     grid = np.linspace(-reach, reach, 61)
 
     def update(shown: Shown, p: Params) -> None:
-        loss = shown.loss
+        loss, top = shown.loss, tops[shown.loss.name]
+        title.set_labels([shorten(f"loss: {FORMULAS[loss.name]}", ax.bbox.width + 20)], 0.5, 1)
+        scale.set_labels(["0", number(top)], -reach, (0, 1))
         r = np.sort(np.append(grid, [-loss.width, loss.width]))
-        curve.set_data(r, loss(r))
+        curve.set_data(r, loss(r) / top)
         r = shown.residuals[with_residuals(shown.table)]
-        dots.set_data(r, loss(r))
+        dots.set_data(r, loss(r) / top)
 
     return update
 
@@ -55,8 +68,7 @@ def bowl_chart(
     curve = stage.moving(stage.line(ax, color=color, gid="bowl_curve"))
     now = stage.moving(stage.dots(ax, color=color, markersize=11, gid="bowl_cursor"))
     labels = stage.labels(ax, color, offset=(0, 17), halo=theme.paper)
-    least = stage.line(ax, color=loss_color(p.loss, theme), linewidth=1.2, linestyle="--")
-    stage.moving(least).set_gid("least")
+    least = stage.moving(stage.line(ax, linewidth=1.2, linestyle="--", gid="least"))
 
     def update(shown: Shown, p: Params) -> None:
         loss, table, slope = shown.loss, shown.table, shown.judged.coef[column]
@@ -71,6 +83,7 @@ def bowl_chart(
         room = pixel[0] * (width(text) / 2 + 4)
         x = np.clip(x, stops[0] + room, stops[-1] - room)
         labels.set_labels([text], x, y if y < 1 - 26 * pixel[1] else y - 34 * pixel[1])
+        least.set(visible=loss.name in shown.best, color=loss_color(loss.name, theme))
         if best := shown.best.get(loss.name):
             least.set_data(ax.get_xlim(), [loss(table.y - best.predict(table.X)).mean() / top] * 2)
 
@@ -88,12 +101,11 @@ def weights_chart(
     given: Table,
     usual: Array,
     column: int,
-    named: list[str],
     color: str | None,
 ) -> Chart:
     """The weights of `column` and of the `usual` largest, times their standard deviations.
 
-    The guess is drawn in `color`, if there is one, and the `named` fits in their own.
+    The guess is drawn in `color`, if there is one, and the revealed fits in their own.
     """
     theme, scale = stage.theme, given.X.std(axis=0)
     sizes = np.abs(usual * scale)
@@ -106,20 +118,21 @@ def weights_chart(
     ax.set(xlim=limits, ylim=(len(columns) - 0.4, -0.6), title=f"{some}scaled weights")
     ax.set_yticks(places, [shorten(given.label(j), 80) for j in columns])
     stage.line(ax, [0, 0], ax.get_ylim(), color=theme.grey, linewidth=1)
-    marks = [
-        stage.dots(ax, color=loss_color(name, theme), marker=_MARKERS[name], markersize=6)
-        for name in named
-    ]
-    if color:
-        marks.append(stage.dots(ax, color=color, markersize=11, markerfacecolor="none"))
-        marks[-1].set(markeredgewidth=2.5)
-    for mark, name in zip(marks, [*named, "guess"], strict=False):
-        stage.moving(mark).set_gid(f"{name}_weights")
-    shifts = np.linspace(-0.25, 0.25, len(marks)) * (color is None)
+    best = {
+        name: stage.moving(stage.dots(ax, color=loss_color(name, theme), marker=marker))
+        for name, marker in _MARKERS.items()
+    }
+    for name, mark in best.items():
+        mark.set(markersize=6, gid=f"{name}_weights")
+    guess = stage.dots(ax, color=color or theme.ink, markersize=11, markerfacecolor="none")
+    stage.moving(guess).set(markeredgewidth=2.5, gid="guess_weights", visible=color is not None)
+    shifts = np.linspace(-0.25, 0.25, len(best)) * (color is None)
 
     def update(shown: Shown, p: Params) -> None:
-        fits = [*shown.best.values(), shown.judged]
-        for mark, fit, shift in zip(marks, fits, shifts, strict=False):
-            mark.set_data(fit.coef[columns] * scale, places + shift)
+        guess.set_data(shown.judged.coef[columns] * scale, places)
+        for (name, mark), shift in zip(best.items(), shifts, strict=True):
+            mark.set_visible(name in shown.best)
+            if fit := shown.best.get(name):
+                mark.set_data(fit.coef[columns] * scale, places + shift)
 
     return update

@@ -25,20 +25,20 @@ _UNIT_SQUARE = np.array([[0, 0], [0, 1], [1, 1], [1, 0]])
 class Misses:
     """The points, and how far each is from a straight line: as a square, or as a stick."""
 
-    def __init__(self, stage: Stage, ax: Axes, given: Table, color: str, squares: bool) -> None:
+    def __init__(self, stage: Stage, ax: Axes, given: Table, color: str) -> None:
         self._ax, few = ax, given.n_rows <= 100
-        self._squares = PolyCollection([], closed=True, gid="squares", visible=squares)
+        self._squares = PolyCollection([], closed=True, gid="squares")
         fill, edge = (0.1, 0.55) if few else (0.06, 0.45)
         self._squares.set(facecolor=to_rgba(color, fill), edgecolor=to_rgba(color, edge))
         self._squares.set(linewidth=1, linestyle="-")
         ax.add_collection(stage.moving(self._squares), autolim=False)
         thin = {"color": color, "linewidth": 1.5 if few else 1}
-        self._sticks = stage.moving(stage.line(ax, gid="residuals", visible=not squares, **thin))
+        self._sticks = stage.moving(stage.line(ax, gid="residuals", **thin))
         self._band = stage.line(ax, color=color, linewidth=1.2, linestyle="--", gid="band")
         stage.moving(self._band)
         self.points = stage.moving(data_dots(stage, ax, given, gid="points"))
 
-    def show(self, shown: Shown, x: Array, ends: Array) -> None:
+    def show(self, shown: Shown, p: Params, x: Array, ends: Array) -> None:
         """`x` places every row, and the line has the heights `ends` at the panel's sides."""
         table, ax, loss = shown.table, self._ax, shown.loss
         rows = points.marks(table)
@@ -46,7 +46,10 @@ class Misses:
         rows = with_residuals(table)
         x, y, r = x[rows], table.y[rows], shown.residuals[rows]
         left, right = ax.get_xlim()
-        if self._squares.get_visible():
+        squares = loss.name == "squared" and not p.compare
+        self._squares.set_visible(squares)
+        self._sticks.set_visible(not squares)
+        if squares:
             pixels = np.divide(ax.bbox.size, ax.viewLim.size)
             # On the side away from the line, so that the line touches each square at a corner.
             sides = -r * pixels[1] / pixels[0] * (1 if ends[1] >= ends[0] else -1)
@@ -61,22 +64,20 @@ class Misses:
 class LinePicture:
     """One column: the guess is a line with two handles."""
 
-    def __init__(
-        self, stage: Stage, ax: Axes, p: Params, color: str, limits: Limits, named: list[str]
-    ) -> None:
-        theme, self._ax = stage.theme, ax
+    def __init__(self, stage: Stage, ax: Axes, p: Params, color: str, limits: Limits) -> None:
+        theme = self._theme = stage.theme
+        self._ax = ax
         points.frame(ax, p._given, margin=_MARGIN)
         ax.set_ylim(points.span(heights(p), _MARGIN))
         self._sides = np.array(ax.get_xlim())
-        self._misses = Misses(stage, ax, p._given, color, p.loss == "squared" and not p.compare)
+        self._misses = Misses(stage, ax, p._given, color)
         self._best = {
             name: stage.moving(stage.line(ax, color=loss_color(name, theme), gid=name, zorder=4))
-            for name in named
+            for name in LABELS
         }
-        self._colors = [theme.readable(loss_color(name, theme)) for name in named]
         self._labels = stage.labels(ax, ha="left", offset=(8, 0), halo=theme.paper)
-        self._texts = [LABELS[name] for name in named] if p.compare else ["best"] * len(named)
-        stage.pad(ax, right=max(map(width, self._texts if p.compare else ["best"])))
+        self._texts = list(LABELS.values()) if p.compare else ["best"]
+        stage.pad(ax, right=max(map(width, self._texts)))
         self._guess = stage.line(ax, color=color, linewidth=3, gid="guess", zorder=4)
         ring: dict[str, Any] = {
             "markersize": 14,
@@ -114,25 +115,30 @@ class LinePicture:
 
     def show(self, shown: Shown, p: Params) -> None:
         ends = shown.judged.predict(self._sides)
-        self._misses.show(shown, shown.table.X[:, 0], ends)
+        self._misses.show(shown, p, shown.table.X[:, 0], ends)
         if self._by_hand:
             self._guess.set_data(self._sides, ends)
             self._handles.set_data(*self._grips(p.guess).T)
-        best_ends = [fit.predict(self._sides) for fit in shown.best.values()]
-        for line, ends in zip(self._best.values(), best_ends, strict=True):
-            line.set_data(self._sides, ends)
+        best_ends = {name: fit.predict(self._sides) for name, fit in shown.best.items()}
+        for name, line in self._best.items():
+            line.set_visible(name in best_ends)
+            if name in best_ends:
+                line.set_data(self._sides, best_ends[name])
+        self._labels.set_visible(bool(best_ends))
         if best_ends:
-            self._name_lines(np.array(best_ends))
+            self._name_lines(best_ends)
 
-    def _name_lines(self, ends: Array) -> None:
+    def _name_lines(self, best_ends: dict[str, Array]) -> None:
         """Label the best lines where the last of them leaves the panel."""
+        theme, ends = self._theme, np.array(list(best_ends.values()))
         (low, high), rises = self._ax.get_ylim(), ends[:, 1] - ends[:, 0]
         beyond = ends[:, 1] - np.clip(ends[:, 1], low, high)
         back = np.clip(np.divide(beyond, rises, np.zeros(len(ends)), where=rises != 0).min(), 0, 1)
         gap = 17 * (high - low) / self._ax.bbox.height
         places = spread(ends[:, 1] - back * rises, gap, low + gap / 2, high - gap / 2)
         x = self._sides[1] - back * np.ptp(self._sides)
-        self._labels.set_labels(self._texts, x, places, self._colors)
+        colors = [theme.readable(loss_color(name, theme)) for name in best_ends]
+        self._labels.set_labels(self._texts, x, places, colors)
 
 
 class PredictionPicture:
@@ -147,17 +153,16 @@ class PredictionPicture:
         ax.set(xlim=self._sides, ylim=self._sides, xlabel=f"ŷ of {whose}", ylabel=name)
         stage.line(ax, self._sides, self._sides, color=color, gid="diagonal")
         self._best = data_dots(stage, ax, p._given, gid="best_points", markerfacecolor="none")
-        self._best.set(color=loss_color(p.loss, stage.theme), markeredgewidth=0.8, zorder=2.5)
-        if p.reveal and not p.compare:
+        self._misses = Misses(stage, ax, p._given, color)
+        self._revealed = p.reveal and not p.compare
+        if self._revealed:
+            self._best.set(color=loss_color(p.loss, stage.theme), markeredgewidth=0.8, zorder=2.5)
             stage.moving(self._best)
+            self._misses.points.set_color(color)
             ax.set_xlabel("ŷ")
             keys = [("● your guess", color), ("○ best fit", loss_color(p.loss, stage.theme))]
             for height, (text, ink) in zip((0.11, 0.04), keys, strict=True):
                 stage.text(ax, 0.98, height, text, ink, ha="right", transform=ax.transAxes)
-        self._revealed = p.reveal and not p.compare
-        self._misses = Misses(stage, ax, p._given, color, p.loss == "squared" and not p.compare)
-        if self._revealed:
-            self._misses.points.set_color(color)
 
         def handles(p: Params) -> Array:
             return np.column_stack([predict(p), p._table.y])[points.marks(p._table)]
@@ -168,7 +173,7 @@ class PredictionPicture:
         stage.drag(ax, "point", move, handles, "Drag a point up or down.")
 
     def show(self, shown: Shown, p: Params) -> None:
-        self._misses.show(shown, shown.table.y - shown.residuals, self._sides)
+        self._misses.show(shown, p, shown.table.y - shown.residuals, self._sides)
         if self._revealed:
             table = shown.table.rows(points.marks(shown.table))
             self._best.set_data(shown.best[shown.loss.name].predict(table.X), table.y)

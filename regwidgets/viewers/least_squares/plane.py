@@ -5,7 +5,6 @@ from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 from matplotlib.patches import Polygon
 from matplotlib.ticker import MaxNLocator
-from matplotlib.transforms import offset_copy
 
 from regwidgets.arrays import Array
 from regwidgets.data import Table
@@ -31,8 +30,9 @@ _MOST_HANDLES = 100  # with more, there would be nowhere left to take hold of th
 class PlanePicture:
     """Data are first put in the box −1…1, and the box is then seen from `azimuth`, `elevation`."""
 
-    def __init__(self, stage: Stage, ax: Axes, p: Params, color: str, named: list[str]) -> None:
-        theme, given, self._ax = stage.theme, p._given, ax
+    def __init__(self, stage: Stage, ax: Axes, p: Params, color: str) -> None:
+        theme, given = stage.theme, p._given
+        self._ax, self._theme = ax, theme
         ax.set(xlim=(-_SIDE, _SIDE), ylim=(-1.8, 1.72), aspect="equal", xticks=[], yticks=[])
         ax.set_axis_off()
         columns = [*given.X.T, heights(p)]
@@ -52,17 +52,14 @@ class PlanePicture:
         thin = 1.5 if given.n_rows <= 100 else 1
         self._sticks = stage.moving(stage.line(ax, color=color, linewidth=thin, gid="residuals"))
         self._above = stage.moving(data_dots(stage, ax, given, gid="points_above"))
-        self._best = [
-            stage.moving(stage.line(ax, color=loss_color(name, theme), linewidth=2, gid=name))
-            for name in named
-        ]
-        self._best_sheet = Polygon(np.zeros((4, 2)), linewidth=0, zorder=2, visible=len(named) == 1)
-        self._best_sheet.set(facecolor=to_rgba(loss_color(p.loss, theme), 0.12), fill=True)
+        self._best = {
+            name: stage.moving(stage.line(ax, color=loss_color(name, theme), linewidth=2, gid=name))
+            for name in LABELS
+        }
+        self._best_sheet = Polygon(np.zeros((4, 2)), linewidth=0, zorder=2, fill=True)
         ax.add_patch(stage.moving(self._best_sheet))
-        for row, name in enumerate(named):
-            text, ink = LABELS[name] if p.compare else "best plane", loss_color(name, theme)
-            place = offset_copy(ax.transAxes, stage.figure, y=-12 - 18 * row, units="points")
-            stage.text(ax, 1, 1, f"{text} ▱", ink, ha="right", transform=place)
+        self._key = stage.labels(ax, ha="right")
+        self._key.set_transform(ax.transAxes)
         self._axis_labels = stage.labels(ax, halo=theme.paper)
         self._tick_labels = stage.labels(ax, theme.muted, size=13, halo=theme.paper)
         if given.n_rows <= _MOST_HANDLES:
@@ -98,12 +95,22 @@ class PlanePicture:
         self._sheet.set_xy(self._on(shown.judged, _FLOOR) @ view)
         ends = self._on(shown.judged, _MESH) @ view
         self._mesh.set_data(*segments(*ends[::2].T, *ends[1::2].T))
-        outlines = [self._on(fit, _FLOOR) @ view for fit in shown.best.values()]
-        for line, outline in zip(self._best, outlines, strict=True):
-            line.set_data(*outline.T)
-        if outlines:
-            self._best_sheet.set_xy(outlines[0])
+        self._show_best(shown.best, view)
         self._show_box(view)
+
+    def _show_best(self, best: dict[str, LinearFit], view: Array) -> None:
+        """Each revealed plane's outline and name. One that is alone is filled too."""
+        theme, alone = self._theme, len(best) == 1
+        for name, line in self._best.items():
+            line.set_visible(name in best)
+        for name, fit in best.items():
+            outline = self._on(fit, _FLOOR) @ view
+            self._best[name].set_data(*outline.T)
+            self._best_sheet.set(xy=outline, facecolor=to_rgba(loss_color(name, theme), 0.12))
+        self._best_sheet.set_visible(alone)
+        texts = [f"{'best plane' if alone else LABELS[name]} ▱" for name in best]
+        rows = 1 - (7 + 18 * np.arange(len(best))) / self._ax.bbox.height
+        self._key.set_labels(texts, 1, rows, [theme.readable(loss_color(n, theme)) for n in best])
 
     def _show_box(self, view: Array) -> None:
         """The floor and an upright, with each axis named along an edge on the outside."""

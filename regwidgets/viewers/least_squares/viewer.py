@@ -26,6 +26,7 @@ from regwidgets.viewers.table_fit import TableFit
 from regwidgets.viewers.table_viewer import Estimator, TableViewer
 
 _MENU_LENGTH = 100
+_HUBER_DELTA = 1.345  # standard deviations: the usual choice
 
 
 @dataclass(frozen=True, eq=False)
@@ -172,7 +173,7 @@ class LeastSquares(TableViewer):
             "slope_2": None,
             **{name: float(w[j]) for name, j in slopes.items()},
             "column": column,
-            "delta": rounded(1.345 * scales.scatter) if p.delta is None else p.delta,
+            "delta": rounded(_HUBER_DELTA * scales.scatter) if p.delta is None else p.delta,
             "epsilon": rounded(0.5 * scales.scatter) if p.epsilon is None else p.epsilon,
         }
 
@@ -230,7 +231,6 @@ class LeastSquares(TableViewer):
     def _draw(self, stage: e.Stage, p: e.Params) -> e.Update:
         given, theme = p._given, stage.theme
         scales, column = self._scales(given, p.intercept), given.feature_names.index(p.column)
-        named = list(LABELS) if p.compare else [p.loss] * p.reveal
         color = loss_color(p.loss, theme) if p.compare else theme.orange
         hidden = ["weights"] if given.n_columns <= 2 else ["bowl" if p.compare else "loss"]
         ax = stage.panels(
@@ -243,28 +243,30 @@ class LeastSquares(TableViewer):
         )
         picture: LinePicture | PlanePicture | PredictionPicture
         if given.n_columns == 1:
-            picture = LinePicture(stage, ax["data"], p, color, self.LIMITS, named)
+            picture = LinePicture(stage, ax["data"], p, color, self.LIMITS)
         elif given.n_columns == 2:
-            picture = PlanePicture(stage, ax["data"], p, color, named)
+            picture = PlanePicture(stage, ax["data"], p, color)
         else:
             picture = PredictionPicture(
                 stage, ax["data"], p, color, lambda p: self._judged(p).predict(p._table.X)
             )
         stops, guess_color = self._slope_stops(p, column), None if p.compare else color
-        usual = Loss(p.loss, 1.345 * scales.scatter * (p.loss == "huber"))
         pivot, reach = scales.pivot[column], 3.2 * scales.spread
         updates = {
             "data": picture.show,
             "bowl": charts.bowl_chart(stage, ax["bowl"], p, column, pivot, stops, color),
-            "loss": charts.loss_chart(stage, ax["loss"], usual, reach, color),
+            "loss": charts.loss_chart(
+                stage, ax["loss"], reach, _HUBER_DELTA * scales.scatter, color
+            ),
             "weights": charts.weights_chart(
-                stage, ax["weights"], given, scales.weights, column, named, guess_color
+                stage, ax["weights"], given, scales.weights, column, guess_color
             ),
         }
         if not p.compare:
             stage.scrub(ax["bowl"], "slope", stops, "Drag the dot along the mean loss.")
 
         def update(p: e.Params) -> e.Readout:
+            named = list(LABELS) if p.compare else [p.loss] * p.reveal
             judged, best = self._judged(p), {name: self._fit(p, name) for name in named}
             shown = Shown(p._table, Loss.of(p), judged, _residuals(p._table, judged), best)
             for name, show in updates.items():

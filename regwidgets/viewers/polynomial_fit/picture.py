@@ -25,7 +25,8 @@ def draw(viewer: "PolynomialFit", stage: Stage, p: Params) -> Update:
         height=fitting_height(stage, 400, p.panels),
     )
     given, by_degree = p._given, p.features is None
-    model = viewer._model(p, given)
+    # Axes by degree are made for the fits at λ = 0, so they serve either penalty.
+    model = viewer._model(p, given, "ridge" if by_degree else p.penalty)
     stops = () if by_degree else model.lam_axis.stops
 
     curve = panels.CurvePanel(stage, axes["fit"], given)
@@ -57,7 +58,7 @@ def draw(viewer: "PolynomialFit", stage: Stage, p: Params) -> Update:
         model, edited = viewer._model(p), p._table is not given
         fit = model.fit(p.degree, p.lam)
         # While a point is dragged each frame has new data, so no other λ is worth preparing.
-        ahead = stops or (() if edited else viewer._stops(p))
+        ahead = stops or (viewer._stops(p) if p.lam and not edited else ())
         errors = model.errors(p.degree, p.lam, ahead)
         color = color_of(p.penalty if p.lam else "least_squares", stage.theme)
 

@@ -137,8 +137,8 @@ class PolynomialFit(TableViewer):
     def _stops(self, p: Params) -> tuple[float, ...]:
         return self._model(p, p._given).lam_axis.stops
 
-    def _model(self, p: Params, table: Table | None = None) -> Model[Any]:
-        options = table or p._table, p.penalty, p.intercept, p.standardize
+    def _model(self, p: Params, table: Table | None = None, penalty: str = "") -> Model[Any]:
+        options = table or p._table, penalty or p.penalty, p.intercept, p.standardize
         if p.features is None:
             return self._powers(*options, p.max_degree)
         return self._own_features(*options, p.features)
