@@ -71,6 +71,16 @@ def test_noise_has_the_stated_size_and_a_best_rank():
     assert f"rank {w.best_rank} does best, with {share:.1f}%" in w.readout
 
 
+def test_a_low_rank_sends_only_the_leading_layers():
+    w = rw.LowRank()
+    for rank, terms in ((1, 32), (32, 32), (34, 320)):
+        _, factors = w._server.frame("rank", rank, w._look, strict=True).assets
+        assert factors.content["terms"] == terms
+        w.rank = rank
+        image = drawn(w.figure, "approximation", "approximation")[0]
+        np.testing.assert_allclose(image.get_values(), truncated(w.A, rank), atol=1e-8)
+
+
 def test_a_frame_does_not_depend_on_the_frames_before_it():
     w = rw.LowRank(PICTURE, noise=0.1)
     first = w._server.frame("rank", 3, w._look, strict=True).content

@@ -99,7 +99,7 @@ class Original(MatrixPanel):
 
 class Approximation(MatrixPanel):
     def _show(self, study: Study, rank: int) -> str:
-        self.terms.set_terms(study.factors, 0, rank)
+        self.terms.set_terms(study.factors_for(rank), 0, rank)
         return f"rank {rank}"
 
 
@@ -141,7 +141,7 @@ class Layer(MatrixPanel):
         there = 0 < rank <= study.rank
         # A few peaks must not fade the rest, and a layer of rounding error is shown as zero.
         reach = float(min(peak, 3 * typical)) if there else 1.0
-        self.terms.set_terms(study.factors, first if there else rank, rank)
+        self.terms.set_terms(study.factors_for(rank), first if there else rank, rank)
         self.terms.set_clim(-reach, reach)
         rows, columns = self.clean.matrix.shape
         for line, u in zip(self.vectors[0], _unit(left) * there, strict=True):

@@ -11,6 +11,7 @@ from regwidgets.engine.images import average_down
 from regwidgets.solvers.truncation import Truncations
 
 _CELLS_ON_SCREEN = 300  # along one side of a panel
+_LEADING = 32  # layers
 
 
 def value_range(matrix: Matrix) -> float:
@@ -43,6 +44,14 @@ class Study(Truncations):
         left = np.array([(parts.U * parts.s).T for parts in self.channels])
         right = np.array([parts.Vt for parts in self.channels])
         return Factors(*(average_down(side, 2, _CELLS_ON_SCREEN) for side in (left, right)))
+
+    def factors_for(self, rank: int) -> Factors:
+        """Layers enough for this rank. A low one need not wait until all have reached the view."""
+        return self._leading_factors if rank <= _LEADING < self.s.shape[1] else self.factors
+
+    @cached_property
+    def _leading_factors(self) -> Factors:
+        return Factors(self.factors.left[:, :_LEADING], self.factors.right[:, :_LEADING])
 
     def share(self, error: float | NDArray[np.float64]) -> NDArray[np.float64]:
         """A Frobenius error as a percentage of ‖A‖."""
