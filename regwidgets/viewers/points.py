@@ -7,12 +7,15 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from numpy.typing import ArrayLike, NDArray
 
+from regwidgets.arrays import Array, Indices
 from regwidgets.data import Limits, Table
 from regwidgets.engine import Changes, Params, Pointer, Stage
 from regwidgets.text import count
 from regwidgets.viewers.date_ticks import DateFormatter, DateLocator
 
 MOST_MARKS = 1500
+_CROWD = 200
+_SPOT = 1.5  # pixels, which is half of the smallest mark
 
 
 def span(values: ArrayLike, margin: float = 0.08) -> tuple[float, float]:
@@ -59,6 +62,14 @@ def _sample(n_rows: int, most: int) -> NDArray[np.intp]:
         rows = np.sort(np.argpartition(tickets, most)[:most])
     rows.flags.writeable = False
     return rows
+
+
+def unhidden(ax: Axes, x: Array, y: Array, rows: Indices) -> Indices:
+    """Of a crowd of `rows`, one for each spot of the panel. The rest would lie under those."""
+    if len(rows) <= _CROWD:
+        return rows
+    spots = np.floor(ax.transData.transform(np.column_stack([x[rows], y[rows]])) / _SPOT)
+    return rows[np.sort(np.unique(spots @ (1, 1j), return_index=True)[1])]
 
 
 def xy(table: Table) -> NDArray[np.float64]:

@@ -185,3 +185,13 @@ def test_thinned_marks_keep_the_edge_and_counts_cover_every_row():
     w = rw.SVRTube(*wave(3000))
     assert sum(counts(w)) == 3000
     assert len(drawn(w.figure, "fit", "on_edge")) == w.fit.on_edge.sum() > 0
+
+
+def test_in_a_crowd_only_marks_that_lie_under_others_are_left_out():
+    w = rw.SVRTube(*wave(1200))
+    figure, fit = w.figure, w.fit
+    to_pixels = artist(figure, "loss", "outside").axes.transData.transform
+    every = to_pixels(np.c_[fit.residuals, fit.slack][fit.outside])
+    kept = to_pixels(drawn(figure, "loss", "outside"))
+    assert len(kept) < len(every) / 2
+    assert np.abs(every[:, None] - kept).max(axis=2).min(axis=1).max() < 1.5

@@ -89,6 +89,11 @@ def _band(stage: Stage, ax: Axes) -> Polygon:
     return stage.moving(band)
 
 
+def _unhidden(ax: Axes, x: Array, y: Array, rows: Rows) -> Rows:
+    """For the panels where the marks lie along lines, and so mostly on top of one another."""
+    return {kind: points.unhidden(ax, x, y, of_kind) for kind, of_kind in rows.items()}
+
+
 class TubePanel:
     def __init__(self, stage: Stage, plot: FitPlot) -> None:
         ax, theme, size = plot.ax, stage.theme, mark_size(plot.given)
@@ -161,7 +166,7 @@ class TubePanel:
 class DualPanel:
     def __init__(self, stage: Stage, ax: Axes, above: FitPlot) -> None:
         theme, size = stage.theme, 0.75 * mark_size(above.given)
-        self._plot = DualPlot(stage, ax, above, "β")
+        self._ax, self._plot = ax, DualPlot(stage, ax, above, "β")
         ax.set_yticks((-1, 0, 1), ("−C", "0", "C"))
         x = np.array([*ax.get_xlim(), np.nan] * 2)
         box = {"color": theme.grey, "linewidth": 1, "linestyle": ":"}
@@ -178,6 +183,7 @@ class DualPanel:
 
     def show(self, p: Params, fit: SVRFit, rows: Rows, x: Array) -> None:
         shares = fit.dual_coef / fit.C
+        rows = _unhidden(self._ax, x, shares, rows)
         for kind, line in self._stems.items():
             at = rows[kind]
             line.set_data(*segments(x[at], 0, x[at], shares[at]))
@@ -208,10 +214,11 @@ class LossPanel:
         corners = np.array([-reach, -half, half, reach])
         self._loss.set_data(corners, epsilon_insensitive(corners, p.epsilon))
         self._band.set_xy([(-half, -reach), (half, -reach), (half, reach), (-half, reach)])
-        self._marks.show(rows, fit.residuals, fit.slack)
+        r, slack = fit.residuals, fit.slack
+        self._marks.show(_unhidden(self._ax, r, slack, rows), r, slack)
         lit = [] if p.lit is None else [p.lit]
-        self._halo.set_data(fit.residuals[lit], fit.slack[lit])
-        self._count_beyond(fit.residuals)
+        self._halo.set_data(r[lit], slack[lit])
+        self._count_beyond(r)
         pixel = 2 * reach / self._ax.bbox.width
         if p.epsilon + 24 * pixel < reach:
             beside = (-p.epsilon - 13 * pixel, p.epsilon + 8 * pixel)
