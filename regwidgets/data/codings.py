@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from regwidgets.arrays import LARGEST
-from regwidgets.data.columns import Column, level_name
+from regwidgets.data.columns import Column, legible, level_name
 from regwidgets.data.words import interpret
 from regwidgets.text import suggestion
 
@@ -104,11 +104,11 @@ class Indicators(Coding):
 
     @property
     def names(self) -> tuple[str, ...]:
-        return tuple(f"{self.name} = {self.levels[k]}" for k in self._coded)
+        return tuple(f"{self.name} = {legible(self.levels[k])}" for k in self._coded)
 
     @property
     def note(self) -> str:
-        return f"{self.name} as indicators against {self.levels[0]}"
+        return f"{self.name} as indicators against {legible(self.levels[0])}"
 
     def apply(self, column: Column) -> NDArray[np.float64]:
         missing = column.missing

@@ -1,6 +1,7 @@
 """One column from any library, as one of a few kinds of NumPy array."""
 
 import datetime as dt
+import re
 import sys
 import unicodedata
 from collections.abc import Hashable
@@ -15,6 +16,8 @@ from narwhals import dependencies
 from numpy.typing import NDArray
 
 Kind = Literal["number", "flag", "date", "duration", "text", "category", "other"]
+
+_UNDRAWABLE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff]")  # controls and surrogates
 
 
 @dataclass(frozen=True)
@@ -84,6 +87,12 @@ def _from_array(blank: Column, array: NDArray[Any]) -> Column:
 def _from_categories(blank: Column, values: list[Any], levels: Any) -> Column:
     words = np.array([level_name(value) for value in _with_none(values)], object)
     return replace(blank.holding("category", words), levels=tuple(map(level_name, levels)))
+
+
+def legible(name: object) -> str:
+    """A name as it is shown: spacing as a space or a new line, and what no font has by its code."""
+    text = "\n".join(str(name).splitlines()).replace("\t", " ")
+    return _UNDRAWABLE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
 def level_name(value: object) -> str:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from regwidgets.data.arguments import read_arguments
 from regwidgets.data.codings import Coding, Indicators, learn
-from regwidgets.data.columns import Column
+from regwidgets.data.columns import Column, legible
 from regwidgets.data.limits import Limits, listed
 from regwidgets.data.screening import ends_in_summary, missing_note, screened, why_not_a_feature
 from regwidgets.data.sheets import Sheet
@@ -94,7 +94,9 @@ def renamed(sheet: Sheet, feature_names: Sequence[str]) -> Sheet:
 def read_target(sheet: Sheet, name: str | None) -> Column:
     if name is None:
         name = sheet.name(0) if sheet.named else "y"
-    column = interpret(replace(sheet.column(0), name=str(name), key=sheet.named and sheet.keys[0]))
+    column = interpret(
+        replace(sheet.column(0), name=legible(name), key=sheet.named and sheet.keys[0])
+    )
     if column.kind in ("text", "category"):
         example = next(filter(None, column.values), "")
         raise ValueError(

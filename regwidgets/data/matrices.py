@@ -14,7 +14,7 @@ from PIL import Image
 
 from regwidgets.arrays import LARGEST
 from regwidgets.data import pictures
-from regwidgets.data.columns import Column, read_column
+from regwidgets.data.columns import Column, legible, read_column
 from regwidgets.data.screening import missing_note, screened, why_not_a_feature
 from regwidgets.data.sheets import as_array, read_sheet
 from regwidgets.data.words import interpret
@@ -148,7 +148,7 @@ def _from_frame(frame: Any) -> Matrix:
     labels = _row_labels(sheet.index, others) if complete.sum() <= MOST_LABELS else ()
     return Matrix(
         values[complete],
-        row_labels=tuple(map(str, compress(labels, complete))),
+        row_labels=tuple(map(legible, compress(labels, complete))),
         column_labels=tuple(column.name for column in kept.values()),
         note="; ".join(filter(None, [missing_note(int((~complete).sum())), *notes])),
     )
@@ -169,7 +169,7 @@ def _why_not_in_matrix(column: Column) -> str | None:
 
 
 def _labels(labels: Iterable[object], size: int, side: str) -> tuple[str, ...]:
-    names = tuple(map(str, labels)) if np.iterable(labels) else ()
+    names = tuple(map(legible, labels)) if np.iterable(labels) else ()
     if len(names) != size:
         raise ValueError(f"{side}_labels must hold {size:,} names, one for each {side} of A.")
     return names

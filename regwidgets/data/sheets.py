@@ -9,7 +9,7 @@ import narwhals.stable.v2 as nw
 import numpy as np
 from narwhals import dependencies
 
-from regwidgets.data.columns import Column, read_column
+from regwidgets.data.columns import Column, legible, read_column
 from regwidgets.data.table import default_names
 from regwidgets.text import count, suggestion
 
@@ -25,7 +25,7 @@ class Sheet:
 
     def name(self, position: int) -> str:
         key = self.keys[position]
-        return " ".join(map(str, key)).strip() if isinstance(key, tuple) else str(key)
+        return legible(" ".join(map(str, key)).strip() if isinstance(key, tuple) else key)
 
     def column(self, position: int) -> Column:
         return read_column(self.source(position), self.keys[position], self.name(position))
@@ -53,7 +53,7 @@ class Sheet:
         return [places[key][0] for key in wanted]
 
     def _advice(self, key: Hashable) -> str:
-        if len(self.keys) == 1 and any(mark in self.name(0) for mark in ";\t|,"):
+        if len(self.keys) == 1 and any(mark in str(self.keys[0]) for mark in ";\t|,"):
             return (
                 f" The only column is {self.keys[0]!r}: was the file read with the wrong separator?"
             )

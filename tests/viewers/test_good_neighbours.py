@@ -13,6 +13,7 @@ from xml.etree import ElementTree
 import matplotlib as mpl
 import matplotlib.pyplot as plt
 import numpy as np
+import pandas as pd
 import pytest
 from PIL import Image
 
@@ -104,6 +105,22 @@ def test_odd_names_stay_as_typed(name, tmp_path):
     assert w.readout.splitlines()[0] in next(attrs["alt"] for tag, attrs in tags if tag == "img")
 
     assert texts(on_screen(run(f"twin = {w.code()}")["twin"])) == texts(on_screen(w))
+
+
+@pytest.mark.parametrize("name", ["RegularizationPath", "LowRank"])
+def test_characters_that_no_font_has_are_shown_by_their_codes(name, tmp_path):
+    table = (
+        TABLES["plain"].head(6).set_axis(pd.Index(["a\x01", "\ud800\tb", "y\x7f"], object), axis=1)
+    )
+    table.insert(0, "k", ["u\x02", "v\x03"] * 3)
+    table.index = [f"r\x04{row}" for row in range(6)]
+    w = make(name, table)
+    also = r"r\x040" if name == "LowRank" else r"k = v\x03"
+    assert {r"a\x01", r"\ud800 b", also} <= set(texts(on_screen(w)))
+    for kind in ("png", "svg", "pdf"):
+        w.save(tmp_path / f"odd.{kind}", caption=True)
+    if name != "LowRank":
+        np.testing.assert_allclose(w.fit.predict(table), w.fit.predict(w.X))
 
 
 def test_every_odd_name_is_a_label():
