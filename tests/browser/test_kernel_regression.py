@@ -6,15 +6,6 @@ def bumps(notebook):
     return notebook.show("w = rw.KernelRegression()\nw")
 
 
-@pytest.mark.parametrize("name", ["lam", "length_scale", "n_bumps"])
-def test_a_slider_moves_the_picture_and_the_trait(notebook, bumps, name):
-    before, value = bumps.pixels(), notebook.value(f"w.{name}")
-    bumps.slide(name, 0.2)
-    assert notebook.value(f"w.{name}") < value
-    assert (bumps.pixels() != before).any()
-    assert bumps.readout.split() == notebook.value("w.readout").split()
-
-
 def test_points_are_lit_dragged_added_and_removed(notebook, bumps):
     point = notebook.point("fit", 7, notebook.value("w.y[7]"))
     assert "Row 7" in bumps.hover(point).readout

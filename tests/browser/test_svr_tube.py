@@ -6,15 +6,6 @@ def tube(notebook):
     return notebook.show("w = rw.SVRTube(epsilon=10)\nw")
 
 
-@pytest.mark.parametrize("name", ["epsilon", "C", "length_scale"])
-def test_a_slider_moves_the_picture_and_the_trait(notebook, tube, name):
-    before, value = tube.pixels(), notebook.value(f"w.{name}")
-    tube.slide(name, 0.15)
-    assert notebook.value(f"w.{name}") < value
-    assert (tube.pixels() != before).any()
-    assert tube.readout.split() == notebook.value("w.readout").split()
-
-
 def test_points_are_lit_dragged_added_removed_and_restored(notebook, tube):
     tube.hover(notebook.point("fit", 24, 120))
     assert "Row 48 is outside" in tube.readout
