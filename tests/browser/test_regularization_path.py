@@ -1,5 +1,7 @@
 import pytest
 
+from tests.browser.test_engine import COUNT_FRAMES
+
 
 def test_the_sliders_and_the_knot_buttons(notebook):
     view = notebook.show("w = rw.RegularizationPath()\nw")
@@ -46,3 +48,11 @@ def test_pointing_at_a_path_or_a_bar_lights_the_feature(notebook):
     assert (view.pixels() != calm).any()
     notebook.page.mouse.move(0, 0)
     assert (view.settle().pixels() == calm).all()
+
+
+def test_the_cursor_is_read_ahead_once_the_pointer_rests_on_a_path(notebook):
+    view = notebook.show("w = rw.RegularizationPath()\nw")
+    notebook.execute(COUNT_FRAMES)
+    s1 = notebook.value("(w.path.at(0.1).coef * w.path.scale)[4]")
+    view.hover(notebook.point("path", 0.1, s1))
+    assert notebook.value("len({d['lam'] for d in drawn if d['_pointed'] == 4})") > 100

@@ -165,15 +165,18 @@ export class Gestures {
       session.move(this.hovered.name, { left: true, stroke: Math.random() }, true);
     }
     this.hovered = gesture;
+    const armScrub = () => target?.gesture.kind === "scrub" && session.arm(target.gesture.name);
     if (gesture) {
       const value = this.valueAt(point);
       session.move(gesture.name, value);
       session.later("hover", REST_MS, () => {
-        if (session.edit?.value === value) session.move(gesture.name, value, true);
+        if (session.edit?.value !== value) return;
+        session.move(gesture.name, value, true);
+        armScrub(); // what pointing has changed is read ahead again
       });
     }
-    if (target?.gesture.kind === "scrub") session.arm(target.gesture.name);
-    else if (!point) session.arm(null);
+    if (point) armScrub();
+    else session.arm(null);
   }
 
   /** The keyboard moves a pointer of its own. Returns whether the key was used. */

@@ -245,7 +245,8 @@ export class Session {
     while (missing.length && this.flyingOf("ahead").length + 1 <= room) {
       // The next stop either way goes alone: it is what a key press is about to want.
       const isNext = Math.abs(control.stops.indexOf(missing[0]) - here) === 1;
-      this.send("ahead", { name: armed, values: missing.splice(0, isNext ? 2 : BATCH) });
+      const count = control.kind !== "slider" ? 1 : isNext ? 2 : BATCH;
+      this.send("ahead", { name: armed, values: missing.splice(0, count) });
       if (isNext) return this.pump();
     }
   }

@@ -40,12 +40,14 @@ export class View {
   room = 0;
   waitingSince = null;
   request = 0;
+  paintedEarly = false;
 
   /** `link` has `send(message, buffers)` and `poster()`, and is `offline` if it has no kernel. */
   constructor(host, link) {
     this.host = host;
     this.session = new Session(link, () => {
       this.request ||= requestAnimationFrame(() => this.show());
+      queueMicrotask(() => this.paintEarly());
     });
     this.controls = new Controls(this.session);
     this.toolbar = new Toolbar(this.root, this.session, this.controls);
@@ -73,14 +75,6 @@ export class View {
     const scheme = matchMedia("(prefers-color-scheme: dark)");
     scheme.addEventListener("change", remeasure);
     for (const type of ["focus", "blur"]) this.canvas.addEventListener(type, this.session.changed);
-    // A key press comes between two frames: use the wait to get its picture ready.
-    this.root.addEventListener("input", ({ target }) => {
-      // Other inputs report on "change", which comes later: showing now would undo them.
-      if (target.type !== "range" || !this.session.exact()) return;
-      cancelAnimationFrame(this.request);
-      this.show();
-      this.painter.flush();
-    });
     this.close = () => {
       [resizes, themes].forEach((observer) => observer.disconnect());
       scheme.removeEventListener("change", remeasure);
@@ -115,8 +109,23 @@ export class View {
     session.changed();
   }
 
+  /** Keys and replies come between two frames of the screen: use the wait, once, to paint. */
+  paintEarly() {
+    const { session } = this;
+    const frame = !this.paintedEarly && session.look && session.exact();
+    if (!frame || frame === this.painted.frame || !this.canPaint(frame)) return;
+    this.paintedEarly = true;
+    this.paint(frame);
+    this.painter.flush();
+  }
+
+  canPaint(frame) {
+    return this.room && !frame.error && this.session.cache.canPaint(frame);
+  }
+
   show() {
     this.request = 0;
+    this.paintedEarly = false;
     const { root, session } = this;
     if (session.status.projector !== this.projector || !this.room) this.measure();
     this.controls.show();
@@ -124,7 +133,7 @@ export class View {
     const exact = session.exact();
     const frame = exact || session.nearest();
     const isNew = frame && frame !== this.painted.frame;
-    if (this.room && frame && !frame.error && session.cache.canPaint(frame)) this.paint(frame);
+    if (frame && this.canPaint(frame)) this.paint(frame);
     if (frame) this.failure = frame.error;
 
     if (exact) this.waitingSince = null;
