@@ -4,8 +4,9 @@ Run it alone on the machine. docs/performance.md explains the columns.
 """
 
 import argparse
+from itertools import tee
 
-from benchmarks import classroom, interaction, kernel_costs
+from benchmarks import classroom, interaction, kernel_costs, targets
 from benchmarks.cases import LARGE
 from benchmarks.timing import print_table
 from tests.browser.lab import chromium, jupyter
@@ -16,6 +17,7 @@ CONTROL = (
     "kind",
     "delay_ms",
     "first_ms",
+    "coldest_ms",
     "ahead_ms",
     "key_ms",
     "fps",
@@ -59,18 +61,25 @@ def cell(value):
     return "" if value is None else value
 
 
+def report(title, columns, rows):
+    """Prints each row as it comes, and returns them all."""
+    shown, kept = tee(rows)
+    print(f"\n## {title}\n")
+    print_table(columns, ([cell(row.get(column)) for column in columns] for row in shown))
+    return list(kept)
+
+
 def main():
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
     parser.add_argument("--viewers", nargs="+", choices=LARGE, default=list(LARGE))
     options = parser.parse_args()
+    run = {}
     with chromium() as browser, jupyter(browser) as lab:
         for part in options.parts:
             columns, rows = PARTS[part]
-            print(f"\n## {part}\n")
-            print_table(
-                columns, ([cell(r.get(c)) for c in columns] for r in rows(lab, options.viewers))
-            )
+            run[part] = report(part, columns, rows(lab, options.viewers))
+    report("targets", targets.COLUMNS, targets.judge(run))
 
 
 if __name__ == "__main__":

@@ -81,6 +81,12 @@ def peer(b, library, task):
     handle.focus()
     b.hand.key_presses(["ArrowRight"] * 3)
     figures = {"key_ms": b.hand.key_presses(["ArrowRight"] * 20)}
+
+    def touch():
+        handle.blur()
+        return b.hand.time(partial(handle.press, "ArrowRight"), "focusin")[0]
+
+    figures["first_ms"] = typical(touch() for _ in range(15))
     b.page.keyboard.press("Home")
     b.hand.settle()
     return figures | b.hand.drag_slider(b.page.locator(".jp-OutputArea .noUi-base"), 121, False)
@@ -99,7 +105,7 @@ def control(b, call, spec, touches=1):
     firsts, aheads, nodes, keys = zip(
         *(_first_touch(b, call, spec["name"]) for _ in range(touches)), strict=True
     )
-    figures, node = {"first_ms": typical(firsts)}, nodes[-1]
+    figures, node = {"first_ms": typical(firsts), "coldest_ms": firsts[0]}, nodes[-1]
     if "stops" not in spec or (figures["first_ms"] or 0) > SLOW_MS + b.delay_ms:
         return figures
     if spec["kind"] == "slider":
@@ -107,7 +113,7 @@ def control(b, call, spec, touches=1):
         return (
             figures
             | {"ahead_ms": typical(aheads)}
-            | _slider(b.hand, node, keys[-1], stops, 1 + touches)
+            | _slider(b.hand, node, keys[-1], stops, max(2, touches))
         )
     node = b.fresh(call).control(spec["name"])
     node.focus()
@@ -176,15 +182,16 @@ def _viewer(b, name, large):
     """Each control and gesture, with its figures."""
     b.notebook.execute(f"data = [{LARGE[name] if large else ''}]")
     call = f"rw.{name}(*data)"
+    touches = 1 if large else 3
     b.fresh(call)
     specs, gestures = b.notebook.value(f"[w._control_specs, {_GESTURES}]")
     for spec in specs:
         if spec["kind"] != "upload":
-            yield spec, control(b, call, spec)
+            yield spec, control(b, call, spec, touches)
     for slider, options in ({} if large else hidden_sliders(name)).items():
         revealing = f"rw.{name}(**{options!r})"
         spec = _spec(b, revealing, slider)
-        yield spec, control(b, revealing, spec)
+        yield spec, control(b, revealing, spec, touches)
     handles = next((g["handles"] for g in gestures if g["handles"]), [])
     targets = list(zip(handles[::2], handles[1::2], strict=True))
     for spec in gestures:
