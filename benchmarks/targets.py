@@ -1,6 +1,6 @@
 """The speed that we aim at, judged from the rows of one run.
 
-A rule yields (case, figure, limit). Limits that depend on a peer use that peer's row of the same run.
+A rule yields (case, figure, limit). A limit that depends on a peer uses its row of the same run.
 """
 
 from functools import partial
