@@ -11,7 +11,7 @@ from matplotlib.colors import to_rgba_array
 from matplotlib.path import Path
 from matplotlib.patheffects import withStroke
 from matplotlib.text import Text
-from matplotlib.transforms import IdentityTransform
+from matplotlib.transforms import Affine2D, IdentityTransform
 from numpy.typing import ArrayLike, NDArray
 
 from regwidgets.engine import glyphs, theme
@@ -78,11 +78,37 @@ class Labels(Artist):
     def draw(self, renderer: Any) -> None:
         if not (self.get_visible() and self.texts):
             return
-        if isinstance(renderer, Recorder) and all(map(glyphs.has_glyphs, self.texts)):
+        has_outlines = all(map(glyphs.has_glyphs, self.texts))
+        if has_outlines and isinstance(renderer, Recorder):
             self._record(renderer)
+        elif has_outlines and getattr(renderer, "prefers_outlines", False):
+            self._fill(renderer)
         else:
             for child in self.get_children():
                 child.draw(renderer)
+
+    def _fill(self, renderer: Any) -> None:
+        """The outlines that a page would paint, on a renderer of pixels."""
+        zoom = self.figure.dpi / theme.DPI
+        marks = [
+            (
+                _outline(piece, *self._font),
+                Affine2D.from_values(zoom, 0, 0, zoom, x + zoom * dx, y),
+                c,
+            )
+            for text, (x, y), c in zip(self.texts, self._origins(), self._colors, strict=True)
+            for piece, dx in _pieces(text, *self._font)[0]
+        ]
+        gc = renderer.new_gc()
+        gc.set_snap(False)
+        if self._halo:
+            gc.set_foreground(self._halo)
+            gc.set_linewidth(_HALO)
+            for outline, place, _ in marks:
+                renderer.draw_path(gc, outline, place)
+        gc.set_linewidth(0)
+        for outline, place, color in marks:
+            renderer.draw_path(gc, outline, place, tuple(color))
 
     def _record(self, recorder: Recorder) -> None:
         table: dict[str, int] = {}

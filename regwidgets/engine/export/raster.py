@@ -25,6 +25,8 @@ Pixels = NDArray[np.uint8]  # rows × columns × RGBA
 class _Renderer(RendererAgg):
     """Draws a box for a letter that no font has, where matplotlib would also warn of each."""
 
+    prefers_outlines = True  # from `Labels`, which has them ready: laying out `Text` is slow
+
     def draw_text(self, gc: Any, x: float, y: float, s: str, *rest: Any, **options: Any) -> None:
         if not glyphs.has_glyphs(s):
             s, options = _boxed(s), options | {"mtext": None}
