@@ -9,10 +9,14 @@ import matplotlib as mpl
 import numpy as np
 import pytest
 from IPython.core.formatters import DisplayFormatter
+from matplotlib.figure import Figure
 from PIL import Image
 
+import regwidgets as rw
 from regwidgets.engine import glyphs
-from regwidgets.engine.export import caption, progress, table
+from regwidgets.engine.export import caption, progress, raster, table
+from regwidgets.engine.labels import Labels
+from tests.browser.likeness import difference
 from tests.engine.wave import Wave
 
 WIDGET = "application/vnd.jupyter.widget-view+json"
@@ -65,12 +69,32 @@ def test_the_users_savefig_settings_change_nothing(w, tmp_path):
     assert (tmp_path / "a.png").read_bytes() == (tmp_path / "b.png").read_bytes()
 
 
+def test_the_users_settings_cannot_spoil_an_svg_or_a_pdf(w, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with mpl.rc_context({"svg.image_inline": False, "pdf.use14corefonts": True}):
+        w.save("a.svg")
+        w.save("a.pdf")
+        assert mpl.rcParams["pdf.use14corefonts"]
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a.pdf", "a.svg"]
+    assert b"data:image/png" in (tmp_path / "a.svg").read_bytes()
+    assert b"DejaVuSans" in (tmp_path / "a.pdf").read_bytes()
+
+
 def test_a_caption_goes_under_the_same_picture(w, tmp_path):
     w.save(tmp_path / "a.png")
     w.save(tmp_path / "b.png", caption=True)
     bare, captioned = pixels(tmp_path / "a.png"), pixels(tmp_path / "b.png")
     assert np.abs(captioned[: len(bare)] - bare).mean() < 0.05
     assert captioned[len(bare) :].min() < 50
+
+
+def test_labels_filled_from_outlines_look_like_text():
+    figure = Figure((4, 1), 72, facecolor="grey")
+    labels = figure.add_artist(Labels("blue", size=30, halo="white"))
+    labels.set_labels(["λ = 12.5 of 300"], 0.5, 0.5)
+    filled = raster.pixels(figure, 72)[..., :3]
+    assert difference(filled, figure) < 0.001 < difference(np.full_like(filled, 128), figure)
+    assert {(0, 0, 255), (255, 255, 255)} <= set(map(tuple, filled.reshape(-1, 3)))
 
 
 def test_a_long_caption_is_wrapped_and_loses_nothing():
@@ -96,6 +120,20 @@ def test_a_gif_shows_each_stop_as_a_png_would(w, tmp_path):
             assert np.abs(frame[: len(exact)] - exact).max() < 48
             assert (frame[0] == 255).all()
             assert frame[len(exact) :].min() < 50
+
+
+def test_seconds_are_for_all_controls_together(w, tmp_path):
+    w.save(tmp_path / "a.gif", over=["frequency", "shape"], seconds=0.4, dpi=18)
+    with Image.open(tmp_path / "a.gif") as gif:
+        assert 10 <= gif.n_frames <= 13
+
+
+def test_a_failure_part_way_names_the_stop_and_keeps_the_old_file(tmp_path):
+    viewer = rw.live(lambda ax, a: ax.plot([0, 1 / (a - 2)]), a=(0, 3), show=False)
+    (tmp_path / "a.gif").write_text("old")
+    with pytest.raises(ValueError, match=r"(?s)At a = 2: .*ZeroDivisionError"):
+        viewer.save(tmp_path / "a.gif")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
 
 
 def test_only_a_slow_export_shows_progress(w, tmp_path, monkeypatch, capsys):

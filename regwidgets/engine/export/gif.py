@@ -43,8 +43,9 @@ def animation(
             raise ValueError(
                 "This viewer has no control for a .gif file to move. Save a .png file."
             )
-        most = stops if seconds is None else min(stops, int(1000 * seconds / _SHORTEST_MS))
-        visits = [(c, stop) for c in controls for stop in sweep.stops_of(c, viewer._params, most)]
+        if seconds:
+            stops = min(stops, max(2, int(1000 * seconds / _SHORTEST_MS / len(controls))))
+        visits = [(c, stop) for c in controls for stop in sweep.stops_of(c, viewer._params, stops)]
         film = _Film(viewer, caption, dark, dpi or resolution(viewer, 4 / 3))
         _check_size(film.take(*visits[0]), len(visits))
         samples = np.unique(np.linspace(0, len(visits) - 1, _SAMPLES).astype(int))
@@ -81,8 +82,9 @@ class _Film:
             values = sweep.values_at(self._viewer, stop.changes)
             scene = self._scenes.get(self._viewer._draw, values, self._look)
             readout = scene.show(values)
-        except ValueError as error:
-            raise ValueError(f"At {control.name} = {stop.text}: {error}") from error
+        except Exception as error:
+            reason = self._viewer._explain(error)
+            raise ValueError(f"At {control.name} = {stop.text}: {reason}") from error
         # A GIF has no slider to show the value, so the caption must.
         setting: Spans = [[(f"{control.label} = {stop.text}", None)]]
         lines = setting + readout if self._caption else []

@@ -1,10 +1,12 @@
 """One frame as a matplotlib figure, or as a PNG, SVG or PDF file."""
 
 import io
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+import matplotlib
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.transforms import Bbox
@@ -20,6 +22,9 @@ from regwidgets.engine.theme import DPI, WIDTH
 
 if TYPE_CHECKING:
     from regwidgets.engine.viewer import Viewer
+
+# Without these, an SVG's images are strewn over the working folder, and a PDF loses its Greek.
+_WHOLE: dict[Any, bool] = {"svg.image_inline": True, "pdf.use14corefonts": False}
 
 
 def _fresh(viewer: "Viewer", dark: bool = False) -> tuple[Stage, Spans]:
@@ -62,15 +67,18 @@ def picture(
     captions.write(stage.figure, rows, stage.theme, top=0)
     width, height = stage.figure.get_size_inches()
     file = io.BytesIO()
-    # Whatever is left out here would be taken from the user's rcParams.
-    stage.figure.savefig(
-        file,
-        format=kind,
-        dpi=dpi or resolution(viewer, 2),
-        bbox_inches=Bbox.from_extents(0, -captions.height(rows) / DPI, width, height),
-        facecolor="auto",
-        edgecolor="auto",
-        transparent=False,
-        orientation="portrait",
-    )
+    # Other threads see an rc_context, so there is one only where the file would be spoilt.
+    spoils = any(matplotlib.rcParams[name] != value for name, value in _WHOLE.items())
+    with matplotlib.rc_context(_WHOLE) if spoils else nullcontext():
+        # Whatever is left out here would be taken from the user's rcParams.
+        stage.figure.savefig(
+            file,
+            format=kind,
+            dpi=dpi or resolution(viewer, 2),
+            bbox_inches=Bbox.from_extents(0, -captions.height(rows) / DPI, width, height),
+            facecolor="auto",
+            edgecolor="auto",
+            transparent=False,
+            orientation="portrait",
+        )
     return file.getvalue()

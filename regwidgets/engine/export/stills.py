@@ -40,7 +40,7 @@ def still(viewer: "Viewer", *, quick: bool = False) -> Still:
     stage = scene.stage
     lines = readout + ([[(note, stage.theme.muted)]] if note else [])
     pixels = np.concatenate([picture, *raster.caption_pixels(lines, stage.width, stage.theme, dpi)])
-    return Still(_encode(pixels, quick), ". ".join([viewer.TITLE, *plain(lines)]))
+    return Still(_encode(pixels, quick), _sentences([viewer.TITLE, *plain(lines)]))
 
 
 def stacked(parts: Sequence[Still | str]) -> Still:
@@ -52,8 +52,12 @@ def stacked(parts: Sequence[Still | str]) -> Still:
         else:
             image = Image.open(io.BytesIO(base64.b64decode(part.png))).convert("RGBA")
             strips.append(np.asarray(_resized(image, round(_SHARP * WIDTH))))
-    alt = ". ".join(part if isinstance(part, str) else part.alt for part in parts if part)
+    alt = _sentences([part if isinstance(part, str) else part.alt for part in parts])
     return Still(_encode(np.concatenate(strips), quick=False), alt)
+
+
+def _sentences(lines: Sequence[str]) -> str:
+    return " ".join(line if line.endswith(".") else f"{line}." for line in lines if line)
 
 
 def _encode(pixels: raster.Pixels, quick: bool) -> str:
