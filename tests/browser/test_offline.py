@@ -145,7 +145,7 @@ def test_the_documented_nbconvert_command_keeps_sliders_working(visit, tmp_path)
         "from tests.engine.wave import Wave\nWave(controls=['rank'])",
         "Wave(controls=['shape'])",
         "import regwidgets as rw\n@rw.live(a=(1, 3))\ndef f(ax, a): print('a is', a)",
-        "import ipywidgets\nipywidgets.VBox([Wave()])",
+        "import ipywidgets\nipywidgets.VBox([Wave(controls=['rank'])])",
     ]
     (tmp_path / "lessons").mkdir()
     notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)))
@@ -162,10 +162,10 @@ def test_the_documented_nbconvert_command_keeps_sliders_working(visit, tmp_path)
     assert first.slide("rank", 0).readout.startswith("frequency 1, rank 0")
     assert second.readout.startswith("frequency 1, rank 3")
     assert third.slide("a", 1).readout == "a is 3"
-    assert page.locator(".rw-viewer").count() == 3
+    assert page.locator(".rw-viewer").count() == 4
     styles = "[...document.head.children].filter(s => s.textContent.includes('.rw-frame')).length"
     assert page.evaluate(styles) == 1
-    assert "VBox(children=" in page.inner_text("body")
+    assert Shown(page, 3).settle().slide("rank", 0).readout.startswith("frequency 1, rank 0")
 
 
 def test_firefox_paints_and_slides(wave_page):
