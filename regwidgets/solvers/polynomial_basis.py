@@ -22,8 +22,10 @@ class Basis:
 
     def __call__(self, x: Array, degree: int | None = None) -> Array:
         with np.errstate(over="ignore"):
-            lines = (x[:, None] - self.roots[:degree]) / self.scales[:degree]
-            return np.cumprod(lines, axis=1, dtype=np.float64)
+            lines: Array = (x - self.roots[:degree, None]) / self.scales[:degree, None]
+            for k in range(1, len(lines)):  # several times quicker than cumprod on many rows
+                lines[k] *= lines[k - 1]
+        return lines.T
 
     def powers(self, coef: Array, center: float = 0.0, scale: float = 1.0) -> Array:
         """The polynomial `self(x) @ coef` by powers of (x − center) / scale, from the 0th up."""
@@ -34,6 +36,15 @@ class Basis:
                 line = np.array([center - self.roots[k], scale]) / self.scales[k]
                 result = np.convolve(result, line)
         return result
+
+    def of_powers(self, center: float, scale: float) -> Array:
+        """A matrix whose column k gives ((x − center) / scale)ᵏ in terms of 1 and this basis."""
+        # Multiplying by x − center takes each of our columns to itself and the next.
+        times = np.diag(np.append(self.roots - center, 0)) + np.diag(self.scales, -1)
+        columns = np.eye(len(times))
+        for k in range(1, len(times)):
+            columns[:, k] = times @ columns[:, k - 1] / scale
+        return columns
 
 
 def newton_basis(x: Array, degree: int, intercept: bool) -> Basis:

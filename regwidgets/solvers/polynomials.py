@@ -24,15 +24,15 @@ from regwidgets.arrays import (
 )
 from regwidgets.solvers.feature_maps import PATHS, CurveFit, as_penalty
 from regwidgets.solvers.fits import LinearFit
-from regwidgets.solvers.nested import NESTED
+from regwidgets.solvers.nested import FEW_LAMS, NESTED
 from regwidgets.solvers.paths import Path
 from regwidgets.solvers.polynomial_basis import Basis, newton_basis
 from regwidgets.solvers.proof import WORST_FLOOR, PrecisionError
 from regwidgets.solvers.scaling import Problem, prepare, scale_columns
-from regwidgets.solvers.validation import split_rows
 from regwidgets.text import superscript
 
 MAX_DEGREE = 50
+SAFE_LAM = 1e-14  # above this, a penalty on centred, standardised powers outweighs their rounding
 
 
 def polynomial(
@@ -145,11 +145,12 @@ class Polynomials:
         def errors(lams: Array) -> Array:
             table = np.full((self.degree + 1, len(lams)), np.inf)
             degrees = list(range(self.degree + 1))
-            if len(lams) == 1 and lams[0] and (top := self._nested_top(lams[0])):
+            few = len(lams) <= FEW_LAMS[penalty] and lams.all()
+            if few and (top := self._nested_top(lams.min())):
                 X, z = np.triu(self._compressed[:top, :top]), self._z[:top]
-                weights = NESTED[penalty](X, z, len(self._y), lams[0])
+                weights = NESTED[penalty](X, z, len(self._y), lams)
                 misses = columns[:, self.rank : self.rank + top] @ weights - target
-                table[1 : top + 1, 0] = np.einsum("ij,ij->j", misses, misses) / n
+                table[1 : top + 1] = np.einsum("lij,lij->jl", misses, misses) / n
                 del degrees[1 : top + 1]
             for degree in degrees:
                 with suppress(PrecisionError):
@@ -196,7 +197,7 @@ class Polynomials:
         rows = min(degree, self.rank)
         if degree > self._highest:
             return False
-        if not rows or (self._standardize and self._intercept and lam > 1e-14):
+        if not rows or (self._standardize and self._intercept and lam > SAFE_LAM):
             return True
         sizes = self._power_sizes[:degree]
         penalty = np.sqrt(len(self._y) * lam) * np.eye(degree)
@@ -252,23 +253,3 @@ def _path_predictions(
 
 # With this, cross_validate gets all of a fold's λ from one path.
 polynomial.path_predictions = _path_predictions  # type: ignore[attr-defined]
-
-
-def degree_errors(
-    x: ArrayLike, y: ArrayLike, degree: int, penalty: str = "ridge", **options: bool
-) -> Callable[[Array], tuple[Array, Array]]:
-    """A function from λs to training and 10-fold held-out errors, a row for each degree from 0.
-
-    The held-out errors are those of `cross_validate`, but each fold's rows are read only once.
-    """
-    X, target = as_data(x, y)
-    everything = np.arange(len(X))
-    splits = [(everything, everything)]
-    splits += [(np.delete(everything, test), test) for test in split_rows(len(X))]
-    training, *folds = (
-        Polynomials(X[train], target[train], degree, **options).scorer(
-            X[test, 0], target[test], as_penalty(penalty)
-        )
-        for train, test in splits
-    )
-    return lambda lams: (training(lams), np.mean([fold(lams) for fold in folds], axis=0))

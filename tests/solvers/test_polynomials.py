@@ -9,7 +9,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
 from regwidgets import datasets
-from regwidgets.solvers.polynomials import Polynomials, degree_errors, polynomial
+from regwidgets.solvers.degree_errors import DegreeErrors
+from regwidgets.solvers.polynomials import Polynomials, polynomial
 from regwidgets.solvers.proof import PrecisionError
 from regwidgets.solvers.validation import cross_validate
 
@@ -189,7 +190,7 @@ def test_bad_input_is_named(arguments, message):
 @pytest.mark.parametrize("penalty", ["ridge", "lasso"])
 def test_errors_of_all_degrees_at_once_equal_those_of_separate_refits(penalty):
     lams = np.array([0, 0.01, 3])
-    training, held_out = degree_errors(SPEED, DIST, 7, penalty)(lams)
+    training, held_out = DegreeErrors(SPEED, DIST, 7, penalty)(lams)
 
     def refit(*data, **parameters):
         return polynomial(*data, **parameters, penalty=penalty)
@@ -225,7 +226,35 @@ def test_properties_hold_with_ties_and_too_few_points(pairs, degree, lam, penalt
 @pytest.mark.parametrize("options", [{}, {"intercept": False}, {"standardize": False}], ids=str)
 @pytest.mark.parametrize("n", [8, 50])
 def test_errors_at_one_lam_equal_those_read_from_whole_paths(penalty, options, n):
-    errors = degree_errors(SPEED[:n], DIST[:n], 9, penalty, **options)
+    errors = DegreeErrors(SPEED[:n], DIST[:n], 9, penalty, **options)
     lams = np.array([1e-5, 0.5, 1e4])
     alone = np.concatenate([errors(lams[[j]]) for j in range(3)], axis=2)
     assert_allclose(alone, errors(lams), rtol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("lam", "penalty", "intercept"),
+    [(0, "ridge", True), (0, "ridge", False), (1e-9, "ridge", True), (0.01, "lasso", True)],
+)
+@pytest.mark.parametrize("case", ["plain", "offset", "outlier", "ties", "few"])
+def test_folds_that_share_a_basis_score_as_their_own_fits_do(case, lam, penalty, intercept):
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=7 if case == "few" else 203)
+    y = np.sin(2 * x) + 0.1 * rng.normal(size=len(x))
+    if case == "offset":
+        x, y = x + 1e6, y + 1e6 * intercept
+    x = {"outlier": np.append(x[1:], 300), "ties": x.round()}.get(case, x)
+    degrees = range(7)
+    training, held_out = DegreeErrors(x, y, 6, penalty, intercept)(np.array([lam]))
+
+    def refit(*data, degree):
+        return polynomial(*data, degree, lam, penalty, intercept=intercept)
+
+    assert_allclose(held_out[:, 0], cross_validate(refit, x, y, degree=degrees).mean, rtol=1e-7)
+    each = [refit(x, y, degree=k).mse(x, y) for k in degrees]
+    assert_allclose(training[:, 0], each, rtol=1e-7, atol=1e-20)
+
+
+def test_ridges_errors_are_the_same_for_a_few_lams_as_for_many():
+    errors, lams = DegreeErrors(SPEED, DIST, 9), np.geomspace(1e-6, 100, 12)
+    assert_allclose(errors(lams[:5]), np.array(errors(lams))[..., :5], rtol=1e-7)

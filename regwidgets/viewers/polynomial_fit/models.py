@@ -1,7 +1,6 @@
 """What the panels need to know of a family of fits: the powers of x, or the user's own features."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -11,6 +10,7 @@ import numpy as np
 
 from regwidgets.arrays import Array, Indices
 from regwidgets.data import Table
+from regwidgets.solvers.degree_errors import DegreeErrors
 from regwidgets.solvers.feature_maps import (
     PATHS,
     SOLVERS,
@@ -19,8 +19,9 @@ from regwidgets.solvers.feature_maps import (
     expand,
     feature_fit,
 )
+from regwidgets.solvers.nested import FEW_LAMS
 from regwidgets.solvers.paths import Path
-from regwidgets.solvers.polynomials import Polynomials, degree_errors
+from regwidgets.solvers.polynomials import Polynomials
 from regwidgets.solvers.proof import PrecisionError
 from regwidgets.solvers.validation import cross_validate
 from regwidgets.viewers.lam_axis import LamAxis
@@ -101,9 +102,9 @@ class Powers(Model[Polynomials]):
         return self._refit(np.arange(self.table.n_rows))
 
     @cached_property
-    def _errors(self) -> Callable[[Array], tuple[Array, Array]]:
+    def _errors(self) -> DegreeErrors:
         table = self.table
-        return degree_errors(table.X, table.y, self.max_degree, self.penalty, **self._options)
+        return DegreeErrors(table.X, table.y, self.max_degree, self.penalty, **self._options)
 
     @cached_property
     def _unpenalised_errors(self) -> tuple[Array, Array]:
@@ -129,13 +130,22 @@ class Powers(Model[Polynomials]):
         if not lam:
             tables, column = self._unpenalised_errors, 0
         elif lam in stops:
-            if stops not in self._on_stops:
-                self._on_stops[stops] = self._errors(np.array(stops))
-            tables, column = self._on_stops[stops], stops.index(lam)
+            batch = self._batch(lam, stops)
+            if batch not in self._on_stops:
+                self._on_stops[batch] = self._errors(np.array(batch))
+            tables, column = self._on_stops[batch], batch.index(lam)
         else:
             tables, column = self._errors(np.array([lam])), 0
         training, held_out = (table[:, column] for table in tables)
         return Errors(np.arange(self.max_degree + 1.0), training, held_out, degree)
+
+    def _batch(self, lam: float, stops: tuple[float, ...]) -> tuple[float, ...]:
+        """The stops that are scored along with `lam`. A few of ridge's cost little more than one."""
+        if self.penalty != "ridge":
+            return stops
+        size, positive = FEW_LAMS["ridge"], stops[1:]
+        start = positive.index(lam) // size * size
+        return positive[start : start + size]
 
     def unpenalised_weights(self) -> list[Array]:
         top = max(1, min(self.max_degree, self._all.rank))
