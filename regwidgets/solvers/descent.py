@@ -92,6 +92,14 @@ def follow_gradient(
     land: Landscape, step: float, n_steps: int, start: ArrayLike | None = None
 ) -> GradientRun:
     """`gradient_descent` on data that are already factored."""
+    path, diverged = gradient_path(land, step, n_steps, start)
+    return GradientRun(**vars(_result(land, path, 0.0, diverged)), L=land.L, mu=land.mu)
+
+
+def gradient_path(
+    land: Landscape, step: float, n_steps: int, start: ArrayLike | None = None
+) -> tuple[Array, bool]:
+    """θ at each step, and whether it diverged. Unlike a fit's gap, this reads none of the rows."""
     step, M, c = positive(step, "step"), land.M, land.c
     path = np.empty((check_steps(land, n_steps) + 1, len(land.optimum)))
     path[0] = theta = land.starting_point(start)
@@ -103,15 +111,29 @@ def follow_gradient(
         bounded = np.logical_and.accumulate(excess <= _RUNAWAY * max(excess[0], c @ c))
     # The loss is convex in the number of steps: once it has risen, it rises for ever.
     risen = not excess[-1] <= excess[bounded].min() * (1 + TOLERANCE)
-    run = _result(land, path[bounded], 0.0, diverged=risen and step * land.L > 2)
-    return GradientRun(**vars(run), L=land.L, mu=land.mu)
+    return path[bounded], risen and step * land.L > 2
 
 
 def sweep_coordinates(
     land: Landscape, lam: float, n_steps: int | None = None, start: ArrayLike | None = None
 ) -> Descent:
     """`coordinate_descent` on data that are already factored."""
-    lam, first, theta = nonnegative(lam, "lam"), land.first_weight, land.starting_point(start)
+    lam = nonnegative(lam, "lam")
+    path = coordinate_path(land, lam, n_steps, start)
+    run = _result(land, path, lam, diverged=False)
+    if n_steps is None and not run.converged:
+        raise PrecisionError(
+            f"The columns are so alike that {count(len(path) - 1, 'sweep')} leave a gap of "
+            f"{number(run.gap, 2)}. Pass n_steps to see the first sweeps, or call lasso."
+        )
+    return run
+
+
+def coordinate_path(
+    land: Landscape, lam: float, n_steps: int | None, start: ArrayLike | None = None
+) -> Array:
+    """θ at the start and after each sweep."""
+    first, theta = land.first_weight, land.starting_point(start)
     M, c = land.M[first:, first:], land.c[first:]  # without b's row, the columns are centred
     if n_steps is None:
         most = _MOST_UPDATES // (M.shape[1] + 2)
@@ -123,13 +145,7 @@ def sweep_coordinates(
     if first:
         path = np.column_stack([land.c[0] - path @ land.M[0, 1:], path])
         path[0] = theta
-    run = _result(land, path, lam, diverged=False)
-    if n_steps is None and not run.converged:
-        raise PrecisionError(
-            f"The columns are so alike that {count(most, 'sweep')} leave a gap of "
-            f"{number(run.gap, 2)}. Pass n_steps to see the first sweeps, or call lasso."
-        )
-    return run
+    return path
 
 
 def check_steps(land: Landscape, n_steps: int) -> int:

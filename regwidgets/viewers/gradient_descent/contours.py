@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 
 from regwidgets.arrays import Array
 from regwidgets.engine import Stage
-from regwidgets.solvers.descent import follow_gradient
+from regwidgets.solvers.descent import gradient_path
 from regwidgets.solvers.landscape import Landscape
 from regwidgets.viewers.ellipses import ellipses
 from regwidgets.viewers.gradient_descent.journey import Journey
@@ -37,8 +37,8 @@ class Window:
     @classmethod
     def around(cls, land: Landscape, axes: list[int], start: Array) -> "Window":
         """A window that holds the start, the minimum, zero, and the widest zigzag that stays."""
-        zigzag = follow_gradient(land, land.step_limit, 30, land.to_data_units(start)).iterates
-        held = np.vstack([land.from_data_units(zigzag), land.optimum, 0 * start])[:, axes]
+        zigzag = gradient_path(land, land.step_limit, 30, land.to_data_units(start))[0]
+        held = np.vstack([zigzag, land.optimum, 0 * start])[:, axes]
         height = max(float(land.excess(start)), 1e-3 * land.least) or 1.0
         steepness = np.linalg.norm(land.M[:, axes], axis=0)
         climb = np.divide(np.sqrt(height), steepness, np.zeros(len(axes)), where=steepness > 0)
@@ -110,7 +110,7 @@ class Contours:
     def show(self, journey: Journey, n_steps: int, lam: float) -> None:
         stops = self.place(journey.path[journey.steps(n_steps)], lam)
         goal = self.place(journey.goal[None], lam)[0]
-        if journey.run.diverged:  # once far outside, more strokes would only paint over the panel
+        if journey.diverged:  # once far outside, more strokes would only paint over the panel
             away = np.abs(stops[:, : len(self._axes)] - self._middle) / self._reach
             stops = stops[: 1 + np.argmax(np.append(away.max(axis=1) > 4, True))]
         walk = stops

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from regwidgets.arrays import Array, Indices
-from regwidgets.solvers.descent import Descent
 from regwidgets.solvers.landscape import Landscape
 
 _EVERY_STEP_UP_TO = 200
@@ -15,15 +14,16 @@ _EVERY_STEP_UP_TO = 200
 class Journey:
     """`path` has θ at each step. `goal` is the minimum, and `surplus` the objective above it."""
 
-    run: Descent
     path: Array
+    losses: Array
+    diverged: bool
     goal: Array
     surplus: Array
 
     @classmethod
-    def of(cls, land: Landscape, run: Descent, goal: Array, lam: float) -> "Journey":
-        path = land.from_data_units(run.iterates)
-        return cls(run, path, goal, land.excess(path, lam) - land.excess(goal, lam))
+    def of(cls, land: Landscape, path: Array, diverged: bool, goal: Array, lam: float) -> "Journey":
+        excess = land.excess(path, lam)
+        return cls(path, land.least + excess, diverged, goal, excess - land.excess(goal, lam))
 
     def steps(self, n_steps: int) -> Indices:
         """The steps to draw, up to `n_steps` or the end of the run. Long runs are thinned."""

@@ -13,7 +13,9 @@ from regwidgets.solvers.descent import (
     MOST_STEPS,
     Descent,
     check_steps,
+    coordinate_path,
     follow_gradient,
+    gradient_path,
     sweep_coordinates,
 )
 from regwidgets.solvers.landscape import Landscape
@@ -92,7 +94,8 @@ class GradientDescent(TableViewer):
         return datasets.diabetes().select("s1", "s2")
 
     def _fit(self, p: e.Params) -> Descent:
-        return _descend(self._land(p), p.method, _setting(p), p.n_steps, p.start)
+        solver = follow_gradient if p.method == "gradient" else sweep_coordinates
+        return solver(self._land(p), _setting(p), p.n_steps, p.start)
 
     def _sklearn(self, p: e.Params) -> Estimator:
         lam = p.lam if p.method == "coordinate" else 0.0
@@ -122,12 +125,14 @@ class GradientDescent(TableViewer):
         start: tuple[float, ...],
     ) -> Journey:
         land = self._landscape(*data)
-        run = _descend(land, method, setting, horizon, start)
         if method == "gradient":
             # Along a flat direction nothing moves, so the start decides which minimum is reached.
-            return Journey.of(land, run, land.nearest_minimum(land.starting_point(start)), 0.0)
-        goal = land.starting_point(self._lassos(*data).at(setting).coef)
-        return Journey.of(land, run, goal, setting)
+            goal = land.nearest_minimum(land.starting_point(start))
+            return Journey.of(land, *gradient_path(land, setting, horizon, start), goal, 0.0)
+        goal = land.starting_point(self._lassos(*data).coefs_at([setting])[0])
+        return Journey.of(
+            land, coordinate_path(land, setting, horizon, start), False, goal, setting
+        )
 
     def _settle(self, p: e.Params, changed: Collection[str]) -> e.Changes:
         land, rescaled = self._land(p), not _NEW_COORDINATES.isdisjoint(changed)
@@ -230,13 +235,6 @@ class GradientDescent(TableViewer):
         return update
 
 
-def _descend(
-    land: Landscape, method: str, setting: float, n_steps: int, start: tuple[float, ...]
-) -> Descent:
-    solver = follow_gradient if method == "gradient" else sweep_coordinates
-    return solver(land, setting, n_steps, start)
-
-
 def _setting(p: e.Params) -> float:
     return float(p.step if p.method == "gradient" else p.lam)
 
@@ -281,9 +279,9 @@ def _title(p: e.Params, what: str) -> str:
 
 def _readout(p: e.Params, land: Landscape, journey: Journey, color: str) -> e.Readout:
     k = min(p.n_steps, len(journey.path) - 1)
-    loss = number(journey.run.losses[k], 5)
+    loss = number(journey.losses[k], 5)
     if p.method == "coordinate":
-        weights = journey.run.coefs[k]
+        weights = journey.path[k, land.first_weight :]
         zeros = (
             f"{np.count_nonzero(weights == 0):,} of {count(len(weights), 'weight')} at exactly 0"
         )
