@@ -21,6 +21,7 @@ export class Session {
   edit = null; // {name, value, final}: a change that the kernel has not yet confirmed
   latest = null; // the last wanted frame, kept whether or not it may be cached
   armed = null; // the control to read ahead
+  isHolding = false;
   error = null;
   look = null;
   controls = new Map();
@@ -187,12 +188,19 @@ export class Session {
   pump() {
     if (!this.look) return;
     this.askForPicture();
-    // Any other work in the kernel would slow the sending of a picture that the hand is waiting for.
-    const [oldest] = this.flying.values();
-    const holdMs = oldest?.urgent ? oldest.sentAt + HOLD_MS - performance.now() : 0;
-    if (holdMs > 0) return this.later("hold", holdMs, () => this.pump());
+    if (this.isHolding) return;
     if (this.edit) this.commit(this.edit.final);
     this.readAhead();
+  }
+
+  /** Other work would slow the sending, and then the showing, of a picture that the hand awaits. */
+  hold(ms) {
+    this.isHolding = true;
+    this.later("hold", ms, () => {
+      this.isHolding = false;
+      this.pump();
+      this.changed();
+    });
   }
 
   askForPicture() {
@@ -261,8 +269,10 @@ export class Session {
       this.watch(CHECK_MS);
       this.changed();
     }
-    const urgent = alone && (kind === "want" || (kind === "ahead" && keys.length <= 2));
-    this.flying.set(seq, { kind, seq, want, keys, edit, set, sentAt, alone, urgent });
+    const isAwaited = kind === "want" || (kind === "ahead" && keys.length <= 2);
+    const holds = alone && isAwaited && !this.isHolding;
+    if (holds) this.hold(HOLD_MS);
+    this.flying.set(seq, { kind, seq, want, keys, edit, set, sentAt, alone, holds });
     const message = { seq, view: this.name, look: this.look, have: this.posterAssets, want, set };
     this.link.send(message, edit?.buffer ? [edit.buffer] : []);
   }
@@ -292,6 +302,7 @@ export class Session {
     if (!request) return;
     const { frames, assets } = unpacked();
     this.heardAt = performance.now();
+    if (request.holds && this.isHolding) this.hold(FRAME_MS);
     this.forget(seq);
     this.setStatus(status);
     this.flying.delete(seq);
@@ -312,6 +323,10 @@ export class Session {
       this.startAfresh();
     this.changed();
     this.pump();
+  }
+
+  get isAtRest() {
+    return !this.edit && !this.flying.size && !this.isHolding;
   }
 
   /** How long the kernel has owed an answer. */

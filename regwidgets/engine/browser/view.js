@@ -149,7 +149,7 @@ export class View {
     root.classList.toggle("rw-stale", isBusy || Boolean(this.failure));
     setAttribute(root, "aria-label", session.status.title);
     setAttribute(root, "aria-busy", !exact);
-    setAttribute(root, "data-settled", Boolean(exact) && !session.edit && !session.flying.size);
+    setAttribute(root, "data-settled", Boolean(exact) && session.isAtRest);
     this.showNote();
   }
 
