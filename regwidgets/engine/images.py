@@ -116,7 +116,8 @@ class FactorImage(Heatmap):
     """A `Heatmap` of some terms of `Factors`.
 
     For the frames of the slider named `slider` the factors travel once, and the browser adds up
-    the terms. Other controls change the factors themselves, so their frames travel as pixels.
+    the terms. Other controls change the factors themselves, so their frames travel as pixels. The
+    picture at rest travels as factors if they are smaller, which readies the browser for a drag.
     """
 
     slider: str | None = None
@@ -130,7 +131,9 @@ class FactorImage(Heatmap):
     def _encode(self, recorder: Recorder, height: float, width: float) -> tuple[Any, Op]:
         channels, _, rows = self._factors.left.shape
         columns = self._factors.right.shape[2]
-        if self.slider is None or recorder.slider != self.slider:
+        is_small = 2 * self._factors.left.shape[1] * (rows + columns) < rows * columns
+        at_rest = recorder.slider is None and is_small
+        if self.slider is None or not (at_rest or recorder.slider == self.slider):
             return super()._encode(recorder, height, width)
         recorder.assets.append(self._factors.asset)
         op = {"factors": self._factors.asset.id, "terms": self._terms, "channels": channels}

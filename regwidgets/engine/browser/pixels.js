@@ -6,7 +6,7 @@ const SUMS_KEPT = 4;
 function addTerms(sum, factors, op, start, stop, sign) {
   const [rows, columns] = op.size;
   const left = factors.blob(factors.left, Int16Array);
-  const right = (factors.wideRight ??= Float64Array.from(factors.blob(factors.right, Int16Array)));
+  const right = (factors.wideRight ??= new Float64Array(factors.blob(factors.right, Int16Array)));
   const weights = factors.blob(factors.weights, Float64Array);
   for (let channel = 0; channel < op.channels; channel++) {
     const last = channel * factors.terms + stop - 1;
