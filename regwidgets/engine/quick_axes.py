@@ -85,5 +85,5 @@ class QuickFigure(Figure):
     """Every way of adding plain axes to it adds `QuickAxes`."""
 
     def _process_projection_requirements(self, **options: Any) -> tuple[type[Axes], Any]:
-        kind, rest = super()._process_projection_requirements(**options)  # type: ignore[misc]
+        kind, rest = super()._process_projection_requirements(**options)
         return QuickAxes if kind is Axes else kind, rest

@@ -6,6 +6,7 @@ from typing import Any, Literal, TypeVar
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.cbook import normalize_kwargs
 from matplotlib.cm import ScalarMappable
 from matplotlib.colorbar import Colorbar
 from matplotlib.lines import Line2D
@@ -24,6 +25,17 @@ A = TypeVar("A", bound=Artist)
 
 _ABOVE_BACKDROP = 1000
 _BAR_GAP, _BAR_WIDTH = 8, 12
+_LINE_STYLE = {
+    "linewidth": LINE,
+    "linestyle": "-",
+    "solid_capstyle": "round",
+    "solid_joinstyle": "round",
+    "marker": "none",
+    "markersize": 7,
+    "markeredgewidth": 1.5,
+    "markerfacecolor": "auto",
+    "markeredgecolor": "auto",
+}
 
 
 class Stage:
@@ -127,11 +139,8 @@ class Stage:
 
     def line(self, ax: Axes, x: ArrayLike = (), y: ArrayLike = (), **style: Any) -> Line2D:
         """A `Line2D` in the house style. NaN breaks it, so one can hold many segments."""
-        line = Line2D(x, y, color=self.theme.ink, linewidth=LINE, linestyle="-", marker="none")
-        line.set(solid_capstyle="round", solid_joinstyle="round", markersize=7, markeredgewidth=1.5)
-        line.set(markerfacecolor="auto", markeredgecolor="auto")
-        line.set(**style)
-        return ax.add_line(line)
+        style = {"color": self.theme.ink, **_LINE_STYLE, **normalize_kwargs(style, Line2D)}
+        return ax.add_line(Line2D(x, y, **style))
 
     def dots(self, ax: Axes, x: ArrayLike = (), y: ArrayLike = (), **style: Any) -> Line2D:
         """Markers that are all alike, grey unless `color` is given."""

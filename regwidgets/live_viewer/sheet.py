@@ -123,7 +123,7 @@ class Sheet:
             return []  # above ticks, a title is placed only by a draw of the whole axes
         panels: list[Axes] = []
         for ax in sorted(parts, key=Artist.get_zorder):
-            if type(ax) is not QuickAxes or ax.child_axes or ax.get_axes_locator():
+            if type(ax) is not QuickAxes or ax.child_axes or ax.get_axes_locator() is not None:
                 break
             place = ax.get_position(original=True)
             if not (ax.axison and ax.get_visible()) or place.count_overlaps(
