@@ -3,9 +3,12 @@
 Walk round the ball's rim. The loss has a minimum wherever its slope turns from negative to
 positive: along an arc, or at a corner, where the slope jumps. Each such place is bracketed on a
 grid and narrowed down, and the lowest wins. That finds the global minimum for p < 1 too.
+A disc has a shorter way, through ridge's formula.
 """
 
+import math
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -18,6 +21,7 @@ from regwidgets.solvers.spectrum import spectrum
 
 _ROUNDING = 8 * EPS
 _TINY_RATIOS = np.geomspace(1e-60, 1e-3, 20)  # columns of very different scales end up here
+_MOST_NEWTON_STEPS = 50
 _TINY = np.finfo(float).tiny
 _BLUR = 1e-12  # the relative change of a weight that `gap` puts down to rounding
 _NEARLY_SQUARE = 1e3  # a p past which the slopes near a corner have lost digits
@@ -46,12 +50,12 @@ class Bowl:
         factor = np.array([(1, correlation), (0, np.sqrt(1 - correlation**2))]) * spreads
         return cls(factor, factor @ np.asarray(optimum), np.asarray(optimum, float))
 
-    @property
+    @cached_property
     def curvature(self) -> Array:
         """XᵀX/N."""
         return self.factor.T @ self.factor
 
-    @property
+    @cached_property
     def spreads(self) -> Array:
         return column_norms(self.factor)
 
@@ -80,9 +84,35 @@ class Bowl:
         budgets = np.asarray(budgets, float)
         points = np.where(budgets[:, None] > 0, self.optimum, 0.0)
         binding = (budgets > 0) & (budgets < ball.size(self.optimum))
-        if binding.any():
+        if ball.p == 2 and self._is_round_enough:
+            for row in np.flatnonzero(binding):
+                points[row] = self._best_on_circle(budgets[row])
+        elif binding.any():
             points[binding] = self._best_on_rim(ball, budgets[binding], rough)
         return points + 0.0
+
+    @property
+    def _is_round_enough(self) -> bool:
+        """Whether turning to the ellipses' own axes loses no digits that count."""
+        spreads = self.spreads
+        return bool(0 < spreads.max() < 100 * spreads.min() and abs(self.correlation) < 0.999)
+
+    def _best_on_circle(self, t: float) -> Array:
+        """Ridge, at the λ where ‖w‖ = t. On 1/‖w‖, Newton's steps rise to it and never pass it."""
+        curvatures, axes = np.linalg.eigh(self.curvature)
+        length = math.hypot(*self.optimum)
+        a, b = (curvatures / curvatures[1]).tolist()
+        u, v = (self.optimum @ axes / length).tolist()
+        # x and y are w ÷ t along those axes, and `lam` is λ times `share`: nothing can overflow.
+        share = float(t) / length
+        lam = max(a * (1 - share), 0.0)
+        for _ in range(_MOST_NEWTON_STEPS):
+            x, y = a * u / (a * share + lam), b * v / (b * share + lam)
+            size = math.hypot(x, y)
+            if size - 1 < 4 * EPS:
+                break
+            lam += (size - 1) * size**2 / (x * x / (a * share + lam) + y * y / (b * share + lam))
+        return np.asarray(axes @ (x, y) * (t / size))
 
     def _best_on_rim(self, ball: Ball, budgets: Array, rough: bool) -> Array:
         # Two minima can lie close together, on either side of the optimum's own direction.

@@ -254,3 +254,12 @@ def test_bad_options(options, error, message):
 def test_it_takes_exactly_two_columns():
     with pytest.raises(ValueError, match="X has 3 columns, but constrained takes exactly 2"):
         constrained(np.eye(3), np.ones(3), 1)
+
+
+@pytest.mark.parametrize("share", [1e-100, 1e-9, 0.3, 1 - 1e-9])
+@pytest.mark.parametrize("correlation", [-0.998, 0, 0.5])
+def test_the_discs_short_way_agrees_with_the_walk_round_its_rim(share, correlation):
+    bowl, disc = Bowl.around((3, -4), correlation, (1, 50)), NormBall(2.0)
+    budgets = np.array([5 * share])
+    walked = bowl._best_on_rim(disc, budgets, rough=False)
+    np.testing.assert_allclose(bowl.touch(disc, budgets), walked, rtol=0, atol=1e-11 * share)

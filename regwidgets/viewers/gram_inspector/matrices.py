@@ -166,11 +166,12 @@ class FeaturesPanel:
         side = max(1, 7 * n / self.ax.bbox.height)
         for outline, place in zip(self.rows, shown.places[[cell[1], cell[0]]], strict=True):
             outline.set_data(*_box(-0.5, place - side / 2, 1, side).T)
-        names = [count(width, "feature")]
+        names, room = [count(width, "feature")], self.ax.bbox.width / width - 2
         if width <= 12:
             for inputs in (default_names(found.table.n_columns), found.table.feature_names):
                 own = found.kernel.feature_names(inputs)
-                if max(glyphs.width(name, _SMALL) for name in own) < self.ax.bbox.width / width - 2:
+                # Longest first, since measuring is slow and one misfit decides.
+                if all(glyphs.width(name, _SMALL) < room for name in sorted(own, key=len)[::-1]):
                     names = own
         self.names.set_labels(names, (np.arange(len(names)) + 0.5) / len(names), 0)
 

@@ -140,7 +140,7 @@ class Powers(Model[Polynomials]):
         return Errors(np.arange(self.max_degree + 1.0), training, held_out, degree)
 
     def _batch(self, lam: float, stops: tuple[float, ...]) -> tuple[float, ...]:
-        """The stops that are scored along with `lam`. A few of ridge's cost little more than one."""
+        """The stops to score along with `lam`. A few of ridge's cost little more than one."""
         if self.penalty != "ridge":
             return stops
         size, positive = FEW_LAMS["ridge"], stops[1:]
