@@ -42,6 +42,7 @@ from regwidgets.viewers.gram_inspector.precomputed import Precomputed, is_matrix
 from regwidgets.viewers.kernel_viewer import KernelViewer
 from regwidgets.viewers.rounding import rounded
 from regwidgets.viewers.source_code import MOST_WRITTEN_OUT, literal
+from regwidgets.viewers.titles import moving_title
 
 ORDERS = {"as given": "given", "by x": "x", "by similarity": "similarity"}
 
@@ -172,9 +173,7 @@ class GramInspector(KernelViewer):
         plan, given, n = p._plan, p._given, p._given.n_rows
         axes = plan.lay_out(stage, given.n_columns, p.panels)
         factored = axes["features"].get_visible() and "features" in plan.beside
-        axes["gram"].set_title(" ")  # the title moves: this is its room
-        title = stage.labels(axes["gram"], offset=(0, 14))
-        title.set(transform=axes["gram"].transAxes, gid="title")
+        title = moving_title(stage, axes["gram"])
         by_rows = [
             kind(stage, axes[name], n, plan)
             for name, kind in matrices.PANELS.items()

@@ -15,6 +15,7 @@ from regwidgets.viewers import points
 from regwidgets.viewers.least_squares.flat import with_residuals
 from regwidgets.viewers.least_squares.methods import FORMULAS, LABELS, Loss, Shown, loss_color
 from regwidgets.viewers.rounding import ceiling
+from regwidgets.viewers.titles import moving_title
 
 Chart = Callable[[Shown, Params], None]
 
@@ -29,13 +30,12 @@ def loss_chart(stage: Stage, ax: Axes, reach: float, delta: float, color: str) -
     """
     ends = np.array([reach])
     tops = {name: ceiling(Loss(name, delta * (name == "huber"))(ends)) for name in LABELS}
-    ax.set(xlim=(-reach, reach), ylim=(-0.06, 1.06), xlabel="residual r", title=" ")
+    ax.set(xlim=(-reach, reach), ylim=(-0.06, 1.06), xlabel="residual r")
     ax.set_yticks([0, 1], ["", ""])
     stage.pad(ax, left=8 + max(width(number(top), TICK_TEXT) for top in tops.values()))
     scale = stage.labels(ax, stage.theme.muted, ha="right", offset=(-8, 0), size=TICK_TEXT)
     scale.set_gid("loss_scale")
-    title = stage.labels(ax, offset=(0, 14))
-    title.set(transform=ax.transAxes, gid="loss_title")
+    title = moving_title(stage, ax)
     curve = stage.moving(stage.line(ax, color=color, gid="loss_curve"))
     dots = stage.dots(ax, color=stage.theme.muted, markersize=6, markeredgewidth=0, alpha=0.7)
     stage.moving(dots).set_gid("losses")

@@ -13,6 +13,7 @@ from regwidgets.viewers.low_rank.cells import Numbers
 from regwidgets.viewers.low_rank.curves import channel_colors
 from regwidgets.viewers.low_rank.study import Study
 from regwidgets.viewers.rounding import ceiling
+from regwidgets.viewers.titles import moving_title
 
 SIGNED = "RdBu_r"
 VECTOR_ROOM = 0.24  # beside a layer, as a share of its size
@@ -56,10 +57,9 @@ class MatrixPanel:
         edge = Rectangle((-0.5, -0.5), columns, rows, fill=False, linewidth=1, linestyle="-")
         edge.set(edgecolor=stage.theme.grey, clip_on=False)
         stage.moving(ax.add_artist(edge))
-        ax.set(xticks=[], yticks=[], frame_on=False, title=" ")  # the title moves: this is its room
+        ax.set(xticks=[], yticks=[], frame_on=False)
         ax.tick_params(length=0)
-        self.title = stage.labels(ax, offset=(0, 14))
-        self.title.set(transform=ax.transAxes, gid="title")
+        self.title = moving_title(stage, ax)
         if bar:
             ticks = bar_ticks(scale, name)
             colors = ScalarMappable(Normalize(*scale[1:]), scale[0])
