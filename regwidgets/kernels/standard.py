@@ -9,8 +9,9 @@ from itertools import combinations_with_replacement
 from typing import Literal
 
 import numpy as np
+from numpy.typing import ArrayLike
 
-from regwidgets.arrays import Array, nonnegative, positive, real, whole
+from regwidgets.arrays import Array, as_matrix, nonnegative, positive, real, whole
 from regwidgets.kernels.base import Kernel, root, times
 from regwidgets.text import number, superscript
 
@@ -82,8 +83,18 @@ class Polynomial(Kernel):
         return [times(root(weight), *powers(columns)) for weight, columns in terms]
 
 
+class Stationary(Kernel):
+    """A kernel that sees only x − x′, and is 1 where that is 0."""
+
+    def diagonal(self, X: ArrayLike) -> Array:
+        return np.ones(len(as_matrix(X, "X")))
+
+    def _finite(self, values: Array) -> Array:
+        return values  # they lie between 0 and 1
+
+
 @dataclass(frozen=True)
-class RBF(Kernel):
+class RBF(Stationary):
     """κ(x, x′) = exp(−‖x − x′‖² / 2l²), with l = `length_scale`. Smooth and local."""
 
     length_scale: float = 1.0
@@ -97,12 +108,12 @@ class RBF(Kernel):
 
     def _matrix(self, X: Array, Z: Array) -> Array:
         exponent = _distances(X, Z, "sqeuclidean")
-        exponent /= -max(2 * self.length_scale * self.length_scale, 1e-300)  # never 0/0
+        exponent *= -0.5 / max(self.length_scale * self.length_scale, 1e-300)  # never 0·∞
         return np.exp(exponent, out=exponent)
 
 
 @dataclass(frozen=True)
-class Laplacian(Kernel):
+class Laplacian(Stationary):
     """κ(x, x′) = exp(−‖x − x′‖₁ / l), with l = `length_scale`. Its fits have corners."""
 
     length_scale: float = 1.0
@@ -121,7 +132,7 @@ class Laplacian(Kernel):
 
 
 @dataclass(frozen=True)
-class Periodic(Kernel):
+class Periodic(Stationary):
     """κ(x, x′) = exp(−2 Σⱼ sin²(π(xⱼ − x′ⱼ)/period) / l²), with l = `length_scale`.
 
     It is the RBF kernel after each feature is wound round a circle, once in each period.

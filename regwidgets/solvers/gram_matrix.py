@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import blas, lapack
@@ -11,6 +10,7 @@ from scipy.linalg import blas, lapack
 from regwidgets.arrays import EPS, Array, Indices
 from regwidgets.kernels.base import Kernel
 from regwidgets.kernels.gram import check_semidefinite, pivoted_cholesky
+from regwidgets.solvers.inverse_roots import InverseRoot, ThinInverseRoot, TriangularInverseRoot
 from regwidgets.solvers.proof import TOLERANCE, PrecisionError
 from regwidgets.text import number
 
@@ -18,13 +18,6 @@ LARGE = 300  # rows; with fewer, any shortcut around the whole matrix costs more
 # Users' functions round more than ours, as when they expand ‖x − z‖² into three terms.
 _FORGIVEN = 1e-11
 _STRIP = 64  # rows
-
-
-class InverseRoot(NamedTuple):
-    """Multiplication by a matrix M, and by Mᵀ, such that MᵀM is the inverse of some A."""
-
-    times: Callable[[Array], Array]
-    transpose_times: Callable[[Array], Array]
 
 
 class Gram:
@@ -57,11 +50,22 @@ class Gram:
             return None
 
         def row(i: int) -> Array:
-            return (self.K[i : i + 1] if self._eager else self._kernel(points[[i]], points)).ravel()
+            # Unchecked, since the diagonal is finite and bounds the rest.
+            return self.K[i] if self._eager else self._kernel._matrix(points[i : i + 1], points)[0]
 
-        distinct = len(equal_rows(points)[0])  # the rank is at most this
-        most = distinct if distinct <= min(n // 3, 1000) else max(n // 10, 50)
-        return pivoted_cholesky(row, self.diagonal, most, patient=most == distinct)
+        distinct = equal_rows(points)[0]  # the rank is at most their number
+        few = len(distinct) <= min(n // 3, 1000)
+        most = len(distinct) if few else max(n // 10, 50)
+        if not few and self._is_independent(distinct[:: len(distinct) // (most + 1)][: most + 1]):
+            return None
+        with np.errstate(all="ignore"):
+            return pivoted_cholesky(row, self.diagonal, most, patient=few)
+
+    def _is_independent(self, rows: Indices) -> bool:
+        """Whether these points' φ(x) clearly are, which shows that K has at least that rank."""
+        A = self.block(rows) if self._eager else self._kernel(self._points[rows])
+        np.fill_diagonal(A, (1 - 1e-12) * A.diagonal())
+        return not lapack.dpotrf(A.T, lower=1, overwrite_a=1, clean=0)[1]
 
     def or_thin(self, sizes: Array, spread: float) -> "Gram":
         """LLᵀ in place of K, if for coefficients up to these sizes no fit could tell them apart."""
@@ -75,11 +79,15 @@ class Gram:
     def times(self, v: Array) -> Array:
         """Kv, reading only the rows that a sparse v needs."""
         # SciPy's BLAS, as for the factors: NumPy's has its own threads, and they would fight.
+        n, K = len(v), self.K
         product: Array
-        if len(v) >= LARGE and 0 < 6 * len(rows := v.nonzero()[0]) < len(v):
-            product = blas.dgemv(1.0, self.K[rows].T, v[rows])
+        # Adding one row costs about as much as 5·(n + 2000) cells of the whole product.
+        if n >= LARGE and 5 * (n + 2000) * len(rows := v.nonzero()[0]) < n * n:
+            product = np.zeros(n)
+            for i in rows.tolist():
+                product = blas.daxpy(K[i], product, n, v.item(i))
         else:
-            product = blas.dsymv(1.0, self.K.T, v)
+            product = blas.dsymv(1.0, K.T, v)
         return product
 
     def nearly_times(self, v: Array) -> Array:
@@ -121,13 +129,13 @@ class Gram:
         """For A = K[rows, rows] + ridge·I, with a trace more ridge so that A is never singular."""
         trace = self._trace[rows]
         if self.is_thin_on(rows) and self.thin is not None:
-            return _thin_inverse_root(self.thin[rows], max(ridge, trace.max()))
+            return ThinInverseRoot(self.thin[rows], max(ridge, trace.max()))
         while True:  # ends at the latest when the diagonal dominates
             A = self.block(rows)
             A.ravel()[:: len(rows) + 1] += ridge + trace
             L, failed = lapack.dpotrf(A.T, lower=1, overwrite_a=1, clean=0)
             if not failed:
-                return _triangular_inverse_root(L)
+                return TriangularInverseRoot(L)
             trace *= 16
 
     @cached_property
@@ -157,35 +165,15 @@ class ThinGram(Gram):
 
 
 def equal_rows(table: Array) -> tuple[Indices, Indices]:
-    """One row of each kind, in sorted order, and for every row the number of its kind."""
-    order = np.lexsort(table.T[::-1])
-    ranked = table[order]
-    new = np.concatenate([[True], (ranked[1:] != ranked[:-1]).any(axis=1)])
+    """One row of each kind, in an order that only their values decide, and each row's kind."""
+    # Rows sort much faster as strings of bytes. Adding 0 turns −0 into 0.
+    keys = np.add(table, 0.0, order="C").view(f"S{8 * table.shape[1]}").ravel()
+    order = keys.argsort()
+    ranked = keys[order]
+    new = np.concatenate([[True], ranked[1:] != ranked[:-1]])
     group = np.empty_like(order)
     group[order] = new.cumsum() - 1
     return order[new], group
-
-
-def _triangular_inverse_root(L: Array) -> InverseRoot:
-    """For A = LLᵀ, M = L⁻¹."""
-    return InverseRoot(
-        lambda v: blas.dtrsv(L, v, lower=1), lambda v: blas.dtrsv(L, v, lower=1, trans=1)
-    )
-
-
-def _thin_inverse_root(L: Array, ridge: float) -> InverseRoot:
-    """For A = LLᵀ + ridge·I and L = UΣVᵀ, M is (σᵢ² + ridge)^−½ along U, and ridge^−½ elsewhere."""
-    U, s, _ = np.linalg.svd(L, full_matrices=False)
-    along = (s**2 + ridge) ** -0.5
-
-    def times(v: Array) -> Array:
-        inside = v @ U
-        outside = v - U @ inside
-        # What rounding left along U must go too, or the large factor would blow it up.
-        product: Array = outside / ridge**0.5 + U @ (along * inside - outside @ U / ridge**0.5)
-        return product
-
-    return InverseRoot(times, times)
 
 
 def _require_semidefinite(kernel: Kernel, K: Array) -> None:

@@ -17,7 +17,7 @@ from regwidgets.arrays import (
 )
 from regwidgets.kernels.base import Kernel, Scaled, Sum
 from regwidgets.kernels.functions import KernelLike, as_kernel
-from regwidgets.kernels.standard import RBF, Laplacian, Linear, Periodic, Polynomial
+from regwidgets.kernels.standard import Linear, Polynomial, Stationary
 from regwidgets.solvers.kernel_fit import KernelRidgeFit, Rows, SVRFit
 from regwidgets.solvers.kernel_ridge_problem import KernelRidgeProblem
 from regwidgets.solvers.proof import PrecisionError
@@ -138,9 +138,10 @@ class KernelProblem:
         if intercept and not self._standardize and _gains_from_centring(self.kernel):
             points, moved = scale_columns(points, center=True, standardize=False)
             origin = moved.center
-        level = float(y[0] + (y - y[0]).mean()) if intercept else 0.0
+        low, high = y.item(y.argmin()), y.item(y.argmax())
+        level = low + float((y - low).sum()) / len(y) if intercept else 0.0
         # Without an intercept an offset has to be fitted too, so it is part of the size of y.
-        spread = max(float(np.ptp(y)), 1e-6 * float(np.abs(y - level).max())) or 1.0
+        spread = max(high - low, 1e-6 * (high - level), 1e-6 * (level - low)) or 1.0
         return Rows(
             points=points,
             y=y - level,
@@ -184,8 +185,10 @@ def _gains_from_centring(kernel: Kernel) -> bool:
     def movable(k: Kernel) -> bool:
         if isinstance(k, Sum | Scaled):
             return all(map(movable, k.parts if isinstance(k, Sum) else [k.kernel]))
-        return affine(k) or all(isinstance(leaf, RBF | Laplacian | Periodic) for leaf in k.leaves())
+        return affine(k) or all(isinstance(leaf, Stationary) for leaf in k.leaves())
 
+    if isinstance(kernel, Stationary):
+        return False
     return movable(kernel) and any(map(affine, kernel.leaves()))
 
 

@@ -8,11 +8,10 @@ import numpy as np
 from regwidgets.arrays import Array
 
 
-def first_zero(slope: Callable[[float], float], knots: Array, level: float = 0.0) -> float:
-    """The least t ≥ 0 at which a slope that rises, and is straight between `knots`, reaches 0.
-
-    A slope that may end at exactly 0 needs a `level` just below that, or rounding would miss it.
-    """
+def first_zero(slope: Callable[[float], float], knots: Array) -> float:
+    """The least t ≥ 0 at which a slope that rises, and is straight between `knots`, reaches 0."""
+    # Aim just below 0, or rounding could carry the search far along a stretch where the slope is 0.
+    level = 1e-9 * slope(0)
     knots = np.append(0, np.sort(knots[knots > 0]))
     after = min(bisect_left(knots, level, key=slope), len(knots) - 1)
     near, far = knots[max(after - 1, 0)], knots[after]

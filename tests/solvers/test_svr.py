@@ -11,6 +11,7 @@ from sklearn.svm import SVR
 from regwidgets import datasets
 from regwidgets.arrays import EPS
 from regwidgets.kernels import RBF, Laplacian, Linear, Periodic, Polynomial, Sigmoid
+from regwidgets.solvers.gram_matrix import Gram
 from regwidgets.solvers.kernel_problem import KernelProblem, svr
 from regwidgets.solvers.proof import PrecisionError
 from regwidgets.solvers.support_vectors import solver as svr_solver
@@ -329,3 +330,40 @@ def test_a_fit_with_few_coefficients_at_the_bound_needs_no_smoothing(monkeypatch
     grown = svr(X, y, RBF(2), epsilon=0.1, C=100)
     assert_optimal(grown, X, y)
     assert_same(grown, smoothed)
+
+
+@pytest.mark.parametrize("kernel", [Linear(), RBF(1), Polynomial(4)])
+@pytest.mark.parametrize("seed", range(8))
+def test_points_that_nearly_coincide_do_not_make_the_start_matter(kernel, seed):
+    random = np.random.default_rng(seed)
+    x, y = 10 ** random.uniform(-40, 0, 100), np.where(np.arange(100), 2.0, 1.0)
+    problem = KernelProblem(x, y, kernel)
+    problem.svr(epsilon=0.035, C=1.3)
+    assert_same(svr(x, y, kernel, epsilon=0.03, C=1), problem.svr(epsilon=0.03, C=1))
+
+
+@pytest.mark.parametrize("intercept", [True, False])
+@pytest.mark.parametrize("epsilon", [0.18, 0.22])
+def test_the_path_alone_reaches_a_neighbouring_optimum(epsilon, intercept, monkeypatch):
+    X, y = wave(150)
+    X, y = np.vstack([X, X[:40]]), np.concatenate([y, y[:40]])
+    cold = svr(X, y, RBF(0.7), epsilon=epsilon, intercept=intercept)
+    start = svr(X, y, RBF(0.7), epsilon=0.2, intercept=intercept)
+    assert len(start.support) != len(cold.support)
+    monkeypatch.setattr(svr_solver, "descend", lambda dual, now, rounds: now)
+    monkeypatch.delattr(svr_solver, "_from_zero")
+    assert_same(cold, svr(X, y, RBF(0.7), epsilon=epsilon, intercept=intercept, start=start))
+
+
+def test_a_crowd_near_the_edge_is_never_factored(monkeypatch):
+    X = wave(1000, 8)[0]
+    y = 3.0 * (np.random.default_rng(0).random(1000) < 0.1)
+    sizes, inverse_root = [], Gram.inverse_root
+
+    def counting(gram, rows, *ridge):
+        sizes.append(len(rows))
+        return inverse_root(gram, rows, *ridge)
+
+    monkeypatch.setattr(Gram, "inverse_root", counting)
+    assert_optimal(svr(X, y, RBF(4), epsilon=0.2, C=1), X, y)
+    assert max(sizes) <= 500

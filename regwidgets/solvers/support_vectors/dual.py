@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import blas
 
 from regwidgets.arrays import EPS, Array, Indices
 from regwidgets.solvers.gram_matrix import Gram
@@ -24,6 +25,7 @@ class Candidate(NamedTuple):
     b: float  # the middle of the interval that suits all points, or the best compromise
     violation: float  # by how much b misses the worst point's interval
     noise: float  # the rounding error of a residual
+    weakest: float = 0.0  # where known, about the least eigenvalue of K on the free points
 
     @property
     def exact(self) -> bool:
@@ -50,12 +52,16 @@ class Dual:
         self.gram, self.y, self.copies, self.spread = gram, y, copies, spread
         self.epsilon, self.C, self.intercept = epsilon, C, intercept
         self.bound = C * copies
-        self._lower_bound = -self.bound
+        self._lower_bound, self._ones = -self.bound, np.ones(len(y))
         self._noise_of_y = EPS * (3 * spread if intercept else spread + 2 * float(abs(y).max()))
 
     def free(self, beta: Array) -> Indices:
         """The points whose coefficient is neither zero nor at its bound."""
         return np.logical_and(beta, abs(beta) < self.bound).nonzero()[0]
+
+    def free_intercept(self, now: Candidate, free: Indices) -> float:
+        """The b that suits the free points on average."""
+        return sum(now.least[free].tolist()) / len(free) if self.intercept else 0.0
 
     def assess(self, beta: Array, f: Array | None = None) -> Candidate:
         """How good a feasible β is."""
@@ -79,11 +85,15 @@ class Dual:
         """How near to ±ε a residual must be to count as on the tube's edge."""
         return max(TOLERANCE / 100 * self.spread, 5 * candidate.noise, 2 * candidate.violation)
 
+    def imbalance(self, beta: Array) -> float:
+        """|Σβᵢ| as a share of Σ|βᵢ|. Without an intercept the sum is free, and this is 0."""
+        return self.intercept * abs(float(beta.dot(self._ones))) / (float(blas.dasum(beta)) or 1.0)
+
     def balanced(self, beta: Array) -> Array:
         """A β within its bounds, changed in place as little as it takes to make Σβ = 0."""
-        excess = float(beta.sum()) if self.intercept else 0.0
-        if not excess or abs(excess) <= 2 * EPS * (beta @ np.sign(beta)):
+        if self.imbalance(beta) <= 2 * EPS:
             return beta
+        excess = float(beta.sum())
         # The heavier side gives way: its free coefficients first, then as few others as will do.
         heavy = (beta * excess > 0).nonzero()[0]
         sizes = abs(beta[heavy])

@@ -49,7 +49,7 @@ class SVRProblem:
         else:
             violation = max(found.least.max() - b, b - found.greatest.min(), 0.0)
         violation += gram.shortcut_error(found.beta)
-        imbalance = self._intercept * abs(found.beta.sum()) / (abs(found.beta).sum() or 1.0)
+        imbalance = dual.imbalance(found.beta)
         gap = certify(
             max(violation / rows.spread, imbalance), 10 * found.noise / rows.spread, REMEDY
         )
@@ -84,10 +84,13 @@ class SVRProblem:
             if shares is None:
                 return None
         else:
-            beta, C = (given.dual_coef, given.C) if isinstance(given, SVRFit) else (given, dual.C)
-            if beta is None or beta.shape != self._group.shape:
+            if given is None:
                 return None
-            shares = np.bincount(self._group, np.clip(beta, -C, C) / C) / self._copies
+            C = given.C if isinstance(given, SVRFit) else dual.C
+            beta = given.dual_coef if isinstance(given, SVRFit) else np.clip(given, -C, C)
+            if beta.shape != self._group.shape:
+                return None
+            shares = np.bincount(self._group, beta / C) / self._copies
         return shares * (dual.bound if dual.C < C or abs(shares).max() == 1 else C * self._copies)
 
 

@@ -27,18 +27,23 @@ def shortest(dual: Dual, found: Candidate) -> tuple[Candidate, bool]:
     )
     if not len(edge):
         return found, clear
-    span = _Span(dual, edge)
-    doubt = max(found.noise, found.violation) / span.weakest  # how far rounding could move a βᵢ
-    sure = _SURE * float(abs(found.beta).max())
+    error, sure = max(found.noise, found.violation), _SURE * float(abs(found.beta).max())
     x, bound = found.beta[edge], dual.bound[edge]
-    if span.rank == len(edge) and np.minimum(abs(x), bound - abs(x)).min() > sure:
-        return found, clear and doubt <= sure  # the usual case: nothing to choose or tidy
+    all_free = np.minimum(abs(x), bound - abs(x)).min() > sure
+    if all_free and found.weakest > max(error / sure, 1e3 * _DEPENDENT * dual.gram.longest**2):
+        return found, clear  # the usual case: nothing to choose or tidy
+    span = _Span(dual, edge)
+    # K cannot tell a tie from points 1e-8 apart, and those pass on their start's rounding, enlarged.
+    tied = span.rank < len(edge)
+    determined = clear and not tied and error / span.weakest <= sure
+    if all_free and not tied:
+        return found, determined
 
     either = dual.epsilon <= width  # the two edges are one
     low = -bound * (either | (residuals[edge] < 0))
     high = bound * (either | (residuals[edge] > 0))
     features = span.coordinates()
-    if span.rank < len(edge):
+    if tied:
         root = np.sqrt(dual.copies[edge])  # m copies that share β have the length |β|/√m
         x = root * _nearest_to_zero(root[:, None] * features, x / root, low / root, high / root)
     beta = found.beta.copy()
@@ -48,9 +53,9 @@ def shortest(dual: Dual, found: Candidate) -> tuple[Candidate, bool]:
     for hair in (sure / 10, sure * _SURE):
         beta[edge] = _snapped(features, x, found.beta[edge], low, high, hair)
         tidy = dual.assess(beta)
-        lopsided = dual.intercept and abs(beta.sum()) > 1e-13 * abs(beta).sum()
+        lopsided = dual.imbalance(beta) > 1e-13
         if dual.good_enough(tidy) and tidy.violation <= 2 * width and not lopsided:
-            return tidy, clear and doubt <= sure
+            return tidy, determined
     return found, False
 
 
@@ -103,7 +108,7 @@ def _best_length(start: Array, direction: Array, z: Array, low: Array, high: Arr
 
     moving = abs(direction) > 1e-13 * abs(direction).max()
     knots = ((np.array([low, high]) - start)[:, moving] / direction[moving]).ravel()
-    return first_zero(slope, knots, level=1e-9 * slope(0))
+    return first_zero(slope, knots)
 
 
 def _snapped(features: Array, x: Array, was: Array, low: Array, high: Array, hair: float) -> Array:

@@ -14,26 +14,26 @@ _MOST_STAGES = 60
 _MOST_STEPS = 60  # in one stage
 
 
-def approach_from_zero(dual: Dual) -> Array:
-    """A feasible β close to the optimum."""
+def approach_from_zero(dual: Dual, crowd: float = np.inf) -> Array:
+    """A feasible β close to the optimum, or 0 if a step would free more points than `crowd`."""
     b = float(np.median(dual.y)) if dual.intercept else 0.0
     # Few points should start on a corner, since each step factors their part of K.
     slack = np.sort(abs(dual.y - b) - dual.epsilon)
     slack = slack[slack > 0]
     width = min(dual.spread / 50, slack[len(slack) // 5] if len(slack) else np.inf)
     delta = max(width / dual.C, float(dual.gram.diagonal.mean()) / 50)
-    return approach(dual, np.zeros(len(dual.y)), b, delta)
+    return approach(dual, np.zeros(len(dual.y)), b, delta, crowd)
 
 
-def approach(dual: Dual, beta: Array, b: float, delta: float) -> Array:
+def approach(dual: Dual, beta: Array, b: float, delta: float, crowd: float = np.inf) -> Array:
     """The same, from a guess at β and b and with the first stage's δ."""
     alpha = beta
     least_delta = 1e3 * EPS * dual.gram.longest**2
     for _ in range(_MOST_STAGES):
         anchor, delta = beta, max(delta, least_delta)
-        if (answer := _Stage(dual, anchor, delta).minimise(alpha, b)) is None:
+        if (answer := _Stage(dual, anchor, delta).minimise(alpha, b, crowd)) is None:
             break
-        beta, alpha, b = answer
+        (beta, alpha, b), crowd = answer, np.inf
         crossed = np.count_nonzero(_places(dual, beta) != _places(dual, anchor))
         moved = abs(beta - anchor)
         free = dual.free(beta)
@@ -64,13 +64,15 @@ class _Stage:
         beyond = np.maximum(abs(r) - self.dual.epsilon, 0)
         return np.copysign(np.minimum(beyond / self.delta, self.dual.bound), r)
 
-    def minimise(self, alpha: Array, b: float) -> tuple[Array, Array, float] | None:
+    def minimise(self, alpha: Array, b: float, crowd: float) -> tuple[Array, Array, float] | None:
         """β, α and b after the first whole Newton step, or None if there never is one."""
         dual = self.dual
         r = dual.y + self.delta * self.anchor - dual.gram.nearly_times(alpha) - b
         # At first, suppose that every point keeps the place that it had.
         guess = self.anchor if self.anchor.any() else self.pull(r)
         for _ in range(_MOST_STEPS):
+            if crowd < len(r) and len(dual.free(guess)) > crowd:
+                break
             step, df, db = self._newton(alpha, r, guess)
             t = self._length(r, df + db, float(alpha @ df), float(step @ df))
             if t == 0 and guess is not self.anchor:

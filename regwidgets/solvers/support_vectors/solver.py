@@ -5,14 +5,15 @@ import numpy as np
 from regwidgets.arrays import Array
 from regwidgets.solvers.gram_matrix import LARGE
 from regwidgets.solvers.proof import TOLERANCE
-from regwidgets.solvers.support_vectors.active_set import descend
+from regwidgets.solvers.support_vectors.active_set import MOST_ENTERING, descend
 from regwidgets.solvers.support_vectors.dual import Candidate, Dual
+from regwidgets.solvers.support_vectors.path import follow
 from regwidgets.solvers.support_vectors.shortest import shortest
 from regwidgets.solvers.support_vectors.smoothing import approach, approach_from_zero
 
 _WARM_ROUNDS = 40
 _COLD_ROUNDS = 10_000
-_GROWING_SPELLS = 25
+_GROWING_SPELLS = 100
 
 
 def solve(dual: Dual, start: Array | None) -> tuple[Candidate, bool]:
@@ -29,38 +30,47 @@ def solve(dual: Dual, start: Array | None) -> tuple[Candidate, bool]:
 
 
 def _from_zero(dual: Dual) -> tuple[Candidate, bool]:
-    if (flat := dual.assess(np.zeros(len(dual.y)))).exact:
-        return flat, True
-    found = _grow(dual, flat)
+    """By the active-set method or by smoothing, whichever turns out to be the quicker.
+
+    The first factors only the points that end up free, but pins those at ±C one by one. The second
+    moves any number to ±C at once, but on the way factors all that come near the tube's edge.
+    """
+    if (found := dual.assess(np.zeros(len(dual.y)))).exact:
+        return found, True
+    if len(dual.y) >= LARGE:
+        found = _grow(dual, found, patient=False)
+        if not dual.good_enough(found) and dual.gram.thin is None:
+            rough = approach_from_zero(dual, crowd=max(len(dual.y) / 2, LARGE))
+            if rough.any():
+                return _finish(dual, descend(dual, dual.assess(rough), _COLD_ROUNDS))
+            found = _grow(dual, found, patient=True)
     if not dual.good_enough(found):
         found = descend(dual, dual.assess(approach_from_zero(dual)), _COLD_ROUNDS)
     return _finish(dual, found)
 
 
-def _grow(dual: Dual, now: Candidate) -> Candidate:
-    """From β = 0 by the active-set method alone, for as long as that is the quicker way.
-
-    It factors only the points that end up free, but pins those at ±C one by one. Smoothing moves
-    any number to ±C at once, but on the way factors most of K, which is dear if K is large.
-    """
-    thousands = len(dual.y) / 1000
-    if len(dual.y) < LARGE or dual.gram.thin is not None:
-        return now
-    for _ in range(_GROWING_SPELLS):
-        before, now = np.count_nonzero(now.beta), descend(dual, now, rounds=4)
+def _grow(dual: Dual, now: Candidate, patient: bool) -> Candidate:
+    """The active-set method alone, while it gains ground. Unless `patient`, while few are pinned."""
+    entering, thin = MOST_ENTERING, dual.gram.thin is not None
+    for _ in range(_GROWING_SPELLS // 8 if thin else _GROWING_SPELLS):
+        before, now = np.count_nonzero(now.beta), descend(dual, now, 2, entering)
         if dual.good_enough(now):
             return descend(dual, now, _WARM_ROUNDS)
         support, free = np.count_nonzero(now.beta), len(dual.free(now.beta))
-        mostly_pinned = support - free > thousands**2 * (1.5 * free + 12)
-        crawling = free > LARGE and support - before < 100 < _misplaced(now)
-        if mostly_pinned or crawling:
+        pinned, misplaced = support - free, _misplaced(now)
+        mostly_pinned = pinned > (2 if thin else 3 * free + 30) and misplaced > len(dual.y) / 10
+        crawling = free > LARGE and support - before < 30 < misplaced / 4
+        if crawling or (mostly_pinned and not patient):
             break
+        # Where most of those that enter stay, more can enter for the price of one factorisation.
+        stayed = (support - before) / (2 * entering)
+        entering = 2 * entering if stayed > 0.7 else max(entering // 2, MOST_ENTERING)
     return now
 
 
 def _from_start(dual: Dual, start: Array) -> Candidate:
     """The optimum, or else an unfinished β when starting afresh would be quicker."""
-    now = descend(dual, dual.assess(dual.balanced(start)), rounds=1)
+    now = descend(dual, follow(dual, dual.assess(dual.balanced(start))), rounds=1)
     if now.exact:
         return now
     misplaced, free = _misplaced(now), np.count_nonzero(now.least == now.greatest)
