@@ -14,23 +14,28 @@ from regwidgets.solvers.line_search import first_zero
 _FLAT = 1e-13
 
 
-def huber_minimum(Q: Array, y: Array, delta: float) -> Array:
-    """The best z, for orthonormal columns Q."""
+def huber_minimum(Q: Array, y: Array, delta: float) -> tuple[Array, Array]:
+    """The best z for orthonormal columns Q, and each row's pull there: its residual, capped at ±δ.
+
+    The residuals are carried along, since y − Qz would lose a small δ beside large predictions.
+    """
     k = Q.shape[1]
-    z, r = np.zeros(k), y
+    z, r, moved = np.zeros(k), y, np.zeros(len(y))
     for _ in range(100 * (k + 5)):
         pulls = np.clip(r, -delta, delta)
         downhill = pulls @ Q
         if downhill @ downhill <= 1e-28 * (pulls @ pulls):
             break
-        inner = Q[np.abs(r) <= delta]
+        # A search can end just on ±δ. Unless that row counts, the next sends it back, for ever.
+        inner = Q[np.abs(r) <= delta + 1e-12 * np.abs(moved)]
         direction = np.linalg.solve(inner.T @ inner + _FLAT * np.eye(k), downhill)
         rates = Q @ direction
         t = _best_length(r, rates, delta)
         if t == 0:
             break
-        z, r = z + t * direction, r - t * rates
-    return z
+        moved = t * rates
+        z, r = z + t * direction, r - moved
+    return z, np.clip(r, -delta, delta)
 
 
 def _best_length(r: Array, rates: Array, delta: float) -> float:

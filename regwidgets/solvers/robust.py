@@ -71,6 +71,9 @@ class RobustProblem:
             problem = replace(problem, y=y - median, y_center=median)
             self._Q = np.column_stack([self._Q, np.full(len(y), len(y) ** -0.5)])
         self._problem = problem
+        # Where long columns cancel, Q holds their rounding, and a short column's pull inherits it.
+        inherited = np.abs(parts.Vt) @ problem.norms @ np.abs(parts.Vt)
+        self._blur = 10 * EPS * (inherited / np.where(problem.norms, problem.norms, 1.0)).max()
 
     def least_absolute(self) -> LinearFit:
         return self._absolute(np.zeros((1, 1)))
@@ -85,18 +88,20 @@ class RobustProblem:
 
     def huber(self, delta: float) -> LinearFit:
         delta, y = positive(delta, "delta"), self._problem.y
-        if (y != 0).any() and delta < _NEGLIGIBLE * np.median(np.abs(y[y != 0])):
+        if delta < max(_NEGLIGIBLE * _typical(y - np.median(y)), EPS * _typical(y)):
             return self.least_absolute()
-        w, b, r = self._solution(huber_minimum(self._Q, y, delta))
-        # At the minimum the pulls balance. Rounding moves only those that are not capped at ±δ.
-        pulls = np.clip(r, -delta, delta)
-        size = float(np.linalg.norm(np.clip(y, -delta, delta))) or 1.0
-        rounding = 10 * EPS * (np.abs(self._problem.X) @ np.abs(w) + abs(b))
-        floor = np.linalg.norm(rounding[np.abs(r) <= delta + rounding]) / size
-        # That floor is a share of δ, so a high one is no reason to refuse a fit that balances.
-        floor = max(min(float(floor), WORST_FLOOR), self._problem.floor(w))
-        gap = certify(self._imbalance(pulls) / size, floor, f"{_REMEDY} Or raise delta.")
-        return self._problem.fit(w, gap, b)
+        z, pulls = huber_minimum(self._Q, y, delta)
+        if delta < 10 * EPS * np.linalg.norm(z):  # lost in the rounding of the predictions
+            return self.least_absolute()
+        w, b, r = self._solution(z)
+        # At the minimum the pulls balance, and each is its row's residual or that capped at ±δ.
+        capped = np.sign(pulls) * r >= delta
+        miss = np.linalg.norm(np.where(capped & (np.abs(pulls) == delta), 0, r - pulls))
+        # Both are judged against sizes that an outlier cannot inflate, unless the fit follows it.
+        force = float(np.linalg.norm(np.clip(y, -delta, delta))) or 1.0
+        size = force + float(np.linalg.norm(z))
+        gap = max(self._imbalance(pulls) / force, float(miss) / size)
+        return self._certified(w, b, gap, 10 * EPS * float(self._problem.norms @ np.abs(w)) / size)
 
     def _absolute(self, shifts: Array) -> LinearFit:
         """The fit of least Σ|r + shift|, summed over the rows and the shifts."""
@@ -125,17 +130,24 @@ class RobustProblem:
         net = np.abs(pulls @ problem.X) / np.where(problem.norms > 0, problem.norms, 1.0)
         return float(max(net.max(), problem.intercept * abs(pulls.sum()) / np.sqrt(len(pulls))))
 
-    def _certified(self, w: Array, b: float, gap: float) -> LinearFit:
-        return self._problem.fit(w, certify(gap, self._problem.floor(w), _REMEDY), b)
+    def _certified(self, w: Array, b: float, gap: float, rounding: float = 0.0) -> LinearFit:
+        # Only the floor in units of y's spread is a reason to refuse a fit that has a small gap.
+        floor = max(min(max(rounding, self._blur), WORST_FLOOR), self._problem.floor(w))
+        return self._problem.fit(w, certify(gap, floor, _REMEDY), b)
+
+
+def _typical(values: Array) -> float:
+    """The median size of those that are not 0."""
+    return float(np.median(np.abs(values[values != 0]))) if values.any() else 0.0
 
 
 def _head_start(Q: Array, y: Array) -> Array:
     """A z near the least Σ|y − Qz|: Huber's, as δ narrows to hold little more than a basis."""
     (n, k), z = Q.shape, np.zeros(Q.shape[1])
-    if Q.size > _SMALL and (y != 0).any():
-        narrowest = 1e-6 * np.median(np.abs(y[y != 0]))
+    if Q.size > _SMALL and y.any():
+        narrowest = 1e-6 * _typical(y)
         for within in (n // 2, n // 4, min(2 * k, n // 4)):
             r = y - Q @ z
             if (delta := np.partition(np.abs(r), within)[within]) > narrowest:
-                z += huber_minimum(Q, r, delta)
+                z += huber_minimum(Q, r, delta)[0]
     return z

@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from regwidgets.arrays import EPS, LARGEST, Array, Labels, as_data, column_labels, switch
+from regwidgets.solvers.factors import solve_factored
 from regwidgets.solvers.fits import Frozen, LinearFit
-from regwidgets.solvers.proof import WORST_FLOOR, certify
+from regwidgets.solvers.proof import TOLERANCE, WORST_FLOOR, certify
 
 REMEDY = "Remove columns that nearly repeat others, lower the degree, or raise the penalty lam."
 
@@ -71,12 +72,23 @@ class Problem(Frozen):
         At the minimum, xⱼᵀr − N·l2·wⱼ equals (N·l1/2)·sign(wⱼ), or is at most N·l1/2 in size
         where wⱼ = 0. This is the worst miss over j, as a share of ‖xⱼ‖‖y‖.
         """
-        n = len(self.y)
-        pull = self.X.T @ (self.y - self.X @ w) - n * (l2 * w)
-        bound = n * l1 / 2
+        pull, bound = self._pull(w, l2), len(self.y) * l1 / 2
         miss = np.where(w == 0, np.abs(pull) - bound, np.abs(pull - np.copysign(bound, w)))
         size = self.norms * np.linalg.norm(self.y)
         return float(np.max(miss / np.where(size > 0, size, 1.0), initial=0.0))
+
+    def _pull(self, w: Array, l2: float) -> Array:
+        return self.X.T @ (self.y - self.X @ w) - len(self.y) * (l2 * w)
+
+    def _polished(self, w: Array, l1: float, l2: float) -> Array:
+        """w after one Newton step that keeps its zeros, to undo the rounding of a long solve."""
+        n, on = len(self.y), w.nonzero()[0]
+        miss = self._pull(w, l2)[on] - np.copysign(n * l1 / 2, w[on])
+        R = np.linalg.qr(np.vstack([self.X[:, on], np.sqrt(n * l2) * np.eye(len(on))]), mode="r")
+        polished = w.copy()
+        if len(on) and (np.abs(R.diagonal()) > self.noise[on] * self.norms[on]).all():
+            polished[on] += solve_factored(R, miss)
+        return polished
 
     def floor(self, w: Array) -> float:
         """The gap that rounding alone can leave, in the data and in the sum Xw."""
@@ -88,7 +100,10 @@ class Problem(Frozen):
         floor = self.floor(w)
         # The gap is itself a sum over N rows, whose rounding grows like √N.
         floor = max(floor, min(floor * len(self.y) ** 0.5 / 10, WORST_FLOOR))
-        return self.fit(w, certify(self.gap(w, l1, l2), floor, REMEDY))
+        if (gap := self.gap(w, l1, l2)) > max(TOLERANCE, floor):
+            w = self._polished(w, l1, l2)
+            gap = self.gap(w, l1, l2)
+        return self.fit(w, certify(gap, floor, REMEDY))
 
 
 def prepare(

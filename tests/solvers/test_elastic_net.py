@@ -64,3 +64,12 @@ def test_a_path_lists_the_given_lams_for_any_ratio(rho):
     path = elastic_net_path(X, y, rho, [0.1, 1])
     assert path.lams.tolist() == [1, 0.1]
     assert_allclose(path.coefs, [elastic_net(X, y, lam, rho).coef for lam in (1, 0.1)])
+
+
+@pytest.mark.parametrize("lam", [1e8, 1e10, 1e12])
+def test_a_short_column_is_exact_beside_long_ones_that_cancel(lam):
+    for seed in range(8):
+        random = np.random.default_rng(seed)
+        X, y = random.integers(4, 25, (20, 1)) ** np.arange(1.0, 14), 1e9 * random.normal(size=20)
+        w = elastic_net(X, y, lam, 0.01, intercept=False).coef
+        assert_allclose(X @ w, X @ exact(X, y, lam, 0.01, w), atol=1e-6 * np.ptp(y))

@@ -132,7 +132,7 @@ def test_a_constant_target_and_no_usable_column(solve):
 def test_the_gap_comes_from_the_answer(solve, monkeypatch):
     vertex, minimum = robust.optimal_vertex, robust.huber_minimum
     monkeypatch.setattr(robust, "optimal_vertex", lambda *a: (vertex(*a)[0] + 1e-3, vertex(*a)[1]))
-    monkeypatch.setattr(robust, "huber_minimum", lambda *a: minimum(*a) + 1e-3)
+    monkeypatch.setattr(robust, "huber_minimum", lambda *a: (minimum(*a)[0] + 1e-3, minimum(*a)[1]))
     with pytest.raises(PrecisionError, match="misses the optimality conditions"):
         solve(*noisy())
 
@@ -176,3 +176,39 @@ def test_a_small_delta_is_answered_on_nearly_dependent_columns():
     y, X = x + other + noise, np.column_stack([x, x + 1e-8 * other])
     plain = np.column_stack([x, 1e8 * (X[:, 1] - x)])
     assert_allclose(huber(X, y, 5e-4).predict(X), huber(plain, y, 5e-4).predict(plain), atol=1e-5)
+
+
+@pytest.mark.parametrize("height", [1e6, 1e12, 1e15])
+@pytest.mark.parametrize("delta", [1e-6, 1e-3, 1])
+def test_huber_follows_an_outlier_that_has_a_column_of_its_own(height, delta):
+    X, y = noisy(30, 2)
+    without = huber(X[1:], y[1:], delta)
+    fit = huber(np.column_stack([X, np.arange(30) == 0]), np.append(height, y[1:]), delta)
+    assert_allclose(
+        fit.coef, [*without.coef, height - without.predict(X[0])[0]], atol=1e-13 * height
+    )
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_huber_crosses_a_flat_valley_without_zigzagging(seed):
+    random = np.random.default_rng(seed)
+    X, y = random.normal(size=(2, 2)), random.normal(size=2) * [1, 1e-5]
+    assert_allclose(huber(X, y, 1e-6, intercept=False).predict(X), y, atol=1e-10)
+
+
+def test_delta_counts_when_the_columns_carry_the_offset_of_y():
+    X, y = (np.round(16 * values) / 16 for values in noisy())
+    fit = huber(np.column_stack([X, np.ones(60)]), y + 1e9, 0.5, intercept=False)
+    assert_allclose(fit.coef[:3], huber(X, y, 0.5).coef, atol=1e-5)
+
+
+@each_solver
+def test_long_columns_that_cancel_do_not_get_a_short_one_refused(solve):
+    for seed in range(30):
+        random = np.random.default_rng(seed)
+        X, y = np.round(16 * random.normal(size=(8, 3))) / 16, 1e9 + random.normal(size=8)
+        far = X + np.array([1e9, 1e9, 0])
+        plain = np.column_stack([far[:, 0], X[:, 1] - X[:, 0], X[:, 2]])
+        fitted = solve(plain, y, intercept=False).predict(plain)
+        loss = np.abs(y - solve(far, y, intercept=False).predict(far)).sum()
+        assert loss == pytest.approx(np.abs(y - fitted).sum(), abs=1e-3)

@@ -72,7 +72,10 @@ def test_the_gap_exposes_a_wrong_answer():
     X, y = noisy(30, 3)
     problem, w = prepare(X, y), lasso(X, y, 0.1).coef
     assert problem.gap(w, l1=0.1) < 1e-14
-    for wrong in (w * (1 + 1e-6), w * [1, 1, 0]):
+    near_miss = w * (1 + 1e-6)
+    assert problem.gap(near_miss, l1=0.1) > 1e-7
+    assert_allclose(problem.certified_fit(near_miss, l1=0.1).coef, w, rtol=1e-13)
+    for wrong in (w * [1, 1, 0], 0 * w):
         with pytest.raises(PrecisionError, match="optimality conditions"):
             problem.certified_fit(wrong, l1=0.1)
 
