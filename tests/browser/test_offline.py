@@ -16,6 +16,7 @@ from regwidgets import engine as e
 from tests.browser.firefox import find_firefox, firefox
 from tests.browser.lab import PATIENCE_MS, ROOT, Shown, private_environment
 from tests.browser.likeness import difference
+from tests.engine.test_export import table_in
 from tests.engine.wave import Wave
 from tests.live_viewer import drawings
 
@@ -138,6 +139,15 @@ def test_the_canvas_matches_matplotlib_for_each_kind_of_artist(visit, tmp_path, 
         figure = viewer.figure
         missed = difference(Shown(page, index).settle().pixels(), figure)
         assert missed < 0.002 < difference(np.full((400, 900, 3), 255), figure), viewer
+
+
+def test_images_that_are_stored_as_differences_come_back_whole(visit, tmp_path):
+    viewer = rw.GramInspector(np.random.default_rng(0).normal(size=(100, 2)), panels=["gram"])
+    viewer.save(tmp_path / "a.html", over="length_scale", stops=30)
+    assert len(table_in((tmp_path / "a.html").read_text("utf-8"))["differences"]) > 10
+    shown = visit(tmp_path / "a.html").slide("length_scale", 1)
+    viewer.length_scale = next(c for c in viewer._offered if c.name == "length_scale").stops[-1]
+    assert difference(shown.pixels(), viewer.figure) < 0.001
 
 
 def test_the_documented_nbconvert_command_keeps_sliders_working(visit, tmp_path):

@@ -8,7 +8,7 @@ const STEPS_TO_A_PIXEL = 16;
 const MISSING_POSITION = 1 << 28;
 const PHONE_BELOW = 560;
 
-/** Undoes `encode_positions`. */
+/** Undoes `_positions` in export/packing.py. */
 function decodePositions(bytes) {
   const count = bytes.length / 4;
   const points = new Float32Array(count);
@@ -30,8 +30,15 @@ async function readTable(base64) {
   const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
   const table = unpack(new Uint8Array(await new Response(stream).arrayBuffer()));
   const stored = table.frames[0].blob;
-  const blob = (index, Type) =>
-    index?.positions === undefined ? stored(index, Type) : decodePositions(stored(index.positions));
+  const images = stored(table.images);
+  for (const [start, base, length] of table.differences) {
+    for (let i = 0; i < length; i++) images[start + i] += images[base + i];
+  }
+  const blob = (index, Type) => {
+    if (index?.image) return images.subarray(...index.image);
+    if (index?.positions !== undefined) return decodePositions(stored(index.positions));
+    return stored(index, Type);
+  };
   // No bytes: the table is in memory whatever a view's cache lets go of.
   for (const part of [...table.frames, ...Object.values(table.assets)]) {
     Object.assign(part, { blob, bytes: 0 });

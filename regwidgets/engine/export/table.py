@@ -5,19 +5,17 @@ all controls and one frame for each look. Menus are nearest the root, since a sl
 depend on them.
 """
 
-import hashlib
 import math
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any
-
-import numpy as np
+from typing import TYPE_CHECKING
 
 from regwidgets.engine.controls import STOPS, Control, Slider
 from regwidgets.engine.export import sweep
 from regwidgets.engine.export.links import Tie
+from regwidgets.engine.export.packing import Packer, Part
 from regwidgets.engine.export.progress import Report
 from regwidgets.engine.packet import pack
 from regwidgets.engine.params import Changes, Params
@@ -33,10 +31,6 @@ _USUAL_FRAMES = 450
 _FEWEST_STOPS = 9
 _FRAMES_TO_JUDGE_BY = 6
 _PHONE = Look(360, stacked=True)
-_STEPS = 16  # positions to a pixel
-_MISSING = 1 << 28
-
-Part = dict[str, Any]
 
 
 class TooLargeError(ValueError):
@@ -56,6 +50,8 @@ def packed(
             "tree": table.grow(table.names, {}),
             "frames": table.frames,
             "assets": table.assets,
+            "images": bytes(table.packer.images),
+            "differences": table.packer.differences,
             "looks": [asdict(look) for look in table.looks],
             "controls": _specs(viewer, over, ties),
             "status": viewer._describe(viewer._params),
@@ -126,9 +122,8 @@ class _Table:
         self.frames: list[Part] = []
         self.assets: dict[str, Part] = {}
         self.lost_gestures = False
-        self._blobs: dict[bytes, bytes] = {}
-        self._coded: dict[bytes, bytes] = {}
-        self._bytes = self._first_bytes = self._leaves = 0
+        self.packer = Packer()
+        self._first_bytes = self._leaves = 0
 
     def _refusal(self, limit: str) -> TooLargeError:
         return TooLargeError(
@@ -173,9 +168,9 @@ class _Table:
 
     def _take_stock(self) -> None:
         self._leaves += 1
-        self._first_bytes = self._first_bytes or self._bytes
-        each = (self._bytes - self._first_bytes) / max(self._leaves - 1, 1)
-        size = self._bytes + each * max(self._expected - self._leaves, 0)
+        self._first_bytes = self._first_bytes or self.packer.size
+        each = (self.packer.size - self._first_bytes) / max(self._leaves - 1, 1)
+        size = self.packer.size + each * max(self._expected - self._leaves, 0)
         if self._leaves >= _FRAMES_TO_JUDGE_BY and size > MAX_BYTES:
             raise self._refusal(
                 f"about {size / 1e6:,.0f} MB of drawing where a page takes {MAX_BYTES / 1e6:.0f} MB"
@@ -191,45 +186,12 @@ class _Table:
             return {"error": viewer._explain(error)}
         for asset in frame.assets:
             if asset.id not in self.assets:
-                self.assets[asset.id] = self._slim(asset.content)
+                self.assets[asset.id] = self.packer.slim(asset.content)
         gestures = frame.content["gestures"]
         scrubs = [g for g in gestures if g["kind"] == "scrub" and g["name"] in self.names]
         self.lost_gestures |= len(scrubs) < len(gestures)
-        return self._slim(frame.content | {"gestures": scrubs, "buildMs": 0})
+        return self.packer.slim(frame.content | {"gestures": scrubs, "buildMs": 0})
 
     def _add(self, frame: Part) -> int:
         self.frames.append(frame)
         return len(self.frames) - 1
-
-    def _slim(self, part: Part) -> Part:
-        """`part` with its positions in code, and each array shared with its equals."""
-        slim: Part = {}
-        for key, value in part.items():
-            if key in ("ops", "masks"):
-                slim[key] = [self._slim(op) for op in value]
-            elif key == "at" or (key == "points" and "matrices" not in part):
-                digest = hashlib.sha256(value).digest()
-                if digest not in self._coded:
-                    self._coded[digest] = self._shared(encode_positions(value))
-                slim[key] = {"positions": self._coded[digest]}
-            else:
-                slim[key] = self._shared(value) if isinstance(value, bytes) else value
-                self._bytes += len(value) if isinstance(value, str) else 0
-        return slim
-
-    def _shared(self, blob: bytes) -> bytes:
-        if blob not in self._blobs:
-            self._bytes += len(blob)
-        return self._blobs.setdefault(blob, blob)
-
-
-def encode_positions(blob: bytes) -> bytes:
-    """Pairs of floats as steps of 1/16 pixel from the pair before, which compress far better.
-
-    All x come before all y, and all low bytes before the next higher; the sign is the lowest bit.
-    """
-    points = np.frombuffer(blob, "<f4").reshape(-1, 2).T
-    whole = np.where(np.isnan(points), _MISSING, np.rint(points * _STEPS)).astype(np.int32)
-    whole[:, 1:] -= whole[:, :-1].copy()
-    folded = ((whole << 1) ^ (whole >> 31)).astype("<i4").ravel()
-    return folded.view(np.uint8).reshape(-1, 4).T.tobytes()
