@@ -28,6 +28,7 @@ PEER_READERS = {
     ("ipympl", "rank"): ("corner", "canvas:first-child"),
     ("interact", "rank"): ("corner", "img"),
     **{("interact", name): ("corner", "img") for name in ON_AX | ON_FIG},
+    **{("untuned_interact", name): ("margin", "img") for name in ON_AX | ON_FIG},
 }
 BESIDE_PEERS = {
     "regwidgets svr": ("rw.SVRTube(peers.X, peers.Y, C=10)", "epsilon"),

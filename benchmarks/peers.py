@@ -90,22 +90,22 @@ def _matplotlib(figure, task):
     return update
 
 
-def _inline_pyplot():
-    get_ipython().run_line_magic("matplotlib", "inline")
-    get_ipython().run_line_magic("config", "InlineBackend.print_figure_kwargs={'bbox_inches':None}")
-    import matplotlib.pyplot as plt
-
-    return plt
-
-
 def interact(task):
-    plt = _inline_pyplot()
+    """With the trimming of margins turned off, which spares a second drawing of each picture."""
+    untuned_interact(task, "InlineBackend.print_figure_kwargs={'bbox_inches':None}")
+
+
+def untuned_interact(task, *settings):
+    get_ipython().run_line_magic("matplotlib", "inline")
+    for setting in settings:
+        get_ipython().run_line_magic("config", setting)
+    import matplotlib.pyplot as plt
 
     def draw(i):
         figure = plt.figure(figsize=(9, 3.7))
         if sketch := ON_AX.get(task) or ON_FIG.get(task):
             sketch(figure.subplots() if task in ON_AX else figure, i)
-            figure.add_artist(plt.Rectangle((0, 0.95), 0.02, 0.05, color=_stamp(i)))
+            figure.add_artist(plt.Rectangle((0, 0.94), 0.025, 0.06, color=_stamp(i)))
         else:
             _matplotlib(figure, task)(i)
         plt.show()

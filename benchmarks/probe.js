@@ -26,6 +26,7 @@
     label: () => parseInt(inOutput(".widget-label:not(:empty)").textContent),
     mark: (selector) => parseInt(getComputedStyle(inOutput(selector)).fill.match(/\d+/)),
     corner: (selector) => red(inOutput(selector), 6, 6),
+    margin: (selector) => red(inOutput(selector), 16, 16),
     blocks(selector) {
       const [high, low] = [16, 48].map((x) => Math.round(red(inOutput(selector), x, 16) / 17));
       return 16 * high + low;
