@@ -4,7 +4,7 @@ A linear solver takes three steps: `scaling.prepare` checks, centres and scales 
 algorithm finds w, and `proof.certify` passes the fit or refuses it. Where to read each:
 
 function                    its objective is in   its algorithm is in
-least_squares, ridge        closed_form           spectrum (the SVD), factors (Cholesky, QR)
+least_squares, ridge        closed_form           closed_form, spectrum (the SVD), factors
 lasso                       sparse                homotopy
 elastic_net                 sparse                sign_search
 the three *_path            paths                 the same three
@@ -22,8 +22,8 @@ svd, pinv                   decomposition         decomposition
 cross_validate              validation            validation
 ridge_leave_one_out         leave_one_out         leave_one_out
 
-The results' classes are in fits and kernel_fit. Four modules work out what one viewer shows:
-equal_error, solution_set, truncation and zero_regions.
+The results' classes are in fits and kernel_fit. Five modules work out what one viewer shows:
+degree_errors, equal_error, solution_set, truncation and zero_regions.
 """
 
 from regwidgets.solvers.closed_form import least_squares, ridge

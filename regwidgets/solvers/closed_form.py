@@ -1,5 +1,6 @@
 """Least squares and ridge: the fits that have a closed form."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -39,13 +40,23 @@ def least_squares(
 ) -> LeastSquaresFit:
     """Minimise (1/N)‖y − Xw − b‖². Of several minimisers, return the shortest w.
 
-    With X = UΣVᵀ that is w = VΣ†Uᵀy. Forming XᵀX would square the condition number.
+    With X = UΣVᵀ that is w = VΣ†Uᵀy. The normal equations are quicker but square the condition
+    number, so they serve only where it is small.
     """
     problem = prepare(X, y, intercept, standardize)
-    parts = spectrum(problem)
-    fit = problem.certified_fit(ridge_by_svd(problem, parts, 0.0))
+    if (solve := _normal_equations(problem, 0.0)) is not None:
+        w = solve(problem.y)
+        w += solve(problem.y - problem.X @ w)  # wins back the digits that squaring cost
+        n, d = problem.X.shape
+        row_space = np.eye(d) if _is_tall(problem) else problem.X[: n - problem.intercept]
+    else:
+        parts = spectrum(problem)
+        w, row_space = ridge_by_svd(problem, parts, 0.0), parts.Vt
     return LeastSquaresFit(
-        **vars(fit), rank=len(parts.s), _row_space=parts.Vt, _scale=problem.scaling.scale
+        **vars(problem.certified_fit(w)),
+        rank=len(row_space),
+        _row_space=row_space,
+        _scale=problem.scaling.scale,
     )
 
 
@@ -59,9 +70,8 @@ def ridge(
     """
     lam = nonnegative(lam, "lam")
     problem = prepare(X, y, intercept, standardize)
-    w = _ridge_by_cholesky(problem.X, problem.y, len(problem.y) * lam) if lam else None
-    if w is None:
-        w = ridge_by_svd(problem, spectrum(problem), lam)
+    solve = _normal_equations(problem, len(problem.y) * lam) if lam else None
+    w = solve(problem.y) if solve else ridge_by_svd(problem, spectrum(problem), lam)
     return problem.certified_fit(w, l2=lam)
 
 
@@ -77,10 +87,22 @@ def ridge_by_svd(problem: Problem, parts: Spectrum, lam: float) -> Array:
     return w
 
 
-def _ridge_by_cholesky(X: Array, y: Array, nu: float) -> Array | None:
-    """(XᵀX + νI)⁻¹Xᵀy or the equal Xᵀ(XXᵀ + νI)⁻¹y, if the smaller system is well conditioned."""
-    tall = len(X) >= X.shape[1]
-    R = cholesky(X.T @ X if tall else X @ X.T, nu)
-    if R is None:
+def _is_tall(problem: Problem) -> bool:
+    """Whether there are rows enough for the columns to be independent. Centring uses one up."""
+    return len(problem.y) - problem.intercept >= len(problem.norms)
+
+
+def _normal_equations(problem: Problem, nu: float) -> Callable[[Array], Array] | None:
+    """y ↦ (XᵀX + νI)⁻¹Xᵀy = Xᵀ(XXᵀ + νI)⁻¹y, if the smaller system is well conditioned."""
+    X = problem.X
+    if _is_tall(problem):
+        of_columns = cholesky(X.T @ X, nu)
+        return None if of_columns is None else lambda y: solve_factored(of_columns, y @ X)
+    square = X @ X.T
+    if problem.intercept:  # centred rows sum to 0, and y has no part in that direction
+        square += square.trace() / square.size
+    lengths = square.diagonal() + nu
+    if lengths.min() < 1e-4 * lengths.max():  # so short a row may be only rounding error
         return None
-    return solve_factored(R, y @ X) if tall else solve_factored(R, y) @ X
+    of_rows = cholesky(square, nu)
+    return None if of_rows is None else lambda y: solve_factored(of_rows, y) @ X

@@ -25,7 +25,7 @@ from regwidgets.solvers.homotopy import follow_path
 from regwidgets.solvers.proof import TOLERANCE
 from regwidgets.solvers.scaling import Problem, prepare
 from regwidgets.solvers.sign_search import SignSearch
-from regwidgets.solvers.spectrum import Spectrum, ridge_freedom, spectrum, wide_spectrum
+from regwidgets.solvers.spectrum import Spectrum, ridge_freedom, spectrum
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -65,7 +65,7 @@ class Path(Frozen, ABC):
 
     @cached_property
     def spectrum(self) -> Spectrum:
-        return wide_spectrum(self.problem) or spectrum(self.problem)
+        return spectrum(self.problem, quickly=True)
 
     def at(self, lam: float) -> LinearFit:
         """The exact fit at any λ."""

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from regwidgets.arrays import EPS, LARGEST, Array, Labels, as_data, column_labels, switch
-from regwidgets.solvers.factors import solve_factored
+from regwidgets.solvers.factors import compress, solve_factored
 from regwidgets.solvers.fits import Frozen, LinearFit
 from regwidgets.solvers.proof import TOLERANCE, WORST_FLOOR, certify
 
@@ -84,7 +84,8 @@ class Problem(Frozen):
         """w after one Newton step that keeps its zeros, to undo the rounding of a long solve."""
         n, on = len(self.y), w.nonzero()[0]
         miss = self._pull(w, l2)[on] - np.copysign(n * l1 / 2, w[on])
-        R = np.linalg.qr(np.vstack([self.X[:, on], np.sqrt(n * l2) * np.eye(len(on))]), mode="r")
+        stacked = np.vstack([self.X[:, on], np.sqrt(n * l2) * np.eye(len(on))])
+        R = compress(stacked, np.zeros(len(stacked)))[0]
         polished = w.copy()
         if len(on) and (np.abs(R.diagonal()) > self.noise[on] * self.norms[on]).all():
             polished[on] += solve_factored(R, miss)
@@ -165,8 +166,8 @@ def _centre(X: Array) -> tuple[Array, Array]:
     shift = np.ones(len(X)) @ centred / len(X)
     centred -= shift
     means = X[0] + shift
-    deviations = column_norms(centred) / np.sqrt(len(X))
-    for j in np.flatnonzero(deviations <= 4 * EPS * np.abs(means) + 1 / LARGEST):
+    glimpse = np.abs(centred[:: 1 + len(X) // 16]).max(axis=0)  # rules out most columns
+    for j in np.flatnonzero(glimpse <= 8 * EPS * np.abs(means) + 1 / LARGEST):
         spread = np.ptp(X[:, j])
         if spread <= 8 * EPS * abs(means[j]):  # constant but for rounding, as 0.1 + 0.2 and 0.3
             centred[:, j] = 0.0

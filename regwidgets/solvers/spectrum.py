@@ -7,7 +7,7 @@ from scipy import linalg
 from scipy.linalg import lapack
 
 from regwidgets.arrays import Array, rank_threshold
-from regwidgets.solvers.factors import compress
+from regwidgets.solvers.factors import compress, compress_quickly
 from regwidgets.solvers.fits import Frozen
 from regwidgets.solvers.scaling import Problem, column_norms
 
@@ -35,12 +35,18 @@ def ridge_freedom(eigenvalues: Array, penalties: Array) -> Array:
     return total
 
 
-def spectrum(problem: Problem) -> Spectrum:
-    """Decide the rank on columns of length 1, then decompose X in its own units."""
+def spectrum(problem: Problem, quickly: bool = False) -> Spectrum:
+    """Decide the rank on columns of length 1, then decompose X in its own units.
+
+    `quickly` goes by way of XᵀX or XXᵀ where that leaves at least ten digits.
+    """
+    if quickly and (found := _from_row_products(problem)) is not None:
+        return found
     live = problem.norms > 0
     if not live.any():
         return Spectrum(s=np.zeros(0), Vt=np.zeros((0, len(live))), z=np.zeros(0))
-    X, y = compress(problem.X if live.all() else problem.X[:, live], problem.y)
+    X = problem.X if live.all() else problem.X[:, live]
+    X, y = (compress_quickly if quickly else compress)(X, problem.y)
     norms, noise = problem.norms[live], problem.noise[live]
 
     # Columns of much the same length need no equilibrating, and then one SVD does both jobs.
@@ -64,8 +70,8 @@ def spectrum(problem: Problem) -> Spectrum:
     return Spectrum(s=s, Vt=Vt, z=z)
 
 
-def wide_spectrum(problem: Problem) -> Spectrum | None:
-    """`spectrum` in half the time from XXᵀ, if that is the smaller square and well conditioned."""
+def _from_row_products(problem: Problem) -> Spectrum | None:
+    """The same from XXᵀ, if that is the smaller square and well conditioned."""
     X = problem.X
     if not 1 < len(X) < X.shape[1]:
         return None

@@ -88,3 +88,27 @@ def test_ridge_where_scales_differ_by_1e12(lam):
     w = exact(X, y, lam, 0, np.ones(30))
     assert_allclose(ridge(X, y, lam, intercept=False).coef, w, rtol=1e-8)
     assert_allclose(ridge_path(X, y, [lam], intercept=False).predict(X)[:, 0], X @ w, atol=1e-8)
+
+
+@pytest.mark.parametrize("closeness", [1, 1e-2, 3e-3, 1e-3, 1e-4])
+def test_the_normal_equations_cost_no_digits(closeness):
+    X, y = noisy(40, 4)
+    X[:, 1] = X[:, 0] + closeness * X[:, 1]
+    w = least_squares(X, y, intercept=False).coef
+    assert_allclose(w, exact(X, y, 0, 0, w), atol=1e-14 / closeness * np.abs(w).max(), rtol=0)
+
+
+@pytest.mark.parametrize("d", [8, 9, 10, 40])
+def test_centring_uses_up_one_row(d):
+    X, y = noisy(10, d)
+    fit, centred = least_squares(X, y), X - X.mean(axis=0)
+    assert fit.rank == min(d, 9)
+    assert_allclose(fit.coef, np.linalg.pinv(centred, 1e-10) @ y, atol=1e-10)
+    assert fit.null_space.shape == (d, d - fit.rank)
+    assert_allclose(centred @ fit.null_space, 0, atol=1e-12)
+
+
+def test_a_row_that_is_only_rounding_error_adds_no_rank():
+    X, y = noisy(4, 9)
+    X[0] *= 1e-18
+    assert least_squares(X, y, intercept=False).rank == 3
