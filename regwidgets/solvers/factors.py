@@ -26,6 +26,13 @@ def cholesky(gram: Array, nu: float = 0.0, least: float = WELL_CONDITIONED) -> A
     return R
 
 
+def cholesky_in_place(gram: Array, nu: float | Array) -> Array | None:
+    """The same R in the memory of `gram`, for a kernel's large matrices. None if there is no R."""
+    gram.flat[:: len(gram) + 1] += nu
+    lower, failed = lapack.dpotrf(gram.T, 1, 1, 1)  # lower, with zeros above, overwriting
+    return None if failed else lower.T
+
+
 def solve_factored(R: Array, right: Array) -> Array:
     """(RᵀR)⁻¹·right."""
     solution: Array = lapack.dpotrs(R.T, right, lower=True)[0]

@@ -5,11 +5,12 @@ from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
-from scipy.linalg import blas, lapack
+from scipy.linalg import blas
 
 from regwidgets.arrays import EPS, Array, Indices
 from regwidgets.kernels.base import Kernel
 from regwidgets.kernels.gram import check_semidefinite, pivoted_cholesky
+from regwidgets.solvers.factors import cholesky, cholesky_in_place, solve_factored
 from regwidgets.solvers.inverse_roots import InverseRoot, ThinInverseRoot, TriangularInverseRoot
 from regwidgets.solvers.proof import TOLERANCE, PrecisionError
 from regwidgets.text import number
@@ -51,7 +52,8 @@ class Gram:
 
         def row(i: int) -> Array:
             # Unchecked, since the diagonal is finite and bounds the rest.
-            return self.K[i] if self._eager else self._kernel._matrix(points[i : i + 1], points)[0]
+            one = self.K[i] if self._eager else self._kernel._matrix(points[i : i + 1], points)
+            return np.ravel(one)
 
         distinct = equal_rows(points)[0]  # the rank is at most their number
         few = len(distinct) <= min(n // 3, 1000)
@@ -64,8 +66,7 @@ class Gram:
     def _is_independent(self, rows: Indices) -> bool:
         """Whether these points' φ(x) clearly are, which shows that K has at least that rank."""
         A = self.block(rows) if self._eager else self._kernel(self._points[rows])
-        np.fill_diagonal(A, (1 - 1e-12) * A.diagonal())
-        return not lapack.dpotrf(A.T, lower=1, overwrite_a=1, clean=0)[1]
+        return cholesky_in_place(A, -1e-12 * A.diagonal()) is not None
 
     def or_thin(self, sizes: Array, spread: float) -> "Gram":
         """LLᵀ in place of K, if for coefficients up to these sizes no fit could tell them apart."""
@@ -120,8 +121,8 @@ class Gram:
         """v ↦ (K[rows, rows] + ridge·I)⁻¹v."""
         if self.is_thin_on(rows) and self.thin is not None and ridge > 1e-6 * self.longest**2:
             L = self.thin[rows]  # by the push-through identity, only LᵀL needs factoring
-            small = lapack.dpotrf(L.T @ L + ridge * np.eye(L.shape[1]))[0]
-            return lambda v: (v - L @ lapack.dpotrs(small, v @ L)[0]) / ridge
+            if (R := cholesky(L.T @ L, ridge, least=0.0)) is not None:
+                return lambda v: (v - L @ solve_factored(R, v @ L)) / ridge
         M = self.inverse_root(rows, ridge)
         return lambda v: M.transpose_times(M.times(v))
 
@@ -130,13 +131,9 @@ class Gram:
         trace = self._trace[rows]
         if self.is_thin_on(rows) and self.thin is not None:
             return ThinInverseRoot(self.thin[rows], max(ridge, trace.max()))
-        while True:  # ends at the latest when the diagonal dominates
-            A = self.block(rows)
-            A.ravel()[:: len(rows) + 1] += ridge + trace
-            L, failed = lapack.dpotrf(A.T, lower=1, overwrite_a=1, clean=0)
-            if not failed:
-                return TriangularInverseRoot(L)
-            trace *= 16
+        while (R := cholesky_in_place(self.block(rows), ridge + trace)) is None:
+            trace *= 16  # ends at the latest when the diagonal dominates
+        return TriangularInverseRoot(R.T)
 
     @cached_property
     def _absolute(self) -> Array:

@@ -12,9 +12,10 @@ from scipy import linalg
 from regwidgets.arrays import EPS, LARGEST, Array, Mask, rank_threshold
 from regwidgets.kernels.base import Kernel
 from regwidgets.kernels.standard import RBF, Laplacian
-from regwidgets.solvers.factors import inverse_trace, solve_factored
+from regwidgets.solvers.factors import cholesky_in_place, inverse_trace
 from regwidgets.solvers.gram_matrix import Gram, equal_rows
 from regwidgets.solvers.kernel_fit import CLEAR_FLOOR, KernelRidgeFit, Rows
+from regwidgets.solvers.nearby_ridges import NearbyRidges
 from regwidgets.solvers.proof import TOLERANCE, PrecisionError, certify
 from regwidgets.solvers.scaling import Problem, prepare, scale_columns
 from regwidgets.solvers.spectrum import Spectrum, ridge_freedom, spectrum
@@ -22,6 +23,7 @@ from regwidgets.solvers.spectrum import Spectrum, ridge_freedom, spectrum
 REMEDY = "Raise lam, or rescale x or pass standardize=True."
 # The eigenvectors serve every λ but cost about this many Cholesky factors, which serve one each.
 _FACTORS_FIRST = 8
+_HUGE = 2000  # rows, past which the eigenvectors take seconds and a factor serves nearby λ instead
 _FEW_FEATURES, _MOST_FEATURES = 100, 2000
 
 
@@ -32,7 +34,7 @@ class KernelRidgeProblem:
         self._rows, self._kernel, self._intercept = rows, kernel, intercept
         self._n = len(rows.y)
         self._factors_made = 0
-        self._last_factor: tuple[float, Array] | None = None
+        self._last_factor: NearbyRidges | None = None
 
     def smallest_lam(self) -> float:
         """The λ down to which the floor is clear, even if the fit leaves all of y in Nλα."""
@@ -93,42 +95,42 @@ class KernelRidgeProblem:
 
     def _solve(self, v: Array, lam: float) -> Array:
         """(K + NλI)⁻¹v, or K†v at λ = 0."""
-        if (factor := self._factor(lam)) is not None:
-            return self._centred(solve_factored(factor, v))
+        ridge = self._n * lam
+        if (factor := self._factor(ridge, or_nearby=self._n > _HUGE)) is not None:
+            return self._centred(factor.solve(v, ridge, TOLERANCE / 1e5 * self._rows.spread))
         U, values, real = self._eigen
         inside = v @ U
         if lam == 0:
             return self._centred(U[:, real] @ (inside[real] / values[real]))
-        solution = U @ (inside / (values + self._n * lam))
+        solution = U @ (inside / (values + ridge))
         if len(values) < self._n:
             outside = v - U @ inside
-            solution += (outside - U @ (outside @ U)) / (self._n * lam)
+            solution += (outside - U @ (outside @ U)) / ridge
         return self._centred(solution)
 
     def _degrees_of_freedom(self, lam: float) -> float:
         """Σ μ/(μ + Nλ) over K's eigenvalues μ, which is N − Nλ·trace((K + NλI)⁻¹)."""
         ridge = self._n * lam
-        if (factor := self._factor(lam)) is None:
+        if (factor := self._factor(ridge)) is None:
             _, values, real = self._eigen
             return float(ridge_freedom(values[real], np.array([ridge]))[0]) + self._intercept
-        return max(self._n - ridge * inverse_trace(factor), 0.0) + self._intercept
+        return max(self._n - ridge * inverse_trace(factor.R), 0.0) + self._intercept
 
-    def _factor(self, lam: float) -> Array | None:
-        """The Cholesky factor of K + NλI, unless the eigenvectors are the better way."""
+    def _factor(self, ridge: float, or_nearby: bool = False) -> NearbyRidges | None:
+        """The Cholesky factor of K + ridge·I, unless the eigenvectors are the better way."""
         last = self._last_factor
-        if last is not None and last[0] == lam:
-            return last[1]
-        near_singular = lam <= 1e6 * EPS * self._gram.longest**2 / self._n
-        if near_singular or self._factors_made >= _FACTORS_FIRST or self._gram.thin is not None:
+        if last is not None and (last.ridge == ridge or (or_nearby and last.reaches(ridge))):
+            return last
+        near_singular = ridge <= 1e6 * EPS * self._gram.longest**2
+        spent = self._factors_made >= _FACTORS_FIRST and (not or_nearby or "_eigen" in vars(self))
+        if near_singular or spent or self._gram.thin is not None:
             return None
-        gram = self._centred_gram()
-        np.fill_diagonal(gram, gram.diagonal() + self._n * lam)
-        lower, failed = linalg.lapack.dpotrf(gram.T, lower=True, overwrite_a=True)  # K is large
-        if failed:
-            return None
+        self._last_factor = last = None  # frees its N×N numbers before the next are made
+        if (R := cholesky_in_place(self._centred_gram(), ridge)) is None:
+            return None  # a user's kernel may be a little short of semidefinite
         self._factors_made += 1
-        self._last_factor = lam, lower.T
-        return self._last_factor[1]
+        self._last_factor = NearbyRidges(R, ridge)
+        return self._last_factor
 
     @cached_property
     def _eigen(self) -> tuple[Array, Array, Mask]:

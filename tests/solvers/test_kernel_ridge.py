@@ -8,7 +8,9 @@ from sklearn.kernel_ridge import KernelRidge
 
 from regwidgets import datasets
 from regwidgets.kernels import RBF, Function, Laplacian, Linear, Periodic, Polynomial, Sigmoid
+from regwidgets.solvers import kernel_ridge_problem
 from regwidgets.solvers.closed_form import ridge
+from regwidgets.solvers.factors import cholesky_in_place
 from regwidgets.solvers.kernel_problem import KernelProblem, kernel_ridge
 from regwidgets.solvers.proof import PrecisionError
 from regwidgets.solvers.validation import cross_validate
@@ -170,3 +172,27 @@ def test_points_that_are_all_alike_give_a_level(kernel, n, lam):
     problem = KernelProblem(x, y, kernel)
     assert_allclose(problem.ridge(lam, intercept=True).predict([0]), y.mean())
     assert_allclose(problem.svr(epsilon=0).predict([0]), np.median(y))
+
+
+@pytest.mark.parametrize("intercept", [True, False])
+def test_on_many_rows_one_factor_serves_a_decade_each_way(intercept, monkeypatch):
+    X, y = wave(300, 6)
+    lams = np.geomspace(1e-8, 1e-2, 25)
+    expected = [kernel_ridge(X, y, RBF(3), lam, intercept=intercept) for lam in lams]
+    monkeypatch.setattr(kernel_ridge_problem, "_HUGE", 0)
+    problem = KernelProblem(X, y, RBF(3))
+    fits = [problem.ridge(lam, intercept) for lam in lams]
+    assert problem._ridge_problem(intercept)._factors_made <= 7
+    for fit, fresh in zip(fits, expected, strict=True):
+        assert_allclose(fit.predict(X + 0.1), fresh.predict(X + 0.1), atol=1e-8)
+        assert fit.degrees_of_freedom == pytest.approx(fresh.degrees_of_freedom, abs=1e-5)
+
+
+def test_a_kernel_just_short_of_semidefinite_is_solved_without_a_cholesky_factor():
+    def kernel(X, Z):
+        return RBF(3)(X, Z) - 1e-9 * (X == Z.T)
+
+    X, lam = wave(200)[0], 5e-10 / 200
+    y = RBF(3)(X).mean(axis=1)
+    assert cholesky_in_place(kernel(X, X), 200 * lam) is None
+    assert_allclose(kernel_ridge(X, y, kernel, lam).predict(X), y, atol=1e-7)

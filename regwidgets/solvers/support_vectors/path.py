@@ -26,8 +26,7 @@ def follow(dual: Dual, now: Candidate) -> Candidate:
     if now.exact or not 0 < len(free) <= _MOST_FREE:
         return now
     b = dual.free_intercept(now, free)
-    # The gaps from each residual to the top and to the bottom of its place.
-    up, down = b - now.least, b - now.greatest
+    up, down = b - now.least, b - now.greatest  # from a residual to each end of its place
     room = np.minimum(up, -down)
     room[free] = 0
     misplaced = np.count_nonzero(room < 0)
@@ -45,35 +44,29 @@ def _travel(dual: Dual, rows: Indices, beta: Array, up: Array, down: Array) -> A
     bound, epsilon = dual.bound[rows], dual.epsilon
     places = np.sign(beta) + np.trunc(beta / bound)
     free = abs(places) == 1
-    free[-1] = False
-    # The other y puts a misplaced residual back in its place, and not just on the boundary: a tie
-    # of all such points would send the path on detours.
+    # y slides by what each residual misses. A misplaced one starts some way inside its place, since
+    # a tie of them all on the boundary would send the path on detours.
     miss = np.maximum(-up, 0) - np.maximum(down, 0)
     slide = np.where(free, miss, miss + np.minimum(np.maximum(miss, -epsilon), epsilon))
+    # From here on, `up` and `down` measure whichever of r and β is moving.
     up = np.where(free, (beta > 0) * bound - beta, up + slide)
     down = np.where(free, (beta < 0) * -bound - beta, down + slide)
 
     system = dual.gram.block(rows)
     system[-1] = system[:, -1] = 1  # b moves every residual, and its equation keeps Σβ
-    system[-1, -1], slide[-1], up[-1], down[-1], free[-1] = 0, 0, np.inf, -np.inf, dual.intercept
+    system[-1, -1] = slide[-1] = 0
+    up[-1], down[-1], free[-1] = np.inf, -np.inf, dual.intercept
     left = 1.0
-    with np.errstate(all="ignore"):
+    with np.errstate(all="ignore"):  # a rate may be 0
         for _ in range(_MOST_KNOTS):
-            if not len(moving := free.nonzero()[0]):
+            if (rates := _rates(system, free.nonzero()[0], slide)) is None:
                 break
-            columns = system.take(moving, 0)
-            _, _, step, singular = lapack.dgesv(columns.take(moving, 1).T, slide[moving], 1, 1)
-            rates = blas.dgemv(-1.0, columns.T, step, 1.0, slide)
-            rates[moving] = step
             times = np.maximum(up / rates, down / rates)
             i = times.argmin()
-            time = min(times.item(i), left)
-            if singular or not time > -1e-9:
+            if not (time := min(times.item(i), left)) > -1e-9:
                 break
-            up, down = (
-                blas.daxpy(rates, up, len(up), -time),
-                blas.daxpy(rates, down, len(up), -time),
-            )
+            up = blas.daxpy(rates, up, len(up), -time)  # up − time·rates
+            down = blas.daxpy(rates, down, len(up), -time)
             if not (left := left - time):
                 break
             rising = rates.item(i) > 0
@@ -81,7 +74,17 @@ def _travel(dual: Dual, rows: Indices, beta: Array, up: Array, down: Array) -> A
             free[i] = on_edge = abs(place) == 1
             width = bound.item(i) if on_edge else np.inf if place else 2 * epsilon
             up[i], down[i] = (width, 0) if rising else (0, -width)
-    sizes = np.where(
-        free, np.minimum(abs(np.where(places > 0, down, up)), bound), abs(places) / 2 * bound
-    )
-    return np.copysign(sizes, places)
+    from_zero = np.minimum(abs(np.where(places > 0, down, up)), bound)
+    found: Array = places * np.where(free, from_zero, bound / 2)
+    return found
+
+
+def _rates(system: Array, free: Indices, slide: Array) -> Array | None:
+    """How fast each β or r moves, if the free points' residuals are to stay on the edge."""
+    if not len(free):
+        return None
+    columns = system.take(free, 0)
+    _, _, step, singular = lapack.dgesv(columns.take(free, 1).T, slide[free], 1, 1)
+    rates: Array = blas.dgemv(-1.0, columns.T, step, 1.0, slide)  # slide − K·step
+    rates[free] = step
+    return None if singular else rates

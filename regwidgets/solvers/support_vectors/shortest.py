@@ -33,7 +33,7 @@ def shortest(dual: Dual, found: Candidate) -> tuple[Candidate, bool]:
     if all_free and found.weakest > max(error / sure, 1e3 * _DEPENDENT * dual.gram.longest**2):
         return found, clear  # the usual case: nothing to choose or tidy
     span = _Span(dual, edge)
-    # K cannot tell a tie from points 1e-8 apart, and those pass on their start's rounding, enlarged.
+    # K cannot tell a tie from points 1e-8 apart, which would enlarge the rounding of a start.
     tied = span.rank < len(edge)
     determined = clear and not tied and error / span.weakest <= sure
     if all_free and not tied:

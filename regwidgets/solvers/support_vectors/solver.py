@@ -50,7 +50,7 @@ def _from_zero(dual: Dual) -> tuple[Candidate, bool]:
 
 
 def _grow(dual: Dual, now: Candidate, patient: bool) -> Candidate:
-    """The active-set method alone, while it gains ground. Unless `patient`, while few are pinned."""
+    """The active-set method alone, while it gains ground and, unless `patient`, pins few."""
     entering, thin = MOST_ENTERING, dual.gram.thin is not None
     for _ in range(_GROWING_SPELLS // 8 if thin else _GROWING_SPELLS):
         before, now = np.count_nonzero(now.beta), descend(dual, now, 2, entering)
