@@ -4,8 +4,9 @@ import math
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import partial, reduce
 from itertools import combinations_with_replacement
+from operator import iadd
 from typing import Literal
 
 import numpy as np
@@ -191,9 +192,11 @@ NAMED: dict[str, Callable[[], Kernel]] = {
 
 def _distances(X: Array, Z: Array, metric: Literal["sqeuclidean", "cityblock"]) -> Array:
     """From the differences themselves: ‖x‖² − 2x·z + ‖z‖² loses every digit at a large offset."""
-    if X.shape[1] > 1:
-        from scipy.spatial.distance import cdist
+    if X.shape[1] > 2:
+        from scipy.spatial.distance import cdist  # slow to import, and no quicker on few columns
 
         return np.asarray(cdist(X, Z, metric), dtype=float)
-    gaps: Array = X - Z.T
-    return np.square(gaps, out=gaps) if metric == "sqeuclidean" else np.abs(gaps, out=gaps)
+    size = np.square if metric == "sqeuclidean" else np.abs
+    gaps = (x[:, None] - z for x, z in zip(X.T, Z.T, strict=True))
+    total: Array = reduce(iadd, (size(gap, out=gap) for gap in gaps))
+    return total

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,6 +11,7 @@ from regwidgets.arrays import Array, fraction, nonnegative, real
 from regwidgets.solvers.balls import SMALLEST_P, Ball, ElasticBall, NormBall
 from regwidgets.solvers.bowl import Bowl
 from regwidgets.solvers.fits import LinearFit
+from regwidgets.solvers.line_search import zero_between
 from regwidgets.solvers.proof import certify
 from regwidgets.solvers.scaling import Problem, prepare
 from regwidgets.solvers.sparse import elastic_net
@@ -149,7 +150,6 @@ def _cost(bowl: Bowl, ball: Ball, lam: float, w: Array) -> Array:
 
 def _best_budget(bowl: Bowl, ball: Ball, lam: float) -> Array:
     """The penalised answer is the constrained one for some t: scan t, then polish each dip."""
-    from scipy.optimize import brentq
 
     @cache
     def best(log_t: float) -> Array:
@@ -165,10 +165,10 @@ def _best_budget(bowl: Bowl, ball: Ball, lam: float) -> Array:
         # A dip often stays on one axis, and following that needs no walk round the rim.
         tip = np.sign(best(low))
         if not tip.all() and rise(low, tip) < 0 <= rise(high, tip):
-            w = best(brentq(rise, low, high, (tip,), xtol=1e-14, maxiter=500))
+            w = best(zero_between(partial(rise, tip=tip), low, high))
             if (np.sign(w) == tip).all():
                 return w
-        return best(brentq(rise, low, high, xtol=1e-14, maxiter=500))
+        return best(zero_between(rise, low, high))
 
     budgets = ball.size(bowl.optimum) * _SHARES
     alike = bowl.spreads.max() < 100 * bowl.spreads.min()

@@ -6,11 +6,13 @@ other point of the ball. That is a convex set: a wedge behind a corner, but a ra
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from regwidgets.arrays import Array
 from regwidgets.solvers.balls import Ball
 from regwidgets.solvers.bowl import Bowl
 
+Plane = NDArray[np.complex128]  # points (x, y) as x + iy
 _SQUARE = np.array([(1.0, 0), (0, 1), (-1, 0), (0, -1)])
 
 
@@ -43,10 +45,8 @@ def _wedge(curvature: Array, ball: Ball, t: float, axis: Array, reach: float) ->
 def _cell(curvature: Array, ball: Ball, t: float, axis: Array, reach: float) -> Array:
     """A step u from the tip stays nearer to it than to the rim point at v while 2uᵀQv ≤ vᵀQv.
 
-    Write each such limit as a·u ≤ 1. The edges of the a's convex hull are the set's corners.
+    Each such limit is written as a·u ≤ 1.
     """
-    from scipy.spatial import ConvexHull
-
     steps = ball.outline(1.0, 65) - axis
     pulls = steps @ curvature
     lengths, size = np.hypot(*pulls.T), reach + t
@@ -54,7 +54,34 @@ def _cell(curvature: Array, ball: Ball, t: float, axis: Array, reach: float) -> 
     # As shares of `size`, and no nearer than can be seen, or the hull would lose its digits.
     distances = np.maximum((normals * steps).sum(axis=1) * t / (2 * size), 1e-6)
     limits = np.vstack([normals / distances[:, None], _SQUARE])
-    edges = ConvexHull(limits).equations
-    edges = edges[np.argsort(np.arctan2(edges[:, 1], edges[:, 0]))]
-    corners = edges[:, :2] / -edges[:, 2:]
+    # A limit that misses the larger set of every eighth one cannot matter, and most do.
+    rough = _corners(np.vstack([limits[::8], _SQUARE]))
+    corners = _corners(limits[(limits @ rough.T).max(axis=1) > 0.999])
     return np.asarray(t * axis + size * np.vstack([corners, corners[:1]]))
+
+
+def _corners(limits: Array) -> Array:
+    """Of the set where a·u ≤ 1 for each row a. Each is an edge of the a's convex hull."""
+    hull = _hull(limits[:, 0] + 1j * limits[:, 1])
+    edges = np.diff(hull)
+    real = abs(edges) > 1e-9 * abs(hull[1:])  # rounding sets the direction of a shorter one
+    corners = -1j * edges[real] / (hull[1:].conj() * edges).imag[real]
+    return np.column_stack([corners.real, corners.imag])
+
+
+def _hull(points: Plane) -> Plane:
+    """The convex hull, anticlockwise and back to its start, by Andrew's monotone chain.
+
+    SciPy's hull would hold up a slider while it was imported.
+    """
+
+    def side(in_order: list[complex]) -> list[complex]:
+        kept: list[complex] = []
+        for point in in_order:
+            while len(kept) > 1 and ((kept[-1] - kept[-2]) / (point - kept[-1])).imag >= 0:
+                kept.pop()  # the way turns right there
+            kept.append(point)
+        return kept
+
+    from_left = np.unique(points).tolist()
+    return np.array(side(from_left) + side(from_left[::-1])[1:])
