@@ -15,7 +15,9 @@ path = rw.RegularizationPath(pair, lam=20, controls=["lam"], panels=["path"])
 geometry = rw.ConstraintGeometry(pair, lam=20, controls=[], panels=["ball"])
 ipywidgets.link((path, "lam"), (geometry, "lam"))
 ipywidgets.HBox([path, geometry])"""
-TABS = 'ipywidgets.Tab([ipywidgets.Label("$1 or $2"), rw.PolynomialFit()], titles=["Fee", "Fit"])'
+WORDS = "$1 or $2 <b> ``` {{ x }}"
+TABS = f"""words = ipywidgets.Label({WORDS!r})
+ipywidgets.Tab([words, rw.PolynomialFit()], titles=["Fee", "Fit"])"""
 # The text that a reader sees outside code and formulas, with every fold open.
 _PROSE = """() => {
     const skipped = "pre, code, script, style, .rw-offline, .rw-part, mjx-container, .mjx-chtml";
@@ -54,7 +56,7 @@ def use_the_boxes(page):
     assert lam != "20"
     expect(geometry.root.locator(".rw-readout")).to_contain_text(f"λ = {lam}")
     assert (geometry.settle().pixels() != before).any()
-    expect(page.get_by_text("$1 or $2", exact=True)).to_be_visible()
+    expect(page.locator(".rw-part").get_by_text(WORDS, exact=True)).to_be_visible()
     page.locator(".rw-tabs > label", has_text="Fit").click()
     assert Shown(page, 2).settle().slide("degree", 0).readout.startswith("Least squares: ŷ = 43")
 

@@ -54,7 +54,7 @@ def test_what_a_box_hides_stays_out_of_the_page(monkeypatch):
     assert html.count("data-table=") == 1
     assert "chosen" in html
     assert "secret" not in html
-    assert "max-width:1px&quot;&gt;&lt;b&gt;" in html
+    assert "max-width:1px&#34;&#62;&#60;b&#62;" in html
 
 
 def test_a_viewer_that_fails_says_so_in_its_box(monkeypatch):

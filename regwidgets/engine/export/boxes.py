@@ -3,11 +3,12 @@
 import re
 import secrets
 from collections.abc import Iterator
-from html import escape, unescape
+from html import unescape
+from typing import Any
 
 import ipywidgets as stock
 
-from regwidgets.engine.export.page import NO_MATHS
+from regwidgets.engine.export.page import NO_MATHS, escape
 from regwidgets.engine.export.stills import Still, stacked
 from regwidgets.engine.widget import Synced
 
@@ -55,7 +56,8 @@ class Boxed:
     def __init__(self, box: stock.Box) -> None:
         self._parts = list(_flat(box))
         viewers = dict.fromkeys(part for part in self._parts if isinstance(part, Synced))
-        self._box, self._outputs = box, {viewer: viewer._repr_mimebundle_() for viewer in viewers}
+        self._box = box
+        self._outputs: dict[Synced, Any] = {v: v._repr_mimebundle_() for v in viewers}
 
     def still(self) -> Still:
         """Everything in one column, since a picture has no tabs to press."""

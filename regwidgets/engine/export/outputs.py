@@ -42,8 +42,9 @@ def display(viewer: "Viewer", widget: Bundle | None) -> Bundle:
 def prepare_boxes() -> None:
     """A box never asks its children for an output, so in a build IPython must ask us for its."""
     if mode() != "live" and (shell := get_ipython()):
+        formatter: Any = shell.display_formatter
         # A printer that the user has registered stays.
-        shell.display_formatter.mimebundle_formatter.type_printers.setdefault(Box, _display_box)
+        formatter.mimebundle_formatter.type_printers.setdefault(Box, _display_box)
 
 
 def _display_box(box: Box) -> Any:

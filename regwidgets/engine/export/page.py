@@ -4,9 +4,9 @@ import base64
 import contextlib
 import hashlib
 import json
+import re
 from collections.abc import Sequence
 from functools import cache
-from html import escape
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -72,6 +72,11 @@ def _fragment(frames: bytes, picture: Still) -> str:
         f'width="{picture.width}" style="max-width: 100%; height: auto"></div>'
         f"<script>{script}</script>"
     )
+
+
+def escape(text: str) -> str:
+    """Safe in HTML, and from Quarto, which reads fences and {{< shortcodes >}} even there."""
+    return re.sub(r"""[&<>"'`{\n]""", lambda found: f"&#{ord(found[0])};", text)
 
 
 @cache

@@ -61,7 +61,10 @@ def pixels(figure: Figure, dpi: float) -> Pixels:
     with _resolution(figure, dpi):
         renderer = _renderer(figure)
         figure.draw(renderer)
-    return renderer.pixels()
+    drawn = renderer.pixels()
+    # Every Text keeps the renderer that drew it, which must not keep the picture.
+    RendererAgg.__init__(renderer, 1, 1, dpi)
+    return drawn
 
 
 def caption_pixels(lines: Spans, width: int, theme: Theme, dpi: float) -> list[Pixels]:
