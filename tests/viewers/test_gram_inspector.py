@@ -269,3 +269,12 @@ def test_two_thousand_rows_and_no_more_than_the_limit():
     assert "rank 3 of 2,000" in w.readout
     with pytest.raises(ValueError, match="at most 2,500 rows"):
         rw.GramInspector(np.arange(2501))
+
+
+@pytest.mark.parametrize("kernel", ["rbf", "linear", "polynomial", "periodic", "rbf + linear"])
+@pytest.mark.parametrize("scale", [0, 1, 1e6])
+def test_a_large_matrix_of_low_rank_has_the_eigenvalues_of_the_whole(kernel, scale):
+    w = rw.GramInspector(scale * np.random.default_rng(0).normal(size=400), kernel=kernel)
+    found, whole = w.spectrum, np.linalg.eigvalsh(w.gram)[::-1]
+    assert found.rank < 80
+    np.testing.assert_allclose(found.eigenvalues, whole, rtol=0, atol=found.tolerance)
