@@ -25,7 +25,7 @@ def refresh(path):
     notebook.metadata = METADATA  # nothing of the machine that ran it
     for cell in notebook.cells:
         for output in cell.get("outputs", ()):
-            # A box of widgets has no still, and without its kernel JupyterLab shows an error.
+            # A stock widget has no still, and without its kernel JupyterLab shows an error.
             output.get("data", {}).pop("application/vnd.jupyter.widget-view+json", None)
         if "outputs" in cell:  # a finished progress bar leaves an empty one
             cell.outputs = [output for output in cell.outputs if output.get("data") != {}]

@@ -38,6 +38,7 @@ class Viewer(Synced):
 
     def __init__(self, **options: Any) -> None:
         export.prepare_boxes()
+        self._withholds_state = export.mode() != "live"
         of_widget = {name: options.pop(name) for name in _WIDGET_OPTIONS if name in options}
         self._scenes, self._server = Scenes(), Server(self)
         self._last_frame: tuple[Changes, Look, Frame] | None = None
@@ -118,6 +119,9 @@ class Viewer(Synced):
 
     def _repr_mimebundle_(self, **kwargs: Any) -> Any:
         self._displayed = True
+        if self._withholds_state and self.comm and export.mode() == "live":
+            self._withholds_state = False
+            self.send_state()
         if self.comm and self._poster_revision != self._status["revision"]:
             self._post_anew()
         return export.display(self, super()._repr_mimebundle_(**kwargs) if self.comm else None)

@@ -39,6 +39,7 @@ class Synced(State, anywidget.AnyWidget):
 
     _offered: list[Control]
     _browser = threading.local()  # .viewer is the one whose message this thread is handling
+    _withholds_state = False
     _poster_due = 0.0
     _poster_asset_ids: tuple[str, ...] = ()
 
@@ -77,6 +78,12 @@ class Synced(State, anywidget.AnyWidget):
             HasTraits.notify_change(self, change)  # sent together with the status instead
         else:
             super().notify_change(change)
+
+    def get_state(self, key: Any = None, drop_defaults: bool = False) -> dict[str, Any]:
+        """Site builders publish every widget's state, even if its output is hidden."""
+        state: dict[str, Any] = super().get_state(key, drop_defaults)
+        withheld = {*_OURS, *self._values} if self._withholds_state else ()
+        return {name: value for name, value in state.items() if name not in withheld}
 
     def set_state(self, sync_data: dict[str, Any]) -> None:
         """Values from the browser, as `jslink` sends them. A refused one is put right there."""

@@ -90,3 +90,18 @@ def test_only_plain_links_are_followed(tie):
     assert not links.ties(a)
     stock.link((a, "frequency"), (b, "frequency"))
     assert links.ties(a)["frequency"].channel == links.ties(b)["frequency"].channel
+
+
+@pytest.mark.parametrize("mode", ["still", "offline"])
+def test_a_build_keeps_a_viewer_s_data_out_of_the_stored_widget_state(monkeypatch, mode):
+    building(monkeypatch, mode)
+    w, sent = Wave(frequency=2.345), []
+    monkeypatch.setattr(Wave, "_send", lambda _, message, buffers: sent.append(message["state"]))
+    w._repr_mimebundle_()
+    w.rank = 2
+    assert not {"frequency", "rank", "_status", "_poster", "_poster_assets"} & set(w.get_state())
+    assert not sent
+
+    monkeypatch.setenv("REGWIDGETS_DISPLAY", "live")
+    w._repr_mimebundle_()
+    assert (sent[0]["frequency"], sent[0]["rank"]) == (2.345, 2)
