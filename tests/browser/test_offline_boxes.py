@@ -74,3 +74,12 @@ def test_linked_sliders_move_together_during_a_drag_and_on_reset(show):
     views[0].control("rank").dispatch_event("change")
     views[2].control("reset").click()
     assert ranks() == [3, 3, 3, 3]
+
+
+def test_a_slide_that_is_enlarged_gets_a_pixel_for_each_of_the_screen_s(show):
+    page = show(Wave())
+    shown = Shown(page).settle()
+    page.add_style_tag(content="body {width: 900px; transform: scale(1.5); transform-origin: 0 0}")
+    page.set_viewport_size({"width": 1500, "height": 1000})
+    expect(shown.canvas).to_have_attribute("width", "1350")
+    assert shown.canvas.bounding_box()["width"] == 1350

@@ -38,6 +38,7 @@ export class View {
   root = element("div", { class: "rw-viewer", role: "group" });
   painted = {};
   room = 0;
+  enlarged = 1;
   waitingSince = null;
   request = 0;
   paintedEarly = false;
@@ -74,14 +75,21 @@ export class View {
       themes.observe(node, { attributes: true });
     const scheme = matchMedia("(prefers-color-scheme: dark)");
     scheme.addEventListener("change", remeasure);
+    addEventListener("resize", remeasure);
     for (const type of ["focus", "blur"]) this.canvas.addEventListener(type, this.session.changed);
     this.close = () => {
       [resizes, themes].forEach((observer) => observer.disconnect());
       scheme.removeEventListener("change", remeasure);
+      removeEventListener("resize", remeasure);
       cancelAnimationFrame(this.request);
       this.session.close();
       this.frame.remove();
     };
+  }
+
+  /** Screen pixels to each of the page's. */
+  get density() {
+    return devicePixelRatio * this.enlarged;
   }
 
   measure() {
@@ -104,7 +112,10 @@ export class View {
     root.classList.toggle("rw-dark", dark);
     root.classList.toggle("rw-narrow", width < STACK_BELOW);
     this.readout.style.minHeight = "";
-    const ratio = this.zoom * devicePixelRatio > 1.25 ? 2 : 1;
+    // A slide show enlarges the whole page to fit the screen.
+    const enlarged = this.frame.getBoundingClientRect().width / this.frame.offsetWidth;
+    this.enlarged = this.isFull ? 1 : Math.max(1, Math.round(100 * enlarged) / 100);
+    const ratio = this.zoom * this.density > 1.25 ? 2 : 1;
     session.setLook({ width, stacked: !isWide || width < NARROWEST_ROW, dark, ratio });
     session.changed();
   }
@@ -162,11 +173,11 @@ export class View {
         this.root.clientHeight - 56 - others.reduce((sum, c) => sum + c.offsetHeight, 0);
       zoom = Math.min(zoom, Math.max(spare, 200) / size[1]);
     }
-    const scale = zoom * devicePixelRatio;
+    const scale = zoom * this.density;
     if (frame === this.painted.frame && scale === this.painted.scale) return;
     this.painted = { frame, scale };
     this.painter.paint(frame, scale);
-    this.picture.style.width = `${this.canvas.width / devicePixelRatio}px`;
+    this.picture.style.width = `${this.canvas.width / this.density}px`;
     Object.assign(this.gestures, { frame, size });
     this.showReadout(frame.readout);
   }
