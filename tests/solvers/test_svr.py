@@ -15,6 +15,7 @@ from regwidgets.solvers.gram_matrix import Gram
 from regwidgets.solvers.kernel_problem import KernelProblem, svr
 from regwidgets.solvers.proof import PrecisionError
 from regwidgets.solvers.support_vectors import solver as svr_solver
+from regwidgets.solvers.support_vectors.shortest import _least_change
 
 KERNELS = [Linear(), Polynomial(3), RBF(0.7), Laplacian(1), Periodic(2.5), RBF(1) + Linear()]
 CARS = datasets.cars()
@@ -365,5 +366,13 @@ def test_a_crowd_near_the_edge_is_never_factored(monkeypatch):
         return inverse_root(gram, rows, *ridge)
 
     monkeypatch.setattr(Gram, "inverse_root", counting)
-    assert_optimal(svr(X, y, RBF(4), epsilon=0.2, C=1), X, y)
+    assert_optimal(svr(X, y, RBF(2), epsilon=0.2, C=1), X, y)
     assert max(sizes) <= 500
+
+
+@pytest.mark.parametrize("shape", [(320, 400), (400, 320)])
+def test_a_large_tidying_step_matches_the_svd(shape):
+    random = np.random.default_rng(0)
+    features = random.normal(size=shape)
+    lost = random.normal(size=shape[0]) @ features
+    assert_allclose(_least_change(features, lost), np.linalg.pinv(features.T) @ lost, atol=1e-6)

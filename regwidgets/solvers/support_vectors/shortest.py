@@ -8,6 +8,8 @@ import numpy as np
 from scipy.linalg import lapack
 
 from regwidgets.arrays import Array, Indices
+from regwidgets.solvers.factors import cholesky, solve_factored
+from regwidgets.solvers.gram_matrix import LARGE
 from regwidgets.solvers.line_search import first_zero
 from regwidgets.solvers.support_vectors.dual import Candidate, Dual
 
@@ -118,6 +120,14 @@ def _snapped(features: Array, x: Array, was: Array, low: Array, high: Array, hai
     for wall in (low, high, np.zeros(len(x))):
         near = abs(x - wall) <= np.minimum(hair, (high - low) / 4)
         x[near], loose[near] = wall[near], False
-    # The loose points may span less than all did. What they lack is rounding, and must stay out.
-    x[loose] += np.linalg.lstsq(features[loose].T, (was - x) @ features, rcond=1e-8)[0]
+    x[loose] += _least_change(features[loose], (was - x) @ features)
     return np.clip(x, low, high)
+
+
+def _least_change(features: Array, lost: Array) -> Array:
+    """The shortest d with dᵀfeatures = `lost`. What they cannot span is rounding, and stays out."""
+    if min(features.shape) >= LARGE:  # the SVD would take seconds
+        square = features.T @ features
+        if (R := cholesky(square, 1e-13 * square.diagonal().max(), least=0.0)) is not None:
+            return features @ solve_factored(R, lost)
+    return np.asarray(np.linalg.lstsq(features.T, lost, rcond=1e-8)[0], dtype=float)

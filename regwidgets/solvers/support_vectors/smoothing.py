@@ -8,6 +8,7 @@ Each stage anchors at the last answer and sharpens the corners: the proximal poi
 import numpy as np
 
 from regwidgets.arrays import EPS, Array
+from regwidgets.solvers.gram_matrix import LARGE
 from regwidgets.solvers.support_vectors.dual import Dual
 
 _MOST_STAGES = 60
@@ -21,7 +22,9 @@ def approach_from_zero(dual: Dual, crowd: float = np.inf) -> Array:
     slack = np.sort(abs(dual.y - b) - dual.epsilon)
     slack = slack[slack > 0]
     width = min(dual.spread / 50, slack[len(slack) // 5] if len(slack) else np.inf)
-    delta = max(width / dual.C, float(dual.gram.diagonal.mean()) / 50)
+    delta = max(width / dual.C, float(np.median(dual.gram.diagonal)) / 50)
+    if len(dual.y) >= LARGE and dual.gram.thin is None:
+        delta /= 4  # more steps, but each factors fewer points
     return approach(dual, np.zeros(len(dual.y)), b, delta, crowd)
 
 

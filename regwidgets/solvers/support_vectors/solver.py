@@ -13,7 +13,7 @@ from regwidgets.solvers.support_vectors.smoothing import approach, approach_from
 
 _WARM_ROUNDS = 40
 _COLD_ROUNDS = 10_000
-_GROWING_SPELLS = 100
+_GROWING_SPELLS = 250
 
 
 def solve(dual: Dual, start: Array | None) -> tuple[Candidate, bool]:
@@ -39,8 +39,11 @@ def _from_zero(dual: Dual) -> tuple[Candidate, bool]:
         return found, True
     if len(dual.y) >= LARGE:
         found = _grow(dual, found, patient=False)
-        if not dual.good_enough(found) and dual.gram.thin is None:
-            rough = approach_from_zero(dual, crowd=max(len(dual.y) / 2, LARGE))
+        # Without a thin factor, a crowd near the edge would make smoothing the slower after all.
+        # But where hardly any points stay free, the active-set method crawls.
+        can_grow = dual.gram.thin is None and len(dual.free(found.beta)) >= 5
+        if can_grow and not dual.good_enough(found):
+            rough = approach_from_zero(dual, crowd=max(len(dual.y) / 4, LARGE))
             if rough.any():
                 return _finish(dual, descend(dual, dual.assess(rough), _COLD_ROUNDS))
             found = _grow(dual, found, patient=True)
@@ -52,13 +55,16 @@ def _from_zero(dual: Dual) -> tuple[Candidate, bool]:
 def _grow(dual: Dual, now: Candidate, patient: bool) -> Candidate:
     """The active-set method alone, while it gains ground and, unless `patient`, pins few."""
     entering, thin = MOST_ENTERING, dual.gram.thin is not None
-    for _ in range(_GROWING_SPELLS // 8 if thin else _GROWING_SPELLS):
+    for _ in range(_GROWING_SPELLS // 20 if thin else _GROWING_SPELLS):
         before, now = np.count_nonzero(now.beta), descend(dual, now, 2, entering)
         if dual.good_enough(now):
             return descend(dual, now, _WARM_ROUNDS)
         support, free = np.count_nonzero(now.beta), len(dual.free(now.beta))
         pinned, misplaced = support - free, _misplaced(now)
-        mostly_pinned = pinned > (2 if thin else 3 * free + 30) and misplaced > len(dual.y) / 10
+        if thin:  # smoothing is cheap, and only a handful of support vectors beats it
+            mostly_pinned = pinned > 5 and misplaced > len(dual.y) / 10
+        else:
+            mostly_pinned = pinned > 3 * free + 30 and misplaced > len(dual.y) / 4
         crawling = free > LARGE and support - before < 30 < misplaced / 4
         if crawling or (mostly_pinned and not patient):
             break
