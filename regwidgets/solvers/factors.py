@@ -52,8 +52,8 @@ def compress(X: Array, y: Array) -> tuple[Array, Array]:
         return X, y
     both = np.empty((n, d + 1), order="F")
     both[:, :d], both[:, d] = X, y
-    factored = lapack.dgeqrt(min(32, d + 1), both, overwrite_a=True)[0]
-    return np.triu(factored[:d, :d]), factored[:d, d].copy()
+    R = np.asarray(np.linalg.qr(both, mode="r"), float)  # NumPy's, for its threads' sake as above
+    return R[:d, :d].copy(), R[:d, d].copy()
 
 
 def compress_quickly(X: Array, y: Array) -> tuple[Array, Array]:
