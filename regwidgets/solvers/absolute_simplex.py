@@ -22,8 +22,7 @@ def optimal_vertex(Q: Array, y: Array) -> tuple[Array, Array]:
     random = np.random.default_rng(0)
     # Counts and categories put thousands of rows on the same vertex, where the walk would stall.
     # So it runs on a y that is nudged apart, and only the rows that it ends on are kept.
-    typical = np.median(np.abs(y[y != 0])) if y.any() else 0.0
-    r = y + _NUDGE * typical * random.uniform(-1, 1, len(y))
+    r = y + _NUDGE * typical_size(y) * random.uniform(-1, 1, len(y))
     basis = np.full(k, -1)  # −1: this place still holds a coordinate of z, not a row
     edges = np.eye(k)  # column j moves basis row j by one, and keeps the others where they are
     _break_ties(r, basis, random)
@@ -51,6 +50,11 @@ def optimal_vertex(Q: Array, y: Array) -> tuple[Array, Array]:
         edges[:, j] = edge
     signs[basis] = -np.linalg.solve(Q[basis].T, signs @ Q)
     return np.linalg.solve(Q[basis], y[basis]), signs
+
+
+def typical_size(values: Array) -> float:
+    """The median size of those that are not 0."""
+    return float(np.median(np.abs(values[values != 0]))) if values.any() else 0.0
 
 
 def _break_ties(r: Array, basis: Indices, random: np.random.Generator) -> None:

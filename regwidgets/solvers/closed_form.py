@@ -89,7 +89,8 @@ def ridge_by_svd(problem: Problem, parts: Spectrum, lam: float) -> Array:
 
 def _is_tall(problem: Problem) -> bool:
     """Whether there are rows enough for the columns to be independent. Centring uses one up."""
-    return len(problem.y) - problem.intercept >= problem.X.shape[1]
+    n, d = problem.X.shape
+    return bool(n - problem.intercept >= d)
 
 
 def _normal_equations(problem: Problem, nu: float) -> Callable[[Array], Array] | None:

@@ -7,7 +7,7 @@ every ν (Lanczos's method), and each costs N² operations where a new factor co
 
 import numpy as np
 
-from regwidgets.arrays import Array
+from regwidgets.arrays import EPS, Array
 from regwidgets.solvers.inverse_roots import TriangularInverseRoot
 
 _REACH = 10
@@ -28,9 +28,10 @@ class NearbyRidges:
         return near and len(self._found[0]) < _MOST_DIRECTIONS / 2
 
     def solve(self, v: Array, ridge: float, tolerance: float) -> Array:
-        """An α for which no entry of (K + ridge·I)α − v is larger than `tolerance`."""
+        """An α for which no entry of (K + ridge·I)α − v is larger than `tolerance`, or rounding."""
         if not (shift := ridge - self.ridge):
             return self._inverse_times(v)
+        tolerance = max(tolerance, 200 * EPS * float(abs(v).max()))
         while True:
             V, W = self._found
             images = V + shift * W

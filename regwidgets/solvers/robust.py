@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from regwidgets.arrays import EPS, Array, as_target, nonnegative, positive
-from regwidgets.solvers.absolute_simplex import optimal_vertex
+from regwidgets.solvers.absolute_simplex import optimal_vertex, typical_size
 from regwidgets.solvers.fits import LinearFit
 from regwidgets.solvers.huber_newton import huber_minimum
 from regwidgets.solvers.proof import WORST_FLOOR, certify
@@ -88,7 +88,7 @@ class RobustProblem:
 
     def huber(self, delta: float) -> LinearFit:
         delta, y = positive(delta, "delta"), self._problem.y
-        if delta < max(_NEGLIGIBLE * _typical(y - np.median(y)), EPS * _typical(y)):
+        if delta < max(_NEGLIGIBLE * typical_size(y - np.median(y)), EPS * typical_size(y)):
             return self.least_absolute()
         z, pulls = huber_minimum(self._Q, y, delta)
         if delta < 10 * EPS * np.linalg.norm(z):  # lost in the rounding of the predictions
@@ -136,16 +136,11 @@ class RobustProblem:
         return self._problem.fit(w, certify(gap, floor, _REMEDY), b)
 
 
-def _typical(values: Array) -> float:
-    """The median size of those that are not 0."""
-    return float(np.median(np.abs(values[values != 0]))) if values.any() else 0.0
-
-
 def _head_start(Q: Array, y: Array) -> Array:
     """A z near the least Σ|y − Qz|: Huber's, as δ narrows to hold little more than a basis."""
     (n, k), z = Q.shape, np.zeros(Q.shape[1])
     if Q.size > _SMALL and y.any():
-        narrowest = 1e-6 * _typical(y)
+        narrowest = 1e-6 * typical_size(y)
         for within in (n // 2, n // 4, min(2 * k, n // 4)):
             r = y - Q @ z
             if (delta := np.partition(np.abs(r), within)[within]) > narrowest:

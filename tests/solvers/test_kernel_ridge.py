@@ -174,9 +174,10 @@ def test_points_that_are_all_alike_give_a_level(kernel, n, lam):
     assert_allclose(problem.svr(epsilon=0).predict([0]), np.median(y))
 
 
-@pytest.mark.parametrize("intercept", [True, False])
-def test_on_many_rows_one_factor_serves_a_decade_each_way(intercept, monkeypatch):
+@pytest.mark.parametrize(("intercept", "offset"), [(True, 0), (False, 0), (False, 1e4)])
+def test_on_many_rows_one_factor_serves_a_decade_each_way(intercept, offset, monkeypatch):
     X, y = wave(300, 6)
+    y += offset
     lams = np.geomspace(1e-8, 1e-2, 25)
     expected = [kernel_ridge(X, y, RBF(3), lam, intercept=intercept) for lam in lams]
     monkeypatch.setattr(kernel_ridge_problem, "_HUGE", 0)
@@ -184,7 +185,7 @@ def test_on_many_rows_one_factor_serves_a_decade_each_way(intercept, monkeypatch
     fits = [problem.ridge(lam, intercept) for lam in lams]
     assert problem._ridge_problem(intercept)._factors_made <= 7
     for fit, fresh in zip(fits, expected, strict=True):
-        assert_allclose(fit.predict(X + 0.1), fresh.predict(X + 0.1), atol=1e-8)
+        assert_allclose(fit.predict(X + 0.1), fresh.predict(X + 0.1), rtol=1e-9, atol=1e-8)
         assert fit.degrees_of_freedom == pytest.approx(fresh.degrees_of_freedom, abs=1e-5)
 
 

@@ -121,7 +121,7 @@ def _walk(
             u *= 1 - reach
             pinned = [blocked.item(first)]
         else:  # all those that have just been freed, but would go the wrong way
-            pinned = blocked[reaches == 0].tolist()[: max(1, most_pins - taken)]
+            pinned = blocked[~(reaches > 0)].tolist()[: max(1, most_pins - taken)]
         for i in pinned:
             x[i], loose[i] = allowed[i], 0
         new_normals = M.columns(pinned)
@@ -132,5 +132,5 @@ def _without(directions: Array, v: Array) -> Array:
     """v less its parts along orthonormal rows. The second pass removes the first's rounding."""
     columns = directions.T
     for _ in range(2):
-        v = blas.dgemv(-1.0, columns, directions.dot(v), 1.0, v)
+        v = blas.dgemv(-1.0, columns, blas.dgemv(1.0, columns, v, trans=1), 1.0, v)
     return v
