@@ -114,7 +114,7 @@ def control(b, call, spec, touches=1):
         return (
             figures
             | {"ahead_ms": typical(aheads)}
-            | _slider(b.hand, node, keys[-1], stops, max(2, touches))
+            | _slider(b.hand, node, keys[-1], stops, max(2, 2 * touches - 2))
         )
     node = b.fresh(call).control(spec["name"])
     node.focus()

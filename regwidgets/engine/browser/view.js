@@ -41,14 +41,18 @@ export class View {
   enlarged = 1;
   waitingSince = null;
   request = 0;
-  paintedEarly = false;
+  wasEarly = false;
 
   /** `link` has `send(message, buffers)` and `poster()`, and is `offline` if it has no kernel. */
   constructor(host, link) {
     this.host = host;
     this.session = new Session(link, () => {
-      this.request ||= requestAnimationFrame(() => this.show());
-      queueMicrotask(() => this.paintEarly());
+      this.request ||= requestAnimationFrame(() => {
+        this.request = 0;
+        this.wasEarly = false;
+        this.show();
+      });
+      queueMicrotask(() => this.showEarly());
     });
     this.controls = new Controls(this.session);
     this.toolbar = new Toolbar(this.root, this.session, this.controls);
@@ -120,23 +124,18 @@ export class View {
     session.changed();
   }
 
-  /** Keys and replies come between two frames of the screen: use the wait, once, to paint. */
-  paintEarly() {
+  /** Keys and replies come between two frames of the screen: use the wait, once, to get ready. */
+  showEarly() {
     const { session } = this;
-    const frame = !this.paintedEarly && session.look && session.exact();
-    if (!frame || frame === this.painted.frame || !this.canPaint(frame)) return;
-    this.paintedEarly = true;
-    this.paint(frame);
+    const frame = !this.wasEarly && session.look && session.exact();
+    if (!frame || frame === this.painted.frame) return;
+    this.wasEarly = true;
+    this.show();
     this.painter.flush();
-  }
-
-  canPaint(frame) {
-    return this.room && !frame.error && this.session.cache.canPaint(frame);
+    this.root.getBoundingClientRect(); // lays the page out
   }
 
   show() {
-    this.request = 0;
-    this.paintedEarly = false;
     const { root, session } = this;
     if (session.status.projector !== this.projector || !this.room) this.measure();
     this.controls.show();
@@ -144,7 +143,7 @@ export class View {
     const exact = session.exact();
     const frame = exact || session.nearest();
     const isNew = frame && frame !== this.painted.frame;
-    if (frame && this.canPaint(frame)) this.paint(frame);
+    if (this.room && frame && !frame.error && session.cache.canPaint(frame)) this.paint(frame);
     if (frame) this.failure = frame.error;
 
     if (exact) this.waitingSince = null;
