@@ -127,7 +127,9 @@ export class View {
   /** Keys and replies come between two frames of the screen: use the wait, once, to get ready. */
   showEarly() {
     const { session } = this;
-    const frame = !this.wasEarly && session.look && session.exact();
+    // In a drag there is no wait to use: painting now would hold up the next move.
+    const isDragging = session.edit && !session.edit.final;
+    const frame = !this.wasEarly && !isDragging && session.look && session.exact();
     if (!frame || frame === this.painted.frame) return;
     this.wasEarly = true;
     this.show();
