@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 from matplotlib.figure import Figure
 
 from regwidgets.engine import export
+from regwidgets.engine.controls import Slider
 from regwidgets.engine.params import Changes, Flag, Names, ParameterError, Params, same
 from regwidgets.engine.readout import plain
 from regwidgets.engine.scene import Frame, Scene, Scenes, Update
@@ -179,13 +180,14 @@ class Viewer(Synced):
     def _scene(self, values: Changes, look: Look) -> Scene:
         return self._scenes.get(self._draw, values, look)
 
-    def _frame(self, values: Changes, look: Look, slider: str | None = None) -> Frame:
+    def _frame(self, values: Changes, look: Look, moved: str | None = None) -> Frame:
         # The frame at rest is mostly the last frame of the drag before it.
-        if self._last_frame and not slider:
+        if self._last_frame and not moved:
             last_values, last_look, frame = self._last_frame
             if last_look == look and all(same(last_values[n], values[n]) for n in values):
                 return frame
-        frame = self._scene(values, look).frame(values, look.ratio, slider)
+        is_slider = any(c.name == moved and isinstance(c, Slider) for c in self._offered)
+        frame = self._scene(values, look).frame(values, look.ratio, moved if is_slider else None)
         self._last_frame = (values, look, frame)
         return frame
 
