@@ -108,6 +108,9 @@ class Sheet:
             return
         panels = self._lowest_panels(parts)
         backdrop = [*figure.bbox.size, figure.get_facecolor(), *map(self._looks, panels)]
+        for ax in panels:
+            # Or the backdrop, which is drawn without the title, would push that off the page.
+            vars(ax)["_autotitlepos"] = False
         self._margins.fit()
         for ax in panels:
             ax.apply_aspect()

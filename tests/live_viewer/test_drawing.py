@@ -59,6 +59,13 @@ def test_a_drag_keeps_the_backdrop_and_piles_nothing_up(draw):
     assert (len(figure.axes), [ax.bbox.bounds for ax in figure.axes]) == before
 
 
+@pytest.mark.parametrize("draw", [drawings.lines, drawings.image, drawings.panels])
+def test_a_frame_is_the_same_whether_or_not_its_backdrop_is_new(draw):
+    w = rw.live(draw, k=(0, 2))
+    scene = Scene(w._draw, w._values, w._look)
+    assert picture(scene, w._after({})) == picture(scene, w._after({}))
+
+
 def test_a_panel_is_drawn_over_whatever_lies_under_it():
     @rw.live(k=(0, 1))
     def w(fig, k):
