@@ -17,9 +17,9 @@ from sklearn.exceptions import ConvergenceWarning
 from benchmarks.timing import duration, print_table, seconds
 from regwidgets import datasets, solvers
 from regwidgets.arrays import Array
-from regwidgets.solvers.proof import TOLERANCE
-from regwidgets.solvers.scaling import prepare
-from regwidgets.solvers.validation import split_rows
+from regwidgets.solvers import split_rows
+from regwidgets.solvers.numerics.optimality import TOLERANCE
+from regwidgets.solvers.numerics.scaling import prepare
 
 PATIENT = {"max_iter": 1_000_000}
 

@@ -140,11 +140,11 @@ def as_penalties(lams: ArrayLike) -> Array:
     array = np.atleast_1d(as_floats(lams, "lams"))
     if array.ndim > 1 or not array.size:
         raise ValueError(f"lams must be a list of numbers, but its shape is {array.shape}.")
-    nonnegative(array.min(), "lam")
+    check_nonnegative(array.min(), "lam")
     return array
 
 
-def real(value: object, name: str) -> float:
+def check_number(value: object, name: str) -> float:
     """One finite number."""
     if isinstance(value, np.ndarray) and value.ndim == 0:
         value = value.item()
@@ -155,33 +155,33 @@ def real(value: object, name: str) -> float:
     return float(value)
 
 
-def nonnegative(value: object, name: str) -> float:
-    if (checked := real(value, name)) < 0:
+def check_nonnegative(value: object, name: str) -> float:
+    if (checked := check_number(value, name)) < 0:
         raise ValueError(f"{name} must be 0 or more, not {value}.")
     return checked
 
 
-def positive(value: object, name: str) -> float:
-    if (checked := real(value, name)) <= 0:
+def check_positive(value: object, name: str) -> float:
+    if (checked := check_number(value, name)) <= 0:
         raise ValueError(f"{name} must be more than 0, not {value}.")
     return checked
 
 
-def fraction(value: object, name: str) -> float:
-    if not 0 <= (checked := real(value, name)) <= 1:
+def check_fraction(value: object, name: str) -> float:
+    if not 0 <= (checked := check_number(value, name)) <= 1:
         raise ValueError(f"{name} must be between 0 and 1, not {value}.")
     return checked
 
 
-def whole(value: object, name: str, low: int = 0, high: int | None = None) -> int:
-    checked = real(value, name)
+def check_integer(value: object, name: str, low: int = 0, high: int | None = None) -> int:
+    checked = check_number(value, name)
     if not checked.is_integer() or checked < low or (high is not None and checked > high):
         limits = f"of {low:,} or more" if high is None else f"from {low:,} to {high:,}"
         raise ValueError(f"{name} must be a whole number {limits}, not {value}.")
     return int(checked)
 
 
-def switch(value: object, name: str) -> bool:
+def check_flag(value: object, name: str) -> bool:
     if not isinstance(value, bool | np.bool_):
         raise TypeError(f"{name} must be True or False, not {value!r:.60}.")
     return bool(value)

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from regwidgets.arrays import Array, as_floats, nonnegative, positive
+from regwidgets.arrays import Array, as_floats, check_nonnegative, check_positive
 
 __all__ = ["absolute", "epsilon_insensitive", "huber", "squared"]
 
@@ -21,10 +21,10 @@ def absolute(r: ArrayLike) -> Array:
 def huber(r: ArrayLike, delta: float) -> Array:
     """r²/2 while |r| ≤ δ, and δ(|r| − δ/2) beyond: no point pulls harder than δ."""
     size = absolute(r)
-    pull: Array = np.minimum(size, positive(delta, "delta"))
+    pull: Array = np.minimum(size, check_positive(delta, "delta"))
     return pull * (size - pull / 2)
 
 
 def epsilon_insensitive(r: ArrayLike, epsilon: float) -> Array:
     """max(0, |r| − ε): a point within ε does not pull at all."""
-    return np.maximum(absolute(r) - nonnegative(epsilon, "epsilon"), 0.0)
+    return np.maximum(absolute(r) - check_nonnegative(epsilon, "epsilon"), 0.0)

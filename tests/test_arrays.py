@@ -3,10 +3,8 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
-from regwidgets.solvers.closed_form import least_squares, ridge
-from regwidgets.solvers.paths import ridge_path
-from regwidgets.solvers.proof import PrecisionError, certify
-from regwidgets.solvers.sparse import elastic_net, lasso
+from regwidgets.solvers import PrecisionError, elastic_net, lasso, least_squares, ridge, ridge_path
+from regwidgets.solvers.numerics.optimality import check_optimality
 
 Y = [1.0, 2.0, 4.0]
 
@@ -63,8 +61,8 @@ def test_every_numeric_type_gives_the_same_fit(dtype):
 
 
 def test_a_fit_is_right_or_refused():
-    assert certify(1e-9, 0.0, "") == 1e-9
-    assert certify(1e-6, 1e-5, "") == 1e-6
+    assert check_optimality(1e-9, 0.0, "") == 1e-9
+    assert check_optimality(1e-6, 1e-5, "") == 1e-6
     for gap, floor in [(1e-7, 1e-12), (0.0, 1e-3), (np.nan, 0.0), (0.0, np.nan)]:
         with pytest.raises(PrecisionError, match="Rescale"):
-            certify(gap, floor, "Rescale.")
+            check_optimality(gap, floor, "Rescale.")

@@ -11,7 +11,7 @@ import regwidgets
 
 PACKAGE = Path(regwidgets.__file__).parent
 BASE = {"text", "files", "__version__", "numpy"}
-ARRAYS = BASE | {"arrays", "scipy"}
+ARRAYS = BASE | {"arrays", "scipy", "threadpoolctl"}
 NUMERICS = ARRAYS | {"solvers", "kernels", "losses"}
 DATA = BASE | {"arrays", "data", "datasets", "narwhals", "PIL"}
 ENGINE = BASE | {"engine", "anywidget", "ipywidgets", "traitlets", "matplotlib", "PIL", "IPython"}

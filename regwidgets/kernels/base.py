@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from regwidgets.arrays import Array, as_matrix, column_labels, in_order, positive
+from regwidgets.arrays import Array, as_matrix, check_positive, column_labels, in_order
 from regwidgets.text import count, number, suggestion
 
 MAX_FEATURE_CELLS = 50_000_000
@@ -264,7 +264,7 @@ class Scaled(Kernel):
     weight: float
 
     def __post_init__(self) -> None:
-        self._check(weight=positive)
+        self._check(weight=check_positive)
 
     @property
     def formula(self) -> str:

@@ -12,7 +12,14 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from regwidgets.arrays import Array, as_matrix, nonnegative, positive, real, whole
+from regwidgets.arrays import (
+    Array,
+    as_matrix,
+    check_integer,
+    check_nonnegative,
+    check_number,
+    check_positive,
+)
 from regwidgets.kernels.base import Kernel, root, times
 from regwidgets.text import number, superscript
 
@@ -48,7 +55,7 @@ class Polynomial(Kernel):
     c: float = 1.0
 
     def __post_init__(self) -> None:
-        self._check(degree=partial(whole, low=1, high=MAX_DEGREE), c=nonnegative)
+        self._check(degree=partial(check_integer, low=1, high=MAX_DEGREE), c=check_nonnegative)
 
     @property
     def formula(self) -> str:
@@ -101,7 +108,7 @@ class RBF(Stationary):
     length_scale: float = 1.0
 
     def __post_init__(self) -> None:
-        self._check(length_scale=positive)
+        self._check(length_scale=check_positive)
 
     @property
     def formula(self) -> str:
@@ -120,7 +127,7 @@ class Laplacian(Stationary):
     length_scale: float = 1.0
 
     def __post_init__(self) -> None:
-        self._check(length_scale=positive)
+        self._check(length_scale=check_positive)
 
     @property
     def formula(self) -> str:
@@ -143,7 +150,7 @@ class Periodic(Stationary):
     length_scale: float = 1.0
 
     def __post_init__(self) -> None:
-        self._check(period=positive, length_scale=positive)
+        self._check(period=check_positive, length_scale=check_positive)
 
     @property
     def formula(self) -> str:
@@ -166,7 +173,7 @@ class Sigmoid(Kernel):
     c: float = 0.0
 
     def __post_init__(self) -> None:
-        self._check(scale=positive, c=real)
+        self._check(scale=check_positive, c=check_number)
 
     @property
     def formula(self) -> str:

@@ -1,7 +1,7 @@
 """Arrays in, frozen results out. Each fit carries `gap`, the proof that it is the optimum.
 
 A linear solver takes three steps: `scaling.prepare` checks, centres and scales the data, an
-algorithm finds w, and `proof.certify` passes the fit or refuses it. Where to read each:
+algorithm finds w, and `proof.check_optimality` passes the fit or refuses it. Where to read each:
 
 function                    its objective is in   its algorithm is in
 least_squares, ridge        closed_form           closed_form, spectrum (the SVD), factors
@@ -26,30 +26,36 @@ The results' classes are in fits and kernel_fit. Five modules work out what one 
 degree_errors, equal_error, solution_set, truncation and zero_regions.
 """
 
-from regwidgets.solvers.closed_form import least_squares, ridge
-from regwidgets.solvers.constraint import ConstrainedFit, constrained
-from regwidgets.solvers.decomposition import pinv, svd
-from regwidgets.solvers.descent import coordinate_descent, gradient_descent
-from regwidgets.solvers.feature_maps import CurveFit, feature_fit
-from regwidgets.solvers.fits import Fit, LinearFit
+from regwidgets.solvers.cross_validation import CrossValidation, cross_validate, split_rows
 from regwidgets.solvers.kernel_fit import KernelRidgeFit, SVRFit
 from regwidgets.solvers.kernel_problem import KernelProblem, kernel_ridge, svr
 from regwidgets.solvers.leave_one_out import ridge_leave_one_out
-from regwidgets.solvers.paths import elastic_net_path, lasso_path, ridge_path
-from regwidgets.solvers.polynomials import polynomial
-from regwidgets.solvers.proof import PrecisionError
-from regwidgets.solvers.robust import epsilon_insensitive, huber, least_absolute
-from regwidgets.solvers.sparse import elastic_net, lasso
+from regwidgets.solvers.linear.constrained import ConstrainedFit, constrained
+from regwidgets.solvers.linear.descent import coordinate_descent, gradient_descent
+from regwidgets.solvers.linear.elastic_net import elastic_net, elastic_net_path
+from regwidgets.solvers.linear.feature_maps import CurveFit, feature_fit
+from regwidgets.solvers.linear.lasso import Knot, LassoPath, lasso, lasso_path
+from regwidgets.solvers.linear.least_squares import least_squares
+from regwidgets.solvers.linear.path import Path
+from regwidgets.solvers.linear.polynomial import polynomial
+from regwidgets.solvers.linear.ridge import ridge, ridge_path
+from regwidgets.solvers.linear.robust import epsilon_insensitive, huber, least_absolute
+from regwidgets.solvers.linear.svd import pinv, svd
+from regwidgets.solvers.numerics.optimality import PrecisionError
+from regwidgets.solvers.results import Fit, LinearFit
 from regwidgets.solvers.truncation import Truncations
-from regwidgets.solvers.validation import cross_validate, split_rows
 
 __all__ = [
     "ConstrainedFit",
+    "CrossValidation",
     "CurveFit",
     "Fit",
     "KernelProblem",
     "KernelRidgeFit",
+    "Knot",
+    "LassoPath",
     "LinearFit",
+    "Path",
     "PrecisionError",
     "SVRFit",
     "Truncations",

@@ -16,8 +16,8 @@ from numpy.typing import ArrayLike
 
 from regwidgets.arrays import EPS, Array, Indices
 from regwidgets.solvers.balls import LONG, SHORT, Ball, round_trip
-from regwidgets.solvers.scaling import Problem, column_norms
-from regwidgets.solvers.spectrum import spectrum
+from regwidgets.solvers.numerics.graded_svd import design_svd
+from regwidgets.solvers.numerics.scaling import Problem, column_norms
 
 _ROUNDING = 8 * EPS
 _TINY_RATIOS = np.geomspace(1e-60, 1e-3, 20)  # columns of very different scales end up here
@@ -38,7 +38,7 @@ class Bowl:
     @classmethod
     def of(cls, problem: Problem) -> Self:
         """The mean squared error of two columns, in two rows however many the data has."""
-        parts, root_n = spectrum(problem), np.sqrt(len(problem.y))
+        parts, root_n = design_svd(problem), np.sqrt(len(problem.y))
         factor, target = np.zeros((2, 2)), np.zeros(2)
         factor[: len(parts.s)] = parts.s[:, None] * parts.Vt / root_n
         target[: len(parts.s)] = parts.z / root_n

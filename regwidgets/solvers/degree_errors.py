@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from regwidgets.arrays import Array, Indices, as_data
-from regwidgets.solvers.feature_maps import as_penalty
+from regwidgets.solvers.cross_validation import split_rows
+from regwidgets.solvers.linear.feature_maps import as_penalty
+from regwidgets.solvers.linear.polynomial import SAFE_LAM, Polynomials
 from regwidgets.solvers.nested import FEW_LAMS, NESTED, nested_least_squares
+from regwidgets.solvers.numerics.scaling import column_norms
 from regwidgets.solvers.polynomial_basis import Basis, newton_basis
-from regwidgets.solvers.polynomials import SAFE_LAM, Polynomials
-from regwidgets.solvers.scaling import column_norms
-from regwidgets.solvers.validation import split_rows
 
 _WORST_CONDITION = 1e5  # of a basis that was made for all the rows, on those of one split
 

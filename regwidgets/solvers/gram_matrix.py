@@ -10,9 +10,9 @@ from scipy.linalg import blas
 from regwidgets.arrays import EPS, Array, Indices
 from regwidgets.kernels.base import Kernel
 from regwidgets.kernels.gram import check_semidefinite, pivoted_cholesky
-from regwidgets.solvers.factors import cholesky, cholesky_in_place, solve_factored
 from regwidgets.solvers.inverse_roots import InverseRoot, ThinInverseRoot, TriangularInverseRoot
-from regwidgets.solvers.proof import TOLERANCE, PrecisionError
+from regwidgets.solvers.numerics.factorizations import cholesky, cholesky_in_place, solve_factored
+from regwidgets.solvers.numerics.optimality import TOLERANCE, PrecisionError
 from regwidgets.text import number
 
 LARGE = 300  # rows; with fewer, any shortcut around the whole matrix costs more than it saves

@@ -7,7 +7,7 @@ step lands on the optimum (Madsen and Nielsen, 1990).
 import numpy as np
 
 from regwidgets.arrays import Array
-from regwidgets.solvers.line_search import first_zero
+from regwidgets.solvers.numerics.line_search import first_zero
 
 # With too few rows within δ the loss is flat in some direction. This much curvature sends the step
 # that way, and the line search then finds its length.

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike
 
 from regwidgets.arrays import Array, Indices, Labels, Mask, as_features
 from regwidgets.kernels.base import Kernel
-from regwidgets.solvers.fits import Fit, Frozen, LinearFit
+from regwidgets.solvers.results import Fit, Frozen, LinearFit
 
 CLEAR_FLOOR = 1e-6  # a rounding floor well clear of the one at which a fit is refused
 _BLOCK = 1_000_000  # kernel values held at once while predicting

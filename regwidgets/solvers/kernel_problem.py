@@ -10,18 +10,18 @@ from regwidgets.arrays import (
     Array,
     as_data,
     as_floats,
+    check_flag,
+    check_nonnegative,
+    check_positive,
     column_labels,
-    nonnegative,
-    positive,
-    switch,
 )
 from regwidgets.kernels.base import Kernel, Scaled, Sum
 from regwidgets.kernels.functions import KernelLike, as_kernel
 from regwidgets.kernels.standard import Linear, Polynomial, Stationary
 from regwidgets.solvers.kernel_fit import KernelRidgeFit, Rows, SVRFit
 from regwidgets.solvers.kernel_ridge_problem import KernelRidgeProblem
-from regwidgets.solvers.proof import PrecisionError
-from regwidgets.solvers.scaling import scale_columns
+from regwidgets.solvers.numerics.optimality import PrecisionError
+from regwidgets.solvers.numerics.scaling import scale_columns
 from regwidgets.solvers.support_vectors.problem import SVRProblem
 
 MAX_ROWS = 10_000
@@ -77,7 +77,7 @@ class KernelProblem:
         self.kernel = as_kernel(kernel)
         self._X, self._y = (array.copy() for array in as_data(X, y))
         self._labels = column_labels(X)
-        self._standardize = switch(standardize, "standardize")
+        self._standardize = check_flag(standardize, "standardize")
         if len(self._y) > MAX_ROWS:
             raise ValueError(
                 f"A kernel fit holds an N×N matrix, so it takes at most {MAX_ROWS:,} rows, not "
@@ -88,7 +88,7 @@ class KernelProblem:
 
     def ridge(self, lam: float, intercept: bool = False) -> KernelRidgeFit:
         """The same fit as `kernel_ridge`."""
-        lam = _moderate(nonnegative(lam, "lam"), "lam")
+        lam = _moderate(check_nonnegative(lam, "lam"), "lam")
         return self._ridge_problem(intercept).fit(lam)
 
     def svr(
@@ -101,11 +101,11 @@ class KernelProblem:
         start: SVRFit | ArrayLike | None = None,
     ) -> SVRFit:
         """The same fit as `svr`. A `start` with another number of rows is ignored."""
-        epsilon = _moderate(nonnegative(epsilon, "epsilon"), "epsilon")
+        epsilon = _moderate(check_nonnegative(epsilon, "epsilon"), "epsilon")
         if lam is None:
-            C = 1.0 if C is None else _moderate(positive(C, "C"), "C")
+            C = 1.0 if C is None else _moderate(check_positive(C, "C"), "C")
         elif C is None:
-            C = 1 / (2 * len(self._y) * _moderate(positive(lam, "lam"), "lam"))
+            C = 1 / (2 * len(self._y) * _moderate(check_positive(lam, "lam"), "lam"))
         else:
             raise ValueError("Give C or lam, not both: they are one setting, C = 1/(2·N·lam).")
         if start is not None and not isinstance(start, SVRFit):
@@ -121,13 +121,13 @@ class KernelProblem:
         return self._ridge_problem(intercept).smallest_lam()
 
     def _ridge_problem(self, intercept: bool) -> KernelRidgeProblem:
-        if switch(intercept, "intercept") not in self._ridges:
+        if check_flag(intercept, "intercept") not in self._ridges:
             rows = self._rows(intercept)
             self._ridges[intercept] = KernelRidgeProblem(rows, self.kernel, bool(intercept))
         return self._ridges[intercept]
 
     def _svr_problem(self, intercept: bool) -> SVRProblem:
-        if switch(intercept, "intercept") not in self._svrs:
+        if check_flag(intercept, "intercept") not in self._svrs:
             self._svrs[intercept] = SVRProblem(self._rows(intercept), self.kernel, bool(intercept))
         return self._svrs[intercept]
 

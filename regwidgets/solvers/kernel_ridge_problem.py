@@ -12,13 +12,13 @@ from scipy import linalg
 from regwidgets.arrays import EPS, LARGEST, Array, Mask, rank_threshold
 from regwidgets.kernels.base import Kernel
 from regwidgets.kernels.standard import RBF, Laplacian
-from regwidgets.solvers.factors import cholesky_in_place, inverse_trace
 from regwidgets.solvers.gram_matrix import Gram, equal_rows
 from regwidgets.solvers.kernel_fit import CLEAR_FLOOR, KernelRidgeFit, Rows
 from regwidgets.solvers.nearby_ridges import NearbyRidges
-from regwidgets.solvers.proof import TOLERANCE, PrecisionError, certify
-from regwidgets.solvers.scaling import Problem, prepare, scale_columns
-from regwidgets.solvers.spectrum import Spectrum, ridge_freedom, spectrum
+from regwidgets.solvers.numerics.factorizations import cholesky_in_place, inverse_trace
+from regwidgets.solvers.numerics.graded_svd import DesignSVD, design_svd, ridge_degrees_of_freedom
+from regwidgets.solvers.numerics.optimality import TOLERANCE, PrecisionError, check_optimality
+from regwidgets.solvers.numerics.scaling import Problem, prepare, scale_columns
 
 REMEDY = "Raise lam, or rescale x or pass standardize=True."
 # The eigenvectors serve every λ but cost about this many Cholesky factors, which serve one each.
@@ -71,7 +71,9 @@ class KernelRidgeProblem:
             kernel=self._kernel,
             dual_coef=alpha,
             intercept=self._rows.intercept(self._kernel, alpha, b),
-            gap=certify((worst + gram.shortcut_error(alpha)) / spread, 10 * noise / spread, REMEDY),
+            gap=check_optimality(
+                (worst + gram.shortcut_error(alpha)) / spread, 10 * noise / spread, REMEDY
+            ),
             lam=lam,
             residuals=rest - b,
             _rows=self._rows,
@@ -113,7 +115,10 @@ class KernelRidgeProblem:
         ridge = self._n * lam
         if (factor := self._factor(ridge)) is None:
             _, values, real = self._eigen
-            return float(ridge_freedom(values[real], np.array([ridge]))[0]) + self._intercept
+            return (
+                float(ridge_degrees_of_freedom(values[real], np.array([ridge]))[0])
+                + self._intercept
+            )
         return max(self._n - ridge * inverse_trace(factor.R), 0.0) + self._intercept
 
     def _factor(self, ridge: float, or_nearby: bool = False) -> NearbyRidges | None:
@@ -154,12 +159,12 @@ class KernelRidgeProblem:
         return A
 
     @cached_property
-    def _features(self) -> tuple[Problem, Spectrum, Array]:
+    def _features(self) -> tuple[Problem, DesignSVD, Array]:
         """Ridge regression on Φ, the SVD of Φ, and its left singular vectors."""
         Phi = self._kernel.features(self._rows.points)
         if abs(Phi).max() <= LARGEST:
             problem = prepare(Phi, self._rows.y, self._intercept)
-            parts = spectrum(problem)
+            parts = design_svd(problem)
             if len(parts.s) == min(Phi.shape) or len(parts.s) >= self._rank_near_origin():
                 return problem, parts, np.linalg.qr(problem.X @ parts.Vt.T)[0]
         raise PrecisionError(
@@ -183,14 +188,14 @@ class KernelRidgeProblem:
         problem, parts, U = self._features
         ridge = self._n * lam
         w = parts.ridge(np.array([ridge]))[0]
-        primal = problem.fit(w, certify(problem.gap(w, l2=lam), problem.floor(w), REMEDY))
+        primal = problem.fit(w, check_optimality(problem.gap(w, l2=lam), problem.floor(w), REMEDY))
         residuals = problem.y - problem.X @ w
         alpha = U @ ((problem.y @ U) / (parts.s**2 + ridge))
         if lam > 0 and len(parts.s) < self._n - self._intercept:
             alpha += self._centred(residuals - U @ (residuals @ U)) / ridge
         origin = self._rows.origin
         moved, unmoved = self._kernel.features(np.array([-origin, 0 * origin]))
-        freedom = ridge_freedom(parts.s**2, np.array([ridge]))[0] + self._intercept
+        freedom = ridge_degrees_of_freedom(parts.s**2, np.array([ridge]))[0] + self._intercept
         return KernelRidgeFit(
             kernel=self._kernel,
             dual_coef=alpha,

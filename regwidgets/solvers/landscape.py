@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from regwidgets.arrays import Array, Indices, as_floats
-from regwidgets.solvers.decomposition import svd
-from regwidgets.solvers.fits import LinearFit
-from regwidgets.solvers.scaling import column_norms, prepare
-from regwidgets.solvers.spectrum import spectrum
+from regwidgets.solvers.linear.svd import svd
+from regwidgets.solvers.numerics.graded_svd import design_svd
+from regwidgets.solvers.numerics.scaling import column_norms, prepare
+from regwidgets.solvers.results import LinearFit
 from regwidgets.text import count
 
 
@@ -24,7 +24,7 @@ class Landscape:
         self, X: ArrayLike, y: ArrayLike, intercept: bool = True, standardize: bool = False
     ) -> None:
         self._problem = problem = prepare(X, y, intercept, standardize)
-        parts, root_n = spectrum(problem), np.sqrt(len(problem.y))
+        parts, root_n = design_svd(problem), np.sqrt(len(problem.y))
         w = parts.shortest()
         self.least = float(np.mean((problem.y - problem.X @ w) ** 2))
         self.M, self.c = parts.s[:, None] * parts.Vt / root_n, parts.z / root_n

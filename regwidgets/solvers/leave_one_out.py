@@ -6,15 +6,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from regwidgets.arrays import Array, as_data
-from regwidgets.solvers.closed_form import ridge
-from regwidgets.solvers.paths import ridge_path
-from regwidgets.solvers.validation import (
+from regwidgets.solvers.cross_validation import (
     CrossValidation,
     choices,
     kept,
     require_two_rows,
     summarise,
 )
+from regwidgets.solvers.linear.ridge import ridge, ridge_path
 
 
 def ridge_leave_one_out(

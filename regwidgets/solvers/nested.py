@@ -7,8 +7,8 @@ matrix for each λ, whose column k holds the weights of the fit on the first k +
 import numpy as np
 
 from regwidgets.arrays import Array
-from regwidgets.solvers.homotopy import follow_path
-from regwidgets.solvers.scaling import prepare
+from regwidgets.solvers.numerics.lars import follow_path
+from regwidgets.solvers.numerics.scaling import prepare
 
 
 def nested_least_squares(R: Array) -> Array:

@@ -5,8 +5,8 @@ from functools import cached_property
 import numpy as np
 
 from regwidgets.arrays import Array
-from regwidgets.solvers.fits import LinearFit
-from regwidgets.solvers.paths import Path
+from regwidgets.solvers.linear.path import Path
+from regwidgets.solvers.results import LinearFit
 
 
 class SolutionSet:

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.linalg import norm
 
 from regwidgets.arrays import Array
-from regwidgets.solvers.decomposition import svd
+from regwidgets.solvers.linear.svd import svd
 
 _DENSE_UP_TO = 48  # rows or columns; beyond this, Lanczos finds σ₁ sooner than a whole SVD
 

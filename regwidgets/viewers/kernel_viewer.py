@@ -19,7 +19,7 @@ from regwidgets.engine import (
 )
 from regwidgets.engine.controls import Place
 from regwidgets.kernels import Kernel, as_kernel
-from regwidgets.solvers.scaling import scale_columns
+from regwidgets.solvers.numerics.scaling import scale_columns
 from regwidgets.text import suggestion
 from regwidgets.viewers import kernel_scales
 from regwidgets.viewers.kernel_scales import Extent

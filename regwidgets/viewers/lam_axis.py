@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from regwidgets.arrays import LARGEST, Array
 from regwidgets.engine.controls import STOPS
-from regwidgets.solvers.paths import Path
+from regwidgets.solvers import Path
 from regwidgets.text import number, superscript
 from regwidgets.viewers.rounding import rounded
 

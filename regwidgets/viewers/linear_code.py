@@ -3,7 +3,7 @@
 import numpy as np
 
 from regwidgets.arrays import Array, rank_threshold
-from regwidgets.solvers.scaling import scale_columns
+from regwidgets.solvers.numerics.scaling import scale_columns
 from regwidgets.viewers.source_code import call
 from regwidgets.viewers.table_code import Estimator
 

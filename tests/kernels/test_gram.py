@@ -13,7 +13,7 @@ from regwidgets.kernels import (
     spectrum,
 )
 from regwidgets.kernels.gram import thin_factor
-from regwidgets.solvers.decomposition import svd
+from regwidgets.solvers import svd
 
 VALID = [Linear(), Polynomial(3), RBF(1), RBF(1e4), Laplacian(1), Periodic(2), RBF(1) * Linear()]
 

@@ -4,9 +4,7 @@ from numpy.testing import assert_allclose
 from sklearn.linear_model import Ridge
 from statsmodels.datasets import longley
 
-from regwidgets.solvers.closed_form import least_squares, ridge
-from regwidgets.solvers.paths import ridge_path
-from regwidgets.solvers.proof import PrecisionError
+from regwidgets.solvers import PrecisionError, least_squares, ridge, ridge_path
 from tests.solvers.linear_problems import exact, noisy, powers
 
 

@@ -8,11 +8,9 @@ from hypothesis import strategies as st
 from matplotlib.path import Path
 
 from regwidgets import datasets
+from regwidgets.solvers import constrained, elastic_net, lasso, least_squares, ridge
 from regwidgets.solvers.balls import ElasticBall, NormBall
 from regwidgets.solvers.bowl import Bowl
-from regwidgets.solvers.closed_form import least_squares, ridge
-from regwidgets.solvers.constraint import constrained
-from regwidgets.solvers.sparse import elastic_net, lasso
 from regwidgets.solvers.zero_regions import zero_regions
 
 POWERS = [0.25, 0.5, 0.9, 1, 1.02, 1.5, 2, 7, 40, math.inf]

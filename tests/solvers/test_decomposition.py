@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from regwidgets.solvers.decomposition import pinv, svd
+from regwidgets.solvers import pinv, svd
 
 
 def test_one_rank_rule():

@@ -7,12 +7,15 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import Lasso
 
 from regwidgets import datasets
-from regwidgets.solvers import descent
-from regwidgets.solvers.closed_form import least_squares
-from regwidgets.solvers.descent import coordinate_descent, gradient_descent
+from regwidgets.solvers import (
+    PrecisionError,
+    coordinate_descent,
+    gradient_descent,
+    lasso,
+    least_squares,
+)
 from regwidgets.solvers.landscape import Landscape
-from regwidgets.solvers.proof import PrecisionError
-from regwidgets.solvers.sparse import lasso
+from regwidgets.solvers.linear import descent
 
 _rng = np.random.default_rng(0)
 X = _rng.normal(size=(40, 3)) * (1, 2, 0.7) + (0.5, -1, 0)

@@ -3,8 +3,7 @@ import pytest
 from numpy.testing import assert_allclose
 from sklearn.linear_model import ElasticNet
 
-from regwidgets.solvers.paths import elastic_net_path
-from regwidgets.solvers.sparse import elastic_net
+from regwidgets.solvers import elastic_net, elastic_net_path
 from tests.solvers.linear_problems import assert_optimal, exact, noisy, powers
 
 

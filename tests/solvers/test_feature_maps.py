@@ -4,8 +4,7 @@ from numpy.testing import assert_allclose
 from sklearn.linear_model import Lasso, Ridge
 from sklearn.preprocessing import StandardScaler
 
-from regwidgets.solvers.feature_maps import feature_fit
-from regwidgets.solvers.polynomials import polynomial
+from regwidgets.solvers import feature_fit, polynomial
 
 X = np.linspace(0.5, 9, 30)
 Y = 2 * np.sin(X) - 0.5 * X + 1

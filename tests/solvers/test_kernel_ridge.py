@@ -8,12 +8,15 @@ from sklearn.kernel_ridge import KernelRidge
 
 from regwidgets import datasets
 from regwidgets.kernels import RBF, Function, Laplacian, Linear, Periodic, Polynomial, Sigmoid
-from regwidgets.solvers import kernel_ridge_problem
-from regwidgets.solvers.closed_form import ridge
-from regwidgets.solvers.factors import cholesky_in_place
-from regwidgets.solvers.kernel_problem import KernelProblem, kernel_ridge
-from regwidgets.solvers.proof import PrecisionError
-from regwidgets.solvers.validation import cross_validate
+from regwidgets.solvers import (
+    KernelProblem,
+    PrecisionError,
+    cross_validate,
+    kernel_ridge,
+    kernel_ridge_problem,
+    ridge,
+)
+from regwidgets.solvers.numerics.factorizations import cholesky_in_place
 
 KERNELS = [Linear(), Polynomial(3), RBF(0.7), Laplacian(1), Periodic(2.5), RBF(1) + Linear()]
 CARS = datasets.cars()

@@ -7,8 +7,7 @@ from scipy.linalg import hadamard
 from sklearn.linear_model import lars_path
 
 from regwidgets import datasets
-from regwidgets.solvers.paths import lasso_path
-from regwidgets.solvers.sparse import lasso
+from regwidgets.solvers import lasso, lasso_path
 from tests.solvers.linear_problems import assert_optimal, exact, noisy, powers
 
 

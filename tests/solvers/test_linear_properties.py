@@ -6,9 +6,7 @@ from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 from numpy.testing import assert_allclose
 
-from regwidgets.solvers.closed_form import least_squares
-from regwidgets.solvers.paths import lasso_path
-from regwidgets.solvers.sparse import elastic_net, lasso
+from regwidgets.solvers import elastic_net, lasso, lasso_path, least_squares
 from tests.solvers.linear_problems import assert_optimal
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=150)

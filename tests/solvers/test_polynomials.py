@@ -9,10 +9,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
 from regwidgets import datasets
+from regwidgets.solvers import PrecisionError, cross_validate, polynomial
 from regwidgets.solvers.degree_errors import DegreeErrors
-from regwidgets.solvers.polynomials import Polynomials, polynomial
-from regwidgets.solvers.proof import PrecisionError
-from regwidgets.solvers.validation import cross_validate
+from regwidgets.solvers.linear.polynomial import Polynomials
 
 CARS = datasets.cars()
 SPEED, DIST = CARS.X[:, 0], CARS.y

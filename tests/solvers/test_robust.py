@@ -10,10 +10,14 @@ from scipy.optimize import linprog
 from sklearn.linear_model import HuberRegressor
 
 from regwidgets import datasets, losses
-from regwidgets.solvers import robust
-from regwidgets.solvers.closed_form import least_squares
-from regwidgets.solvers.proof import PrecisionError
-from regwidgets.solvers.robust import epsilon_insensitive, huber, least_absolute
+from regwidgets.solvers import (
+    PrecisionError,
+    epsilon_insensitive,
+    huber,
+    least_absolute,
+    least_squares,
+)
+from regwidgets.solvers.linear import robust
 
 SOLVERS = [least_absolute, partial(huber, delta=0.5), partial(epsilon_insensitive, epsilon=0.25)]
 each_solver = pytest.mark.parametrize("solve", SOLVERS, ids=["absolute", "huber", "epsilon"])

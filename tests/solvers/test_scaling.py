@@ -4,10 +4,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from regwidgets.solvers.closed_form import least_squares, ridge
-from regwidgets.solvers.proof import PrecisionError
-from regwidgets.solvers.scaling import prepare
-from regwidgets.solvers.sparse import elastic_net, lasso
+from regwidgets.solvers import PrecisionError, elastic_net, lasso, least_squares, ridge
+from regwidgets.solvers.numerics.scaling import prepare
 from tests.solvers.linear_problems import noisy
 
 each_solver = pytest.mark.parametrize(
@@ -74,10 +72,10 @@ def test_the_gap_exposes_a_wrong_answer():
     assert problem.gap(w, l1=0.1) < 1e-14
     near_miss = w * (1 + 1e-6)
     assert problem.gap(near_miss, l1=0.1) > 1e-7
-    assert_allclose(problem.certified_fit(near_miss, l1=0.1).coef, w, rtol=1e-13)
+    assert_allclose(problem.checked_fit(near_miss, l1=0.1).coef, w, rtol=1e-13)
     for wrong in (w * [1, 1, 0], 0 * w):
         with pytest.raises(PrecisionError, match="optimality conditions"):
-            problem.certified_fit(wrong, l1=0.1)
+            problem.checked_fit(wrong, l1=0.1)
 
 
 @pytest.mark.parametrize("intercept", [True, False])

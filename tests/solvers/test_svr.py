@@ -11,9 +11,8 @@ from sklearn.svm import SVR
 from regwidgets import datasets
 from regwidgets.arrays import EPS
 from regwidgets.kernels import RBF, Laplacian, Linear, Periodic, Polynomial, Sigmoid
+from regwidgets.solvers import KernelProblem, PrecisionError, svr
 from regwidgets.solvers.gram_matrix import Gram
-from regwidgets.solvers.kernel_problem import KernelProblem, svr
-from regwidgets.solvers.proof import PrecisionError
 from regwidgets.solvers.support_vectors import solver as svr_solver
 from regwidgets.solvers.support_vectors.shortest import _least_change
 

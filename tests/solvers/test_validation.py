@@ -8,11 +8,16 @@ from sklearn.preprocessing import StandardScaler
 
 from regwidgets import solvers
 from regwidgets.kernels import RBF
-from regwidgets.solvers.closed_form import least_squares, ridge
-from regwidgets.solvers.leave_one_out import ridge_leave_one_out
-from regwidgets.solvers.proof import PrecisionError
-from regwidgets.solvers.sparse import elastic_net, lasso
-from regwidgets.solvers.validation import cross_validate, split_rows
+from regwidgets.solvers import (
+    PrecisionError,
+    cross_validate,
+    elastic_net,
+    lasso,
+    least_squares,
+    ridge,
+    ridge_leave_one_out,
+    split_rows,
+)
 from tests.solvers.linear_problems import noisy
 
 X, y = noisy(40, 4)

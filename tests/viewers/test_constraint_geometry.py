@@ -6,8 +6,7 @@ from matplotlib.path import Path
 from traitlets import link
 
 import regwidgets as rw
-from regwidgets.solvers.closed_form import least_squares
-from regwidgets.solvers.constraint import constrained
+from regwidgets.solvers import constrained, least_squares
 from tests.viewers.driving import artist, drag
 
 PAIR = rw.datasets.diabetes().select("bmi", "s5")

@@ -8,7 +8,7 @@ import regwidgets as rw
 from regwidgets import engine as e
 from regwidgets.data import Limits
 from regwidgets.kernels import RBF, Function, Linear
-from regwidgets.solvers.closed_form import ridge
+from regwidgets.solvers import ridge
 from regwidgets.viewers import points
 from regwidgets.viewers.source_code import literal
 from regwidgets.viewers.table_viewer import Estimator, TableViewer

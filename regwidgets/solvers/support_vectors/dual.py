@@ -7,7 +7,7 @@ from scipy.linalg import blas
 
 from regwidgets.arrays import EPS, Array, Indices
 from regwidgets.solvers.gram_matrix import Gram
-from regwidgets.solvers.proof import TOLERANCE
+from regwidgets.solvers.numerics.optimality import TOLERANCE
 
 
 class Candidate(NamedTuple):

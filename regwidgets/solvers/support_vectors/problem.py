@@ -11,7 +11,7 @@ from regwidgets.arrays import Array
 from regwidgets.kernels.base import Kernel
 from regwidgets.solvers.gram_matrix import Gram, equal_rows
 from regwidgets.solvers.kernel_fit import CLEAR_FLOOR, Rows, SVRFit
-from regwidgets.solvers.proof import certify
+from regwidgets.solvers.numerics.optimality import check_optimality
 from regwidgets.solvers.support_vectors.dual import Dual
 from regwidgets.solvers.support_vectors.solver import solve
 
@@ -50,7 +50,7 @@ class SVRProblem:
             violation = max(found.least.max() - b, b - found.greatest.min(), 0.0)
         violation += gram.shortcut_error(found.beta)
         imbalance = dual.imbalance(found.beta)
-        gap = certify(
+        gap = check_optimality(
             max(violation / rows.spread, imbalance), 10 * found.noise / rows.spread, REMEDY
         )
         shares = found.beta / dual.bound

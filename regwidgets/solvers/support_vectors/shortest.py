@@ -8,9 +8,9 @@ import numpy as np
 from scipy.linalg import lapack
 
 from regwidgets.arrays import Array, Indices
-from regwidgets.solvers.factors import cholesky, solve_factored
 from regwidgets.solvers.gram_matrix import LARGE
-from regwidgets.solvers.line_search import first_zero
+from regwidgets.solvers.numerics.factorizations import cholesky, solve_factored
+from regwidgets.solvers.numerics.line_search import first_zero
 from regwidgets.solvers.support_vectors.dual import Candidate, Dual
 
 _DEPENDENT = 2e-13  # a φ(x) is a mix of others if they explain all but this share of κ(x, x)

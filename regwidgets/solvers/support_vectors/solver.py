@@ -4,7 +4,7 @@ import numpy as np
 
 from regwidgets.arrays import Array
 from regwidgets.solvers.gram_matrix import LARGE
-from regwidgets.solvers.proof import TOLERANCE
+from regwidgets.solvers.numerics.optimality import TOLERANCE
 from regwidgets.solvers.support_vectors.active_set import MOST_ENTERING, descend
 from regwidgets.solvers.support_vectors.dual import Candidate, Dual
 from regwidgets.solvers.support_vectors.path import follow

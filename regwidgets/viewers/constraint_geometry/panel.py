@@ -13,7 +13,7 @@ from regwidgets.arrays import Array
 from regwidgets.engine import Stage
 from regwidgets.solvers.balls import Ball
 from regwidgets.solvers.bowl import Bowl
-from regwidgets.solvers.constraint import Contact
+from regwidgets.solvers.linear.constrained import Contact
 from regwidgets.solvers.zero_regions import zero_regions
 from regwidgets.text import subscript
 from regwidgets.viewers.constraint_geometry import ranges, words

@@ -29,17 +29,17 @@ from regwidgets.engine import (
     Update,
     memo,
 )
+from regwidgets.solvers import ConstrainedFit
 from regwidgets.solvers.balls import SMALLEST_P, Ball, ElasticBall, NormBall
 from regwidgets.solvers.bowl import Bowl
-from regwidgets.solvers.constraint import (
-    ConstrainedFit,
+from regwidgets.solvers.linear.constrained import (
     Contact,
     lam_matches,
     trace,
     with_penalty,
     within_budget,
 )
-from regwidgets.solvers.scaling import Problem, prepare
+from regwidgets.solvers.numerics.scaling import Problem, prepare
 from regwidgets.text import count, suggestion
 from regwidgets.viewers.constraint_geometry import ranges, words
 from regwidgets.viewers.constraint_geometry.panel import BallPanel, height_for

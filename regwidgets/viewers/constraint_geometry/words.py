@@ -7,7 +7,7 @@ import numpy as np
 from regwidgets.engine import Theme, Tint
 from regwidgets.solvers.balls import Ball, ElasticBall
 from regwidgets.solvers.bowl import Bowl
-from regwidgets.solvers.constraint import Contact
+from regwidgets.solvers.linear.constrained import Contact
 from regwidgets.text import number, subscript
 from regwidgets.viewers.palette import color_of
 

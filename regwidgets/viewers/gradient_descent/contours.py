@@ -8,8 +8,8 @@ from matplotlib.axes import Axes
 
 from regwidgets.arrays import Array
 from regwidgets.engine import Stage
-from regwidgets.solvers.descent import gradient_path
 from regwidgets.solvers.landscape import Landscape
+from regwidgets.solvers.linear.descent import gradient_path
 from regwidgets.viewers.ellipses import ellipses
 from regwidgets.viewers.gradient_descent.journey import Journey
 from regwidgets.viewers.strokes import joined, segments

@@ -9,7 +9,9 @@ from regwidgets import datasets
 from regwidgets import engine as e
 from regwidgets.arrays import Array
 from regwidgets.data import Table
-from regwidgets.solvers.descent import (
+from regwidgets.solvers import LassoPath, lasso_path
+from regwidgets.solvers.landscape import Landscape
+from regwidgets.solvers.linear.descent import (
     MOST_STEPS,
     Descent,
     check_steps,
@@ -18,8 +20,6 @@ from regwidgets.solvers.descent import (
     gradient_path,
     sweep_coordinates,
 )
-from regwidgets.solvers.landscape import Landscape
-from regwidgets.solvers.paths import LassoPath, lasso_path
 from regwidgets.text import count, number, suggestion
 from regwidgets.viewers.gradient_descent import charts
 from regwidgets.viewers.gradient_descent.contours import Contours, Window

@@ -12,8 +12,8 @@ from matplotlib.transforms import Affine2D
 from regwidgets.arrays import Array, Indices
 from regwidgets.data import Table
 from regwidgets.engine import Heatmap, Stage, glyphs
-from regwidgets.solvers.decomposition import svd
-from regwidgets.solvers.scaling import scale_columns
+from regwidgets.solvers import svd
+from regwidgets.solvers.numerics.scaling import scale_columns
 from regwidgets.text import number, subscript
 from regwidgets.viewers import points
 from regwidgets.viewers.gram_inspector import style

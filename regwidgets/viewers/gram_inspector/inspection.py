@@ -10,7 +10,7 @@ from regwidgets.data import Table
 from regwidgets.kernels import Kernel, Spectrum, Verdict, check_semidefinite, spectrum
 from regwidgets.kernels.gram import pivoted_cholesky
 from regwidgets.solvers.gram_matrix import LARGE
-from regwidgets.solvers.scaling import Scaling, scale_columns
+from regwidgets.solvers.numerics.scaling import Scaling, scale_columns
 from regwidgets.viewers.gram_inspector.precomputed import Precomputed
 from regwidgets.viewers.rounding import ceiling
 

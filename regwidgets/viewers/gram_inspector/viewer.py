@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from regwidgets import datasets
-from regwidgets.arrays import Array, whole
+from regwidgets.arrays import Array, check_integer
 from regwidgets.data import Limits, Table
 from regwidgets.engine import (
     Changes,
@@ -50,7 +50,7 @@ ORDERS = {"as given": "given", "by x": "x", "by similarity": "similarity"}
 def _as_cell(value: Any) -> tuple[int, int]:
     try:
         i, j = value
-        return whole(i, "i"), whole(j, "j")
+        return check_integer(i, "i"), check_integer(j, "j")
     except (TypeError, ValueError):
         raise ParameterError(f"cell must be two row numbers (i, j), not {value!r}.") from None
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from regwidgets.arrays import Array
 from regwidgets.kernels import Kernel
-from regwidgets.solvers.kernel_problem import KernelProblem
+from regwidgets.solvers import KernelProblem
 from regwidgets.viewers.rounding import rounded
 
 _SAMPLE = 48

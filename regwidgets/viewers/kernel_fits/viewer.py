@@ -7,8 +7,7 @@ from typing import ClassVar
 from regwidgets.data import Table
 from regwidgets.engine import Changes, Control, Integer, Params, Switch, memo
 from regwidgets.kernels import Kernel
-from regwidgets.solvers.kernel_fit import KernelRidgeFit
-from regwidgets.solvers.kernel_problem import KernelProblem
+from regwidgets.solvers import KernelProblem, KernelRidgeFit
 from regwidgets.viewers import points
 from regwidgets.viewers.kernel_fits.ranges import Gauge, Range
 from regwidgets.viewers.kernel_viewer import FIELDS, KernelViewer

@@ -5,7 +5,7 @@ import numpy as np
 from regwidgets.data import Table
 from regwidgets.engine import Params
 from regwidgets.kernels import Linear
-from regwidgets.solvers.fits import Fit
+from regwidgets.solvers import Fit
 from regwidgets.solvers.kernel_fit import KernelFit
 from regwidgets.text import number
 from regwidgets.viewers import points

@@ -7,7 +7,7 @@ from matplotlib.patches import Polygon
 from regwidgets.arrays import Array, Mask
 from regwidgets.engine import Params, Stage, Theme, glyphs
 from regwidgets.engine.axes import TICK_TEXT
-from regwidgets.solvers.kernel_fit import KernelRidgeFit
+from regwidgets.solvers import KernelRidgeFit
 from regwidgets.text import number
 from regwidgets.viewers import points
 from regwidgets.viewers.kernel_fits import DualPlot, FitPlot

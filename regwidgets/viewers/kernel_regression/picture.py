@@ -7,8 +7,7 @@ import numpy as np
 from regwidgets.arrays import Array, Mask
 from regwidgets.data import Limits
 from regwidgets.engine import Params, Readout, Stage, Update
-from regwidgets.solvers.feature_maps import CurveFit
-from regwidgets.solvers.kernel_fit import KernelRidgeFit
+from regwidgets.solvers import CurveFit, KernelRidgeFit
 from regwidgets.viewers import points
 from regwidgets.viewers.heights import fitting_height
 from regwidgets.viewers.kernel_fits import FitPlot

@@ -5,9 +5,8 @@ from numpy.typing import ArrayLike
 from regwidgets.arrays import Array, as_features
 from regwidgets.data import Table
 from regwidgets.kernels import Kernel
-from regwidgets.solvers.feature_maps import CurveFit
-from regwidgets.solvers.paths import ridge_path
-from regwidgets.solvers.scaling import scale_columns
+from regwidgets.solvers import CurveFit, ridge_path
+from regwidgets.solvers.numerics.scaling import scale_columns
 
 MOST_FEATURES = 300
 

@@ -23,8 +23,7 @@ from regwidgets.engine import (
     memo,
 )
 from regwidgets.kernels import Kernel
-from regwidgets.solvers.feature_maps import CurveFit
-from regwidgets.solvers.kernel_fit import KernelRidgeFit
+from regwidgets.solvers import CurveFit, KernelRidgeFit
 from regwidgets.viewers.kernel_code import sklearn_kernel
 from regwidgets.viewers.kernel_fits import KernelFitViewer
 from regwidgets.viewers.kernel_fits.ranges import Range

@@ -1,8 +1,7 @@
 """KernelRegression's read-out: the fitted function, and one sentence on the state that it is in."""
 
 from regwidgets.engine import Params, Readout, Theme, Tint
-from regwidgets.solvers.feature_maps import CurveFit
-from regwidgets.solvers.kernel_fit import KernelRidgeFit
+from regwidgets.solvers import CurveFit, KernelRidgeFit
 from regwidgets.text import count, number
 from regwidgets.viewers.kernel_fits.ranges import deviation
 from regwidgets.viewers.kernel_fits.words import agreement, equation

@@ -8,7 +8,7 @@ from regwidgets import losses
 from regwidgets.arrays import Array
 from regwidgets.data import Table
 from regwidgets.engine import Params, Theme
-from regwidgets.solvers.fits import LinearFit
+from regwidgets.solvers import LinearFit
 from regwidgets.viewers.linear_code import linear_estimator
 from regwidgets.viewers.palette import color_of
 from regwidgets.viewers.table_viewer import Estimator

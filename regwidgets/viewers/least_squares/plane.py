@@ -11,7 +11,7 @@ from regwidgets.data import Table
 from regwidgets.engine import Changes, Params, Pointer, Stage
 from regwidgets.engine.axes import PlainNumbers
 from regwidgets.engine.glyphs import shorten, width
-from regwidgets.solvers.fits import LinearFit
+from regwidgets.solvers import LinearFit
 from regwidgets.viewers import points
 from regwidgets.viewers.date_ticks import DateFormatter
 from regwidgets.viewers.least_squares.flat import data_dots, heights, with_residuals

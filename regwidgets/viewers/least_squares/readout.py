@@ -5,7 +5,7 @@ import numpy as np
 from regwidgets.data import Table
 from regwidgets.engine import Params, Readout, Theme, Tint
 from regwidgets.engine.glyphs import shorten
-from regwidgets.solvers.fits import LinearFit
+from regwidgets.solvers import LinearFit
 from regwidgets.text import number
 from regwidgets.viewers.least_squares.methods import LABELS, Shown, loss_color
 

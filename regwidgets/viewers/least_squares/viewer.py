@@ -11,9 +11,8 @@ from regwidgets import datasets
 from regwidgets import engine as e
 from regwidgets.arrays import Array
 from regwidgets.data import Table
-from regwidgets.solvers.closed_form import least_squares
-from regwidgets.solvers.fits import LinearFit
-from regwidgets.solvers.robust import RobustProblem
+from regwidgets.solvers import LinearFit, least_squares
+from regwidgets.solvers.linear.robust import RobustProblem
 from regwidgets.text import count, number, suggestion
 from regwidgets.viewers.heights import fitting_height
 from regwidgets.viewers.least_squares import charts

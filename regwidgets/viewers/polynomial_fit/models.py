@@ -10,20 +10,11 @@ import numpy as np
 
 from regwidgets.arrays import Array, Indices
 from regwidgets.data import Table
+from regwidgets.solvers import CurveFit, Path, PrecisionError, cross_validate, feature_fit
 from regwidgets.solvers.degree_errors import DegreeErrors
-from regwidgets.solvers.feature_maps import (
-    PATHS,
-    SOLVERS,
-    CurveFit,
-    FeatureMap,
-    expand,
-    feature_fit,
-)
+from regwidgets.solvers.linear.feature_maps import PATHS, SOLVERS, FeatureMap, expand
+from regwidgets.solvers.linear.polynomial import Polynomials
 from regwidgets.solvers.nested import FEW_LAMS
-from regwidgets.solvers.paths import Path
-from regwidgets.solvers.polynomials import Polynomials
-from regwidgets.solvers.proof import PrecisionError
-from regwidgets.solvers.validation import cross_validate
 from regwidgets.viewers.lam_axis import LamAxis
 
 R = TypeVar("R")

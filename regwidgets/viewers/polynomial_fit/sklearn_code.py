@@ -6,8 +6,8 @@ import numpy as np
 
 from regwidgets.arrays import Array
 from regwidgets.engine import Params
-from regwidgets.solvers.feature_maps import expand
-from regwidgets.solvers.scaling import scale_columns
+from regwidgets.solvers.linear.feature_maps import expand
+from regwidgets.solvers.numerics.scaling import scale_columns
 from regwidgets.viewers.linear_code import exact_least_squares, linear_estimator
 from regwidgets.viewers.source_code import call, literal
 from regwidgets.viewers.table_code import Estimator, scaler

@@ -25,7 +25,8 @@ from regwidgets.engine import (
     Update,
     memo,
 )
-from regwidgets.solvers.feature_maps import SOLVERS, CurveFit, FeatureMap
+from regwidgets.solvers import CurveFit
+from regwidgets.solvers.linear.feature_maps import SOLVERS, FeatureMap
 from regwidgets.viewers.polynomial_fit import picture, sklearn_code
 from regwidgets.viewers.polynomial_fit.models import Model, OwnFeatures, Powers
 from regwidgets.viewers.table_viewer import Estimator, TableViewer

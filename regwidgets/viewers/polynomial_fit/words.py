@@ -3,7 +3,7 @@
 import numpy as np
 
 from regwidgets.engine import Params
-from regwidgets.solvers.feature_maps import CurveFit
+from regwidgets.solvers import CurveFit
 from regwidgets.text import count, number
 from regwidgets.viewers.polynomial_fit.models import Errors
 

@@ -11,7 +11,7 @@ from matplotlib.patches import Polygon
 
 from regwidgets.arrays import Array
 from regwidgets.engine import Changes, Params, Pointer, Readout, Stage, Theme, Tint
-from regwidgets.solvers.decomposition import pinv, svd
+from regwidgets.solvers import pinv, svd
 from regwidgets.text import number
 from regwidgets.viewers.strokes import CIRCLE, joined, segments
 

@@ -9,9 +9,7 @@ from regwidgets import datasets
 from regwidgets import engine as e
 from regwidgets.arrays import Array, as_floats
 from regwidgets.data import Limits, Table
-from regwidgets.solvers.decomposition import svd
-from regwidgets.solvers.fits import LinearFit
-from regwidgets.solvers.paths import ridge_path
+from regwidgets.solvers import LinearFit, ridge_path, svd
 from regwidgets.solvers.solution_set import SolutionSet
 from regwidgets.text import count, number
 from regwidgets.viewers.heights import fitting_height

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from regwidgets.engine import spread
-from regwidgets.solvers.validation import CrossValidation
+from regwidgets.solvers import CrossValidation
 from regwidgets.viewers import points
 from regwidgets.viewers.lam_axis import share_of_width
 from regwidgets.viewers.regularization_path.features import Layer

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from regwidgets.arrays import Array, Indices
-from regwidgets.solvers.paths import Knot, LassoPath, Path
+from regwidgets.solvers import Knot, LassoPath, Path
 from regwidgets.viewers.lam_axis import LamAxis
 
 X_AXES = {"lam": "λ", "l1_fraction": "share of the L1 norm", "df": "degrees of freedom"}

@@ -29,11 +29,15 @@ from regwidgets.engine import (
     memo,
 )
 from regwidgets.engine.controls import Place
+from regwidgets.solvers import (
+    CrossValidation,
+    LinearFit,
+    Path,
+    cross_validate,
+    elastic_net,
+    elastic_net_path,
+)
 from regwidgets.solvers.equal_error import lams_of_equal_error
-from regwidgets.solvers.fits import LinearFit
-from regwidgets.solvers.paths import Path, elastic_net_path
-from regwidgets.solvers.sparse import elastic_net
-from regwidgets.solvers.validation import CrossValidation, cross_validate
 from regwidgets.text import suggestion
 from regwidgets.viewers.lam_axis import LamAxis
 from regwidgets.viewers.linear_code import linear_estimator

@@ -6,8 +6,7 @@ import numpy as np
 
 from regwidgets.data.limits import listed
 from regwidgets.engine import Params
-from regwidgets.solvers.paths import Knot
-from regwidgets.solvers.validation import CrossValidation
+from regwidgets.solvers import CrossValidation, Knot
 from regwidgets.text import count, number
 from regwidgets.viewers.regularization_path.trace import Trace
 

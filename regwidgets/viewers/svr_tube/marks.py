@@ -9,7 +9,7 @@ from matplotlib.transforms import Affine2D, ScaledTranslation
 from regwidgets.arrays import Array, Indices
 from regwidgets.engine import Stage, Theme, glyphs
 from regwidgets.engine.theme import DPI
-from regwidgets.solvers.kernel_fit import SVRFit
+from regwidgets.solvers import SVRFit
 from regwidgets.viewers.palette import color_of
 
 KINDS = ("inside", "on_edge", "outside")

@@ -12,7 +12,7 @@ from regwidgets.arrays import Array, Indices
 from regwidgets.data import Limits, Table
 from regwidgets.engine import Changes, Params, Pointer, Readout, Stage, Update, glyphs
 from regwidgets.losses import epsilon_insensitive
-from regwidgets.solvers.kernel_fit import KernelRidgeFit, SVRFit
+from regwidgets.solvers import KernelRidgeFit, SVRFit
 from regwidgets.viewers import points
 from regwidgets.viewers.heights import fitting_height
 from regwidgets.viewers.kernel_fits import DualPlot, FitPlot

@@ -24,8 +24,7 @@ from regwidgets.engine import (
     log_stops,
     memo,
 )
-from regwidgets.solvers.kernel_fit import KernelRidgeFit, SVRFit
-from regwidgets.solvers.kernel_problem import KernelProblem, kernel_ridge
+from regwidgets.solvers import KernelProblem, KernelRidgeFit, SVRFit, kernel_ridge
 from regwidgets.viewers import points
 from regwidgets.viewers.kernel_code import sklearn_kernel
 from regwidgets.viewers.kernel_fits import KernelFitViewer

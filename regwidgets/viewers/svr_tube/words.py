@@ -3,7 +3,7 @@
 import numpy as np
 
 from regwidgets.engine import Params, Readout, Theme, Tint
-from regwidgets.solvers.kernel_fit import KernelRidgeFit, SVRFit
+from regwidgets.solvers import KernelRidgeFit, SVRFit
 from regwidgets.text import count, number
 from regwidgets.viewers.kernel_fits.words import agreement, equation
 from regwidgets.viewers.palette import color_of

@@ -8,11 +8,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import linalg
 
-from regwidgets.arrays import EPS, Array, nonnegative
-from regwidgets.solvers.factors import cholesky, solve_factored
-from regwidgets.solvers.fits import LinearFit, read_only
-from regwidgets.solvers.scaling import Problem, prepare
-from regwidgets.solvers.spectrum import Spectrum, spectrum
+from regwidgets.arrays import EPS, Array
+from regwidgets.solvers.numerics.factorizations import cholesky, solve_factored
+from regwidgets.solvers.numerics.graded_svd import DesignSVD, design_svd
+from regwidgets.solvers.numerics.scaling import Problem, prepare
+from regwidgets.solvers.results import LinearFit, read_only
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -50,32 +50,17 @@ def least_squares(
         n, d = problem.X.shape
         row_space = np.eye(d) if _is_tall(problem) else problem.X[: n - problem.intercept]
     else:
-        parts = spectrum(problem)
+        parts = design_svd(problem)
         w, row_space = ridge_by_svd(problem, parts, 0.0), parts.Vt
     return LeastSquaresFit(
-        **vars(problem.certified_fit(w)),
+        **vars(problem.checked_fit(w)),
         rank=len(row_space),
         _row_space=row_space,
         _scale=problem.scaling.scale,
     )
 
 
-def ridge(
-    X: ArrayLike, y: ArrayLike, lam: float, *, intercept: bool = True, standardize: bool = False
-) -> LinearFit:
-    """Minimise (1/N)‖y − Xw − b‖² + λ‖w‖².
-
-    The minimum is w = (XᵀX + NλI)⁻¹Xᵀy. Where that system is ill-conditioned it is taken from
-    X = UΣVᵀ instead, as Σᵢ vᵢ · σᵢ/(σᵢ² + Nλ) · uᵢᵀy.
-    """
-    lam = nonnegative(lam, "lam")
-    problem = prepare(X, y, intercept, standardize)
-    solve = _normal_equations(problem, len(problem.y) * lam) if lam else None
-    w = solve(problem.y) if solve else ridge_by_svd(problem, spectrum(problem), lam)
-    return problem.certified_fit(w, l2=lam)
-
-
-def ridge_by_svd(problem: Problem, parts: Spectrum, lam: float) -> Array:
+def ridge_by_svd(problem: Problem, parts: DesignSVD, lam: float) -> Array:
     """Ridge from the problem's SVD. At λ = 0 this is least squares."""
     nu = len(problem.y) * lam
     w: Array = parts.ridge(np.array([nu]))[0]

@@ -8,12 +8,12 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import ArrayLike
 
-from regwidgets.arrays import Array, Labels, as_data, as_features, column_labels, nonnegative
-from regwidgets.solvers.closed_form import ridge
-from regwidgets.solvers.fits import Fit, LinearFit
-from regwidgets.solvers.paths import Path, lasso_path, ridge_path
-from regwidgets.solvers.scaling import scale_columns
-from regwidgets.solvers.sparse import lasso
+from regwidgets.arrays import Array, Labels, as_data, as_features, check_nonnegative, column_labels
+from regwidgets.solvers.linear.lasso import lasso, lasso_path
+from regwidgets.solvers.linear.path import Path
+from regwidgets.solvers.linear.ridge import ridge, ridge_path
+from regwidgets.solvers.numerics.scaling import scale_columns
+from regwidgets.solvers.results import Fit, LinearFit
 from regwidgets.text import count, number, subscript, suggestion
 
 FeatureMap: TypeAlias = Callable[[Array], Any]
@@ -57,7 +57,7 @@ def feature_fit(
     φ is `features`. It gets all rows at once (a vector, if x has one column) and returns a matrix
     with a column for each feature, a list of columns, or a dict of named columns.
     """
-    solver, lam = SOLVERS[as_penalty(penalty)], nonnegative(lam, "lam")
+    solver, lam = SOLVERS[as_penalty(penalty)], check_nonnegative(lam, "lam")
     X, y = as_data(x, y)
     design, names = expand(features, X)
     _require_row_by_row(features, X, design)

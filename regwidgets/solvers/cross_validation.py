@@ -11,12 +11,21 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from regwidgets.arrays import Array, Indices, as_data, as_matrix, as_penalties, column_labels, whole
-from regwidgets.solvers.closed_form import ridge
-from regwidgets.solvers.fits import Frozen, describe, read_only
-from regwidgets.solvers.paths import Path, elastic_net_path, lasso_path, ridge_path
-from regwidgets.solvers.proof import PrecisionError
-from regwidgets.solvers.sparse import elastic_net, lasso
+from regwidgets.arrays import (
+    Array,
+    Indices,
+    as_data,
+    as_matrix,
+    as_penalties,
+    check_integer,
+    column_labels,
+)
+from regwidgets.solvers.linear.elastic_net import elastic_net, elastic_net_path
+from regwidgets.solvers.linear.lasso import lasso, lasso_path
+from regwidgets.solvers.linear.path import Path
+from regwidgets.solvers.linear.ridge import ridge, ridge_path
+from regwidgets.solvers.numerics.optimality import PrecisionError
+from regwidgets.solvers.results import Frozen, describe, read_only
 from regwidgets.text import suggestion
 
 Solver = Callable[..., Any]
@@ -104,9 +113,9 @@ def kept(X: ArrayLike) -> ArrayLike:
 
 def split_rows(n_rows: int, folds: int = 10, seed: int = 0) -> list[Indices]:
     """The rows that each fold holds out. With fewer rows than folds, each row is a fold."""
-    folds = whole(folds, "folds", 2)
+    folds = check_integer(folds, "folds", 2)
     require_two_rows(n_rows)
-    order = np.random.default_rng(whole(seed, "seed")).permutation(n_rows)
+    order = np.random.default_rng(check_integer(seed, "seed")).permutation(n_rows)
     return np.array_split(order, min(folds, n_rows))
 
 

@@ -7,14 +7,14 @@ from functools import cache, partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from regwidgets.arrays import Array, fraction, nonnegative, real
+from regwidgets.arrays import Array, check_fraction, check_nonnegative, check_number
 from regwidgets.solvers.balls import SMALLEST_P, Ball, ElasticBall, NormBall
 from regwidgets.solvers.bowl import Bowl
-from regwidgets.solvers.fits import LinearFit
-from regwidgets.solvers.line_search import zero_between
-from regwidgets.solvers.proof import certify
-from regwidgets.solvers.scaling import Problem, prepare
-from regwidgets.solvers.sparse import elastic_net
+from regwidgets.solvers.linear.elastic_net import elastic_net
+from regwidgets.solvers.numerics.line_search import zero_between
+from regwidgets.solvers.numerics.optimality import check_optimality
+from regwidgets.solvers.numerics.scaling import Problem, prepare
+from regwidgets.solvers.results import LinearFit
 from regwidgets.text import count
 
 _REMEDY = "The two columns nearly repeat each other: drop one, or lower the budget t."
@@ -87,7 +87,7 @@ class Contact:
 
     def as_fit(self, problem: Problem, bowl: Bowl) -> ConstrainedFit:
         """In the units of the data behind `problem`, proved against the loss `bowl`."""
-        gap = certify(bowl.gap(self.ball, self.w, self.t), problem.floor(self.w), _REMEDY)
+        gap = check_optimality(bowl.gap(self.ball, self.w, self.t), problem.floor(self.w), _REMEDY)
         fit = problem.fit(self.w, gap)
         return ConstrainedFit(**vars(fit), t=self.t, lam=self.lam, w=self.w.copy())
 
@@ -190,11 +190,15 @@ def _ball(p: float | None, l1_ratio: float | None) -> Ball:
     if l1_ratio is not None:
         if p is not None:
             raise TypeError("Pass either p or l1_ratio, and not both.")
-        return ElasticBall(fraction(l1_ratio, "l1_ratio"))
-    if p is not None and p != math.inf and real(p, "p") < SMALLEST_P:
+        return ElasticBall(check_fraction(l1_ratio, "l1_ratio"))
+    if p is not None and p != math.inf and check_number(p, "p") < SMALLEST_P:
         raise ValueError(f"p must be from {SMALLEST_P} to infinity, not {p}.")
     return NormBall(1.0 if p is None else float(p))
 
 
 def _up_to_infinity(value: object, name: str) -> float:
-    return math.inf if isinstance(value, float) and value == math.inf else nonnegative(value, name)
+    return (
+        math.inf
+        if isinstance(value, float) and value == math.inf
+        else check_nonnegative(value, name)
+    )

@@ -6,10 +6,10 @@ from math import copysign
 import numpy as np
 from numpy.typing import ArrayLike
 
-from regwidgets.arrays import Array, nonnegative, positive, whole
-from regwidgets.solvers.fits import LinearFit
+from regwidgets.arrays import Array, check_integer, check_nonnegative, check_positive
 from regwidgets.solvers.landscape import Landscape
-from regwidgets.solvers.proof import TOLERANCE, PrecisionError
+from regwidgets.solvers.numerics.optimality import TOLERANCE, PrecisionError
+from regwidgets.solvers.results import LinearFit
 from regwidgets.text import count, number
 
 MOST_STEPS = 100_000
@@ -100,7 +100,7 @@ def gradient_path(
     land: Landscape, step: float, n_steps: int, start: ArrayLike | None = None
 ) -> tuple[Array, bool]:
     """θ at each step, and whether it diverged. Unlike a fit's gap, this reads none of the rows."""
-    step, M, c = positive(step, "step"), land.M, land.c
+    step, M, c = check_positive(step, "step"), land.M, land.c
     path = np.empty((check_steps(land, n_steps) + 1, len(land.optimum)))
     path[0] = theta = land.starting_point(start)
     with np.errstate(over="ignore", invalid="ignore"):
@@ -118,7 +118,7 @@ def sweep_coordinates(
     land: Landscape, lam: float, n_steps: int | None = None, start: ArrayLike | None = None
 ) -> Descent:
     """`coordinate_descent` on data that are already factored."""
-    lam = nonnegative(lam, "lam")
+    lam = check_nonnegative(lam, "lam")
     path = coordinate_path(land, lam, n_steps, start)
     run = _result(land, path, lam, diverged=False)
     if n_steps is None and not run.converged:
@@ -150,7 +150,7 @@ def coordinate_path(
 
 def check_steps(land: Landscape, n_steps: int) -> int:
     """Refuse a run whose iterates would not fit in memory."""
-    return whole(n_steps, "n_steps", 0, min(MOST_STEPS, _MOST_NUMBERS // len(land.optimum)))
+    return check_integer(n_steps, "n_steps", 0, min(MOST_STEPS, _MOST_NUMBERS // len(land.optimum)))
 
 
 def _sweeps(M: Array, c: Array, lam: float, start: Array, most: int, settled: float) -> Array:

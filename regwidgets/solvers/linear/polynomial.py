@@ -16,19 +16,19 @@ from regwidgets.arrays import (
     Mask,
     as_data,
     as_features,
+    check_flag,
+    check_integer,
+    check_nonnegative,
     column_labels,
-    nonnegative,
     rank_threshold,
-    switch,
-    whole,
 )
-from regwidgets.solvers.feature_maps import PATHS, CurveFit, as_penalty
-from regwidgets.solvers.fits import LinearFit
+from regwidgets.solvers.linear.feature_maps import PATHS, CurveFit, as_penalty
+from regwidgets.solvers.linear.path import Path
 from regwidgets.solvers.nested import FEW_LAMS, NESTED
-from regwidgets.solvers.paths import Path
+from regwidgets.solvers.numerics.optimality import LARGEST_ROUNDING_ERROR, PrecisionError
+from regwidgets.solvers.numerics.scaling import Problem, prepare, scale_columns
 from regwidgets.solvers.polynomial_basis import Basis, newton_basis
-from regwidgets.solvers.proof import WORST_FLOOR, PrecisionError
-from regwidgets.solvers.scaling import Problem, prepare, scale_columns
+from regwidgets.solvers.results import LinearFit
 from regwidgets.text import superscript
 
 MAX_DEGREE = 50
@@ -80,9 +80,9 @@ class Polynomials:
                 "feature_fit, or kernel_ridge with a Polynomial kernel."
             )
         self._labels = column_labels(x)
-        self.degree = whole(degree, "degree", 0, MAX_DEGREE)
-        self._x, self._intercept = X[:, 0], switch(intercept, "intercept")
-        self._standardize = switch(standardize, "standardize")
+        self.degree = check_integer(degree, "degree", 0, MAX_DEGREE)
+        self._x, self._intercept = X[:, 0], check_flag(intercept, "intercept")
+        self._standardize = check_flag(standardize, "standardize")
         self._center, self._scale = 0.0, 1.0
         if self._standardize:
             # Each power is rescaled anyway, so x may be put within ±1, where none overflows.
@@ -106,16 +106,16 @@ class Polynomials:
         self._paths: dict[tuple[int, str], Path] = {}
 
     def fit(self, degree: int, lam: float = 0.0, penalty: str = "ridge") -> CurveFit:
-        degree = whole(degree, "degree", 0, self.degree)
-        lam, penalty = nonnegative(lam, "lam"), as_penalty(penalty)
+        degree = check_integer(degree, "degree", 0, self.degree)
+        lam, penalty = check_nonnegative(lam, "lam"), as_penalty(penalty)
         if self._is_plain(degree, lam):
             basis, w = self._newton, self._least_squares(degree)
-            fit = self._problem(basis, degree).certified_fit(w if degree else np.zeros(1))
+            fit = self._problem(basis, degree).checked_fit(w if degree else np.zeros(1))
         else:
             self._require_precision(degree, lam)
             basis, w = self._powers, self.path(degree, penalty).at(lam).coef
             l1, l2 = (lam, 0.0) if penalty == "lasso" else (0.0, lam)
-            fit = self._problem(basis, degree).certified_fit(w, l1, l2)
+            fit = self._problem(basis, degree).checked_fit(w, l1, l2)
 
         coef = fit.coef[:degree]
         raw = basis.powers(coef)
@@ -202,7 +202,7 @@ class Polynomials:
         sizes = self._power_sizes[:degree]
         penalty = np.sqrt(len(self._y) * lam) * np.eye(degree)
         s = linalg.svdvals(np.vstack([self._compressed[:, :degree], penalty]) / sizes)
-        least = max(10 * EPS / WORST_FLOOR, rank_threshold(s[0], (len(self._y), degree)))
+        least = max(10 * EPS / LARGEST_ROUNDING_ERROR, rank_threshold(s[0], (len(self._y), degree)))
         return bool(s[rows - 1] > least)
 
     def _require_precision(self, degree: int, lam: float) -> None:

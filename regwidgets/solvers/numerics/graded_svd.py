@@ -7,13 +7,13 @@ from scipy import linalg
 from scipy.linalg import lapack
 
 from regwidgets.arrays import Array, rank_threshold
-from regwidgets.solvers.factors import compress, compress_quickly
-from regwidgets.solvers.fits import Frozen
-from regwidgets.solvers.scaling import Problem, column_norms
+from regwidgets.solvers.numerics.factorizations import qr_reduce, qr_reduce_by_cholesky
+from regwidgets.solvers.numerics.scaling import Problem, column_norms
+from regwidgets.solvers.results import Frozen
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Spectrum(Frozen):
+class DesignSVD(Frozen):
     """X = U diag(s) Vt without its zero singular values, and z = Uᵀy in place of U."""
 
     s: Array
@@ -29,13 +29,13 @@ class Spectrum(Frozen):
         return (self.s / (self.s**2 + penalties[:, None]) * self.z) @ self.Vt
 
 
-def ridge_freedom(eigenvalues: Array, penalties: Array) -> Array:
+def ridge_degrees_of_freedom(eigenvalues: Array, penalties: Array) -> Array:
     """Ridge's degrees of freedom Σ μ/(μ + ν), over the eigenvalues μ > 0 of XᵀX, for each ν."""
     total: Array = (eigenvalues / (eigenvalues + penalties[:, None])).sum(axis=1)
     return total
 
 
-def spectrum(problem: Problem, quickly: bool = False) -> Spectrum:
+def design_svd(problem: Problem, quickly: bool = False) -> DesignSVD:
     """Decide the rank on columns of length 1, then decompose X in its own units.
 
     `quickly` goes by way of XᵀX or XXᵀ where that leaves at least ten digits.
@@ -44,9 +44,9 @@ def spectrum(problem: Problem, quickly: bool = False) -> Spectrum:
         return found
     live = problem.norms > 0
     if not live.any():
-        return Spectrum(s=np.zeros(0), Vt=np.zeros((0, len(live))), z=np.zeros(0))
+        return DesignSVD(s=np.zeros(0), Vt=np.zeros((0, len(live))), z=np.zeros(0))
     X = problem.X if live.all() else problem.X[:, live]
-    X, y = (compress_quickly if quickly else compress)(X, problem.y)
+    X, y = (qr_reduce_by_cholesky if quickly else qr_reduce)(X, problem.y)
     norms, noise = problem.norms[live], problem.noise[live]
 
     # Columns of much the same length need no equilibrating, and then one SVD does both jobs.
@@ -67,10 +67,10 @@ def spectrum(problem: Problem, quickly: bool = False) -> Spectrum:
     if not live.all():
         Vt, narrow = np.zeros((len(s), len(live))), Vt
         Vt[:, live] = narrow
-    return Spectrum(s=s, Vt=Vt, z=z)
+    return DesignSVD(s=s, Vt=Vt, z=z)
 
 
-def _from_row_products(problem: Problem) -> Spectrum | None:
+def _from_row_products(problem: Problem) -> DesignSVD | None:
     """The same from XXᵀ, if that is the smaller square and well conditioned."""
     X = problem.X
     if not 1 < len(X) < X.shape[1]:
@@ -81,7 +81,7 @@ def _from_row_products(problem: Problem) -> Spectrum | None:
     if squares[-1] <= 1e-5 * squares[0]:
         return None
     s = np.sqrt(squares)
-    return Spectrum(s=s, Vt=(U / s).T @ X, z=problem.y @ U)
+    return DesignSVD(s=s, Vt=(U / s).T @ X, z=problem.y @ U)
 
 
 def _svd(A: Array) -> tuple[Array, Array, Array]:

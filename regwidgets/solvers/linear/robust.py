@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from regwidgets.arrays import EPS, Array, as_target, nonnegative, positive
+from regwidgets.arrays import EPS, Array, as_target, check_nonnegative, check_positive
 from regwidgets.solvers.absolute_simplex import optimal_vertex, typical_size
-from regwidgets.solvers.fits import LinearFit
 from regwidgets.solvers.huber_newton import huber_minimum
-from regwidgets.solvers.proof import WORST_FLOOR, certify
-from regwidgets.solvers.scaling import prepare
-from regwidgets.solvers.spectrum import spectrum
+from regwidgets.solvers.numerics.graded_svd import design_svd
+from regwidgets.solvers.numerics.optimality import LARGEST_ROUNDING_ERROR, check_optimality
+from regwidgets.solvers.numerics.scaling import prepare
+from regwidgets.solvers.results import LinearFit
 
 _REMEDY = "Remove columns that nearly repeat others."
 _SMALL = 20_000  # entries of Q, up to which a head start costs more than it saves
@@ -62,7 +62,7 @@ class RobustProblem:
     ) -> None:
         problem = prepare(X, y, intercept, standardize)
         y = as_target(y, len(problem.y))
-        parts = spectrum(problem)
+        parts = design_svd(problem)
         self._to_weights = parts.Vt.T / parts.s
         self._Q = problem.X @ self._to_weights
         if problem.intercept:
@@ -79,7 +79,7 @@ class RobustProblem:
         return self._absolute(np.zeros((1, 1)))
 
     def epsilon_insensitive(self, epsilon: float) -> LinearFit:
-        epsilon = nonnegative(epsilon, "epsilon")
+        epsilon = check_nonnegative(epsilon, "epsilon")
         w, b, r = self._solution(self._problem.y @ self._Q)
         if np.abs(r).max() <= epsilon:
             return self._certified(w, b, gap=0.0)  # its loss is 0, and no loss is lower
@@ -87,7 +87,7 @@ class RobustProblem:
         return self._absolute(np.unique([-epsilon, epsilon])[:, None])
 
     def huber(self, delta: float) -> LinearFit:
-        delta, y = positive(delta, "delta"), self._problem.y
+        delta, y = check_positive(delta, "delta"), self._problem.y
         if delta < max(_NEGLIGIBLE * typical_size(y - np.median(y)), EPS * typical_size(y)):
             return self.least_absolute()
         z, pulls = huber_minimum(self._Q, y, delta)
@@ -132,8 +132,8 @@ class RobustProblem:
 
     def _certified(self, w: Array, b: float, gap: float, rounding: float = 0.0) -> LinearFit:
         # Only the floor in units of y's spread is a reason to refuse a fit that has a small gap.
-        floor = max(min(max(rounding, self._blur), WORST_FLOOR), self._problem.floor(w))
-        return self._problem.fit(w, certify(gap, floor, _REMEDY), b)
+        floor = max(min(max(rounding, self._blur), LARGEST_ROUNDING_ERROR), self._problem.floor(w))
+        return self._problem.fit(w, check_optimality(gap, floor, _REMEDY), b)
 
 
 def _head_start(Q: Array, y: Array) -> Array:

@@ -6,10 +6,14 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from regwidgets.arrays import EPS, LARGEST, Array, Labels, as_data, column_labels, switch
-from regwidgets.solvers.factors import compress, solve_factored
-from regwidgets.solvers.fits import Frozen, LinearFit
-from regwidgets.solvers.proof import TOLERANCE, WORST_FLOOR, certify
+from regwidgets.arrays import EPS, LARGEST, Array, Labels, as_data, check_flag, column_labels
+from regwidgets.solvers.numerics.factorizations import qr_reduce, solve_factored
+from regwidgets.solvers.numerics.optimality import (
+    LARGEST_ROUNDING_ERROR,
+    TOLERANCE,
+    check_optimality,
+)
+from regwidgets.solvers.results import Frozen, LinearFit
 
 REMEDY = "Remove columns that nearly repeat others, lower the degree, or raise the penalty lam."
 
@@ -85,7 +89,7 @@ class Problem(Frozen):
         n, on = len(self.y), w.nonzero()[0]
         miss = self._pull(w, l2)[on] - np.copysign(n * l1 / 2, w[on])
         stacked = np.vstack([self.X[:, on], np.sqrt(n * l2) * np.eye(len(on))])
-        R = compress(stacked, np.zeros(len(stacked)))[0]
+        R = qr_reduce(stacked, np.zeros(len(stacked)))[0]
         polished = w.copy()
         if len(on) and (np.abs(R.diagonal()) > self.noise[on] * self.norms[on]).all():
             polished[on] += solve_factored(R, miss)
@@ -96,15 +100,15 @@ class Problem(Frozen):
         cancellation = self.norms @ np.abs(w) / (np.linalg.norm(self.y) or 1.0)
         return float(10 * EPS * cancellation + 2 * self.noise.max())
 
-    def certified_fit(self, w: Array, l1: float = 0.0, l2: float = 0.0) -> LinearFit:
+    def checked_fit(self, w: Array, l1: float = 0.0, l2: float = 0.0) -> LinearFit:
         """The fit for w with its gap, or a PrecisionError if w is not the minimum."""
         floor = self.floor(w)
         # The gap is itself a sum over N rows, whose rounding grows like √N.
-        floor = max(floor, min(floor * len(self.y) ** 0.5 / 10, WORST_FLOOR))
+        floor = max(floor, min(floor * len(self.y) ** 0.5 / 10, LARGEST_ROUNDING_ERROR))
         if (gap := self.gap(w, l1, l2)) > max(TOLERANCE, floor):
             w = self._polished(w, l1, l2)
             gap = self.gap(w, l1, l2)
-        return self.fit(w, certify(gap, floor, REMEDY))
+        return self.fit(w, check_optimality(gap, floor, REMEDY))
 
 
 def prepare(
@@ -112,8 +116,8 @@ def prepare(
 ) -> Problem:
     """Check the data, centre it if there is an intercept, and scale it if asked to."""
     features, target = as_data(X, y)
-    intercept = switch(intercept, "intercept")
-    scaled, scaling = scale_columns(features, intercept, switch(standardize, "standardize"))
+    intercept = check_flag(intercept, "intercept")
+    scaled, scaling = scale_columns(features, intercept, check_flag(standardize, "standardize"))
     centred, y_center = _centre(target[:, None]) if intercept else (target.copy(), np.zeros(1))
     problem = Problem(
         X=scaled,

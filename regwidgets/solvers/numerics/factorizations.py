@@ -45,7 +45,7 @@ def inverse_trace(R: Array) -> float:
     return float(inverse @ inverse)
 
 
-def compress(X: Array, y: Array) -> tuple[Array, Array]:
+def qr_reduce(X: Array, y: Array) -> tuple[Array, Array]:
     """At most d rows with the same loss, but for a constant: R and Qᵀy from X = QR."""
     n, d = X.shape
     if n <= d:
@@ -56,8 +56,8 @@ def compress(X: Array, y: Array) -> tuple[Array, Array]:
     return R[:d, :d].copy(), R[:d, d].copy()
 
 
-def compress_quickly(X: Array, y: Array) -> tuple[Array, Array]:
+def qr_reduce_by_cholesky(X: Array, y: Array) -> tuple[Array, Array]:
     """`compress` by way of XᵀX, in a third of the time, where that is accurate."""
     if len(X) > X.shape[1] and (R := cholesky(X.T @ X)) is not None:
         return R, lapack.dtrtrs(R.T, y @ X, lower=True)[0]
-    return compress(X, y)
+    return qr_reduce(X, y)

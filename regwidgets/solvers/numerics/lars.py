@@ -11,9 +11,9 @@ from scipy import linalg
 from scipy.linalg import lapack
 
 from regwidgets.arrays import EPS, Array, rank_threshold
-from regwidgets.solvers.factors import compress_quickly
-from regwidgets.solvers.proof import PrecisionError
-from regwidgets.solvers.scaling import REMEDY, Problem
+from regwidgets.solvers.numerics.factorizations import qr_reduce_by_cholesky
+from regwidgets.solvers.numerics.optimality import PrecisionError
+from regwidgets.solvers.numerics.scaling import REMEDY, Problem
 
 TIE = 1e-12  # events within this share of μ happen together
 
@@ -97,7 +97,7 @@ class _ActiveColumns:
     """Least squares on a changing set of columns, kept up to date through their QR factors."""
 
     def __init__(self, problem: Problem) -> None:
-        X, self.y = compress_quickly(problem.X, problem.y)
+        X, self.y = qr_reduce_by_cholesky(problem.X, problem.y)
         self.columns, self.norms = np.ascontiguousarray(X.T), problem.norms
         self.noise = np.maximum(rank_threshold(1.0, problem.X.shape), problem.noise) * self.norms
         self.negligible = 64 * EPS * float(np.linalg.norm(problem.y))

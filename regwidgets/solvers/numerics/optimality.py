@@ -3,19 +3,19 @@
 from regwidgets.text import number
 
 TOLERANCE = 1e-8  # the largest gap of any fit, unless rounding alone is larger
-WORST_FLOOR = 1e-4  # the most rounding that a fit may hold, as a share of y's spread
+LARGEST_ROUNDING_ERROR = 1e-4  # the most rounding that a fit may hold, as a share of y's spread
 
 
 class PrecisionError(ValueError):
     """The problem is well posed, but 64-bit floats cannot deliver its answer."""
 
 
-def certify(gap: float, floor: float, remedy: str) -> float:
+def check_optimality(gap: float, floor: float, remedy: str) -> float:
     """Return `gap` if it proves the answer right; otherwise refuse the answer.
 
     `floor` is the gap that rounding alone would leave, and `remedy` a sentence for the user.
     """
-    if not floor <= WORST_FLOOR:
+    if not floor <= LARGEST_ROUNDING_ERROR:
         raise PrecisionError(
             f"This fit needs huge terms that cancel, so rounding alone would move it by "
             f"{number(floor, 2)} times the spread of y. {remedy}"

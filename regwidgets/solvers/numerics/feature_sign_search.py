@@ -13,14 +13,14 @@ from scipy import linalg
 from scipy.linalg import lapack
 
 from regwidgets.arrays import EPS, Array, Indices, Mask
-from regwidgets.solvers.factors import (
+from regwidgets.solvers.numerics.factorizations import (
     WELL_CONDITIONED,
     cholesky,
-    compress_quickly,
+    qr_reduce_by_cholesky,
     solve_factored,
 )
-from regwidgets.solvers.proof import PrecisionError
-from regwidgets.solvers.scaling import REMEDY, Problem
+from regwidgets.solvers.numerics.optimality import PrecisionError
+from regwidgets.solvers.numerics.scaling import REMEDY, Problem
 
 BOLD_ROUNDS = 12
 _MENDED = 200  # the order of the smallest square that is quicker to mend than to make
@@ -30,7 +30,7 @@ class SignSearch:
     """Solves one problem's elastic net, for 0 < ρ < 1 and any λ > 0."""
 
     def __init__(self, problem: Problem, l1_ratio: float) -> None:
-        X, self.y = compress_quickly(problem.X, problem.y)
+        X, self.y = qr_reduce_by_cholesky(problem.X, problem.y)
         self.columns = np.ascontiguousarray(X.T)
         self.correlations = self.columns @ self.y
         self.norms = np.where(problem.norms, problem.norms, 1.0)

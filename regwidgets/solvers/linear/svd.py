@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from regwidgets.arrays import Array, as_matrix, rank_threshold, whole
-from regwidgets.solvers.fits import Frozen, describe
+from regwidgets.arrays import Array, as_matrix, check_integer, rank_threshold
+from regwidgets.solvers.results import Frozen, describe
 
 
 def numerical_rank(s: Array, shape: tuple[int, ...]) -> int:
@@ -30,20 +30,20 @@ class SVD(Frozen):
 
     def approx(self, k: int) -> Array:
         """The best approximation of rank at most k: the sum of the first k layers σᵢuᵢvᵢᵀ."""
-        k = whole(k, "k")
+        k = check_integer(k, "k")
         return (self.U[:, :k] * self.s[:k]) @ self.Vt[:k]
 
     def frobenius_error(self, k: int) -> float:
         """‖A − approx(k)‖ in the Frobenius norm, by Eckart–Young: √(σₖ₊₁² + σₖ₊₂² + …)."""
-        return float(np.hypot.reduce(self.s[whole(k, "k") :], initial=0.0))
+        return float(np.hypot.reduce(self.s[check_integer(k, "k") :], initial=0.0))
 
     def spectral_error(self, k: int) -> float:
         """‖A − approx(k)‖ in the spectral norm, by Eckart–Young: σₖ₊₁."""
-        return float(self.s[whole(k, "k") :].max(initial=0.0))
+        return float(self.s[check_integer(k, "k") :].max(initial=0.0))
 
     def storage(self, k: int) -> int:
         """How many numbers the first k layers take: k(m + n + 1)."""
-        return min(whole(k, "k"), len(self.s)) * (sum(self.shape) + 1)
+        return min(check_integer(k, "k"), len(self.s)) * (sum(self.shape) + 1)
 
     def __repr__(self) -> str:
         return describe(self, shape=self.shape, rank=self.rank, s=self.s[: self.rank])

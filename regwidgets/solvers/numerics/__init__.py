@@ -1,0 +1,1 @@
+"""What the solvers need for accuracy or speed. A student need not read it."""
