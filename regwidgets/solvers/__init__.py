@@ -27,7 +27,7 @@ degree_errors, equal_error, solution_set, truncation and zero_regions.
 """
 
 from regwidgets.solvers.cross_validation import CrossValidation, cross_validate, split_rows
-from regwidgets.solvers.kernel_fit import KernelRidgeFit, SVRFit
+from regwidgets.solvers.kernel_fit import KernelFit, KernelRidgeFit, SVRFit
 from regwidgets.solvers.kernel_problem import KernelProblem, kernel_ridge, svr
 from regwidgets.solvers.leave_one_out import ridge_leave_one_out
 from regwidgets.solvers.linear.constrained import ConstrainedFit, constrained
@@ -50,6 +50,7 @@ __all__ = [
     "CrossValidation",
     "CurveFit",
     "Fit",
+    "KernelFit",
     "KernelProblem",
     "KernelRidgeFit",
     "Knot",

@@ -9,7 +9,7 @@ from matplotlib.lines import Line2D
 from regwidgets.arrays import Array
 from regwidgets.data import Limits, Table
 from regwidgets.engine import Changes, Params, Pointer, Stage
-from regwidgets.solvers.kernel_fit import KernelFit
+from regwidgets.solvers import KernelFit
 from regwidgets.viewers import points
 
 _GRID = 241

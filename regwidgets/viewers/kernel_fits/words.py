@@ -5,8 +5,7 @@ import numpy as np
 from regwidgets.data import Table
 from regwidgets.engine import Params
 from regwidgets.kernels import Linear
-from regwidgets.solvers import Fit
-from regwidgets.solvers.kernel_fit import KernelFit
+from regwidgets.solvers import Fit, KernelFit
 from regwidgets.text import number
 from regwidgets.viewers import points
 from regwidgets.viewers.kernel_fits.ranges import deviation
