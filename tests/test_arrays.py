@@ -63,6 +63,6 @@ def test_every_numeric_type_gives_the_same_fit(dtype):
 def test_a_fit_is_right_or_refused():
     assert check_optimality(1e-9, 0.0, "") == 1e-9
     assert check_optimality(1e-6, 1e-5, "") == 1e-6
-    for gap, floor in [(1e-7, 1e-12), (0.0, 1e-3), (np.nan, 0.0), (0.0, np.nan)]:
+    for gap, rounding_error in [(1e-7, 1e-12), (0.0, 1e-3), (np.nan, 0.0), (0.0, np.nan)]:
         with pytest.raises(PrecisionError, match="Rescale"):
-            check_optimality(gap, floor, "Rescale.")
+            check_optimality(gap, rounding_error, "Rescale.")

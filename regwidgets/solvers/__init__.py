@@ -32,34 +32,36 @@ from regwidgets.solvers.kernel_problem import KernelProblem, kernel_ridge, svr
 from regwidgets.solvers.leave_one_out import ridge_leave_one_out
 from regwidgets.solvers.linear.constrained import ConstrainedFit, constrained
 from regwidgets.solvers.linear.descent import coordinate_descent, gradient_descent
-from regwidgets.solvers.linear.elastic_net import elastic_net, elastic_net_path
+from regwidgets.solvers.linear.elastic_net import ElasticNetPath, elastic_net, elastic_net_path
 from regwidgets.solvers.linear.feature_maps import CurveFit, feature_fit
 from regwidgets.solvers.linear.lasso import Knot, LassoPath, lasso, lasso_path
-from regwidgets.solvers.linear.least_squares import least_squares
+from regwidgets.solvers.linear.least_squares import LeastSquaresFit, least_squares
 from regwidgets.solvers.linear.path import Path
 from regwidgets.solvers.linear.polynomial import polynomial
-from regwidgets.solvers.linear.ridge import ridge, ridge_path
+from regwidgets.solvers.linear.ridge import RidgePath, ridge, ridge_path
 from regwidgets.solvers.linear.robust import epsilon_insensitive, huber, least_absolute
-from regwidgets.solvers.linear.svd import pinv, svd
+from regwidgets.solvers.linear.svd import SVD, pinv, svd
 from regwidgets.solvers.numerics.optimality import PrecisionError
 from regwidgets.solvers.results import Fit, LinearFit
-from regwidgets.solvers.truncation import Truncations
 
 __all__ = [
+    "SVD",
     "ConstrainedFit",
     "CrossValidation",
     "CurveFit",
+    "ElasticNetPath",
     "Fit",
     "KernelFit",
     "KernelProblem",
     "KernelRidgeFit",
     "Knot",
     "LassoPath",
+    "LeastSquaresFit",
     "LinearFit",
     "Path",
     "PrecisionError",
+    "RidgePath",
     "SVRFit",
-    "Truncations",
     "constrained",
     "coordinate_descent",
     "cross_validate",

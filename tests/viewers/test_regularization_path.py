@@ -9,7 +9,7 @@ from regwidgets import solvers
 from regwidgets.engine import Labels, glyphs
 from regwidgets.engine.scene import Scene
 from regwidgets.engine.theme import Look
-from regwidgets.solvers.equal_error import lams_of_equal_error
+from regwidgets.viewers.regularization_path.equal_error import lams_of_equal_error
 from tests.viewers.driving import artist, use
 
 DIABETES = rw.datasets.diabetes()

@@ -56,6 +56,18 @@ class Problem(Frozen):
         shares: Array = 16 * EPS * (1 + offsets / np.where(self.norms, self.norms, np.inf))
         return np.minimum(shares, 1e-6)
 
+    @cached_property
+    def correlations(self) -> Array:
+        """(2/N)Xᵀy, the negative gradient of the loss at w = 0. Mere rounding error is made 0."""
+        products = self.y @ self.X
+        products[np.abs(products) <= 128 * EPS * self.norms * np.linalg.norm(self.y)] = 0.0
+        return 2 * products / len(self.y)
+
+    @cached_property
+    def lam_max(self) -> float:
+        """The least λ at which the lasso sets every weight to 0: (2/N) maxⱼ |xⱼᵀy|."""
+        return float(np.abs(self.correlations).max())
+
     def fit(self, w: Array, gap: float, b: float = 0.0) -> LinearFit:
         """The function `self.X @ w + b`, in the data's own units."""
         coef = w / self.scaling.scale + 0.0  # adding 0 turns −0 into 0
@@ -95,14 +107,16 @@ class Problem(Frozen):
             polished[on] += solve_factored(R, miss)
         return polished
 
-    def floor(self, w: Array) -> float:
+    def rounding_error(self, w: Array) -> float:
         """The gap that rounding alone can leave, in the data and in the sum Xw."""
         cancellation = self.norms @ np.abs(w) / (np.linalg.norm(self.y) or 1.0)
         return float(10 * EPS * cancellation + 2 * self.noise.max())
 
+    floor = rounding_error
+
     def checked_fit(self, w: Array, l1: float = 0.0, l2: float = 0.0) -> LinearFit:
         """The fit for w with its gap, or a PrecisionError if w is not the minimum."""
-        floor = self.floor(w)
+        floor = self.rounding_error(w)
         # The gap is itself a sum over N rows, whose rounding grows like √N.
         floor = max(floor, min(floor * len(self.y) ** 0.5 / 10, LARGEST_ROUNDING_ERROR))
         if (gap := self.gap(w, l1, l2)) > max(TOLERANCE, floor):

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from regwidgets.data.matrices import Matrix
 from regwidgets.engine import Factors
 from regwidgets.engine.images import average_down
-from regwidgets.solvers import Truncations
+from regwidgets.viewers.low_rank.truncation import Truncations
 
 _CELLS_ON_SCREEN = 300  # along one side of a panel
 _LEADING = 32  # layers

@@ -10,9 +10,9 @@ from regwidgets.arrays import Array
 from regwidgets.data import Table
 from regwidgets.engine import Params, Stage
 from regwidgets.engine.glyphs import shorten
-from regwidgets.solvers.solution_set import SolutionSet
 from regwidgets.viewers import points
 from regwidgets.viewers.palette import color_of
+from regwidgets.viewers.pseudo_inverse.solution_set import SolutionSet
 from regwidgets.viewers.strokes import CIRCLE, segments
 
 Chart = Callable[[Array, Params], None]

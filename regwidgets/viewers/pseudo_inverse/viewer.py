@@ -10,13 +10,13 @@ from regwidgets import engine as e
 from regwidgets.arrays import Array, as_floats
 from regwidgets.data import Limits, Table
 from regwidgets.solvers import LinearFit, ridge_path, svd
-from regwidgets.solvers.solution_set import SolutionSet
 from regwidgets.text import count, number
 from regwidgets.viewers.heights import fitting_height
 from regwidgets.viewers.linear_code import linear_estimator
 from regwidgets.viewers.palette import color_of
 from regwidgets.viewers.pseudo_inverse import circle
 from regwidgets.viewers.pseudo_inverse import solutions as charts
+from regwidgets.viewers.pseudo_inverse.solution_set import SolutionSet
 from regwidgets.viewers.rounding import rounded
 from regwidgets.viewers.table_viewer import Estimator, TableViewer
 

@@ -37,11 +37,11 @@ from regwidgets.solvers import (
     elastic_net,
     elastic_net_path,
 )
-from regwidgets.solvers.equal_error import lams_of_equal_error
 from regwidgets.text import suggestion
 from regwidgets.viewers.lam_axis import LamAxis
 from regwidgets.viewers.linear_code import linear_estimator
 from regwidgets.viewers.regularization_path import picture
+from regwidgets.viewers.regularization_path.equal_error import lams_of_equal_error
 from regwidgets.viewers.regularization_path.path_panel import MOST_CURVES, MOST_MOVING_CURVES
 from regwidgets.viewers.regularization_path.trace import X_AXES, Trace
 from regwidgets.viewers.regularization_path.words import PENALTIES

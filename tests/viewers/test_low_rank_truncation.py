@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.linalg import block_diag
 
-from regwidgets.solvers import Truncations
+from regwidgets.viewers.low_rank.truncation import Truncations
 
 
 def as_one(A):

@@ -54,6 +54,6 @@ class SolutionSet:
     def mse(self, w: Array) -> float:
         """The mean squared error of these weights: 0 where it is nothing but rounding."""
         problem = self.path.problem
-        miss = np.linalg.norm(problem.y - problem.X @ w)
-        exact = miss <= 10 * problem.floor(w) * np.linalg.norm(problem.y)
-        return 0.0 if exact else float(miss**2 / len(problem.y))
+        residual_norm = np.linalg.norm(problem.y - problem.X @ w)
+        exact = residual_norm <= 10 * problem.rounding_error(w) * np.linalg.norm(problem.y)
+        return 0.0 if exact else float(residual_norm**2 / len(problem.y))
