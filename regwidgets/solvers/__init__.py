@@ -14,7 +14,7 @@ huber                       robust                huber_newton, line_search
 constrained                 constraint            bowl (the loss), balls (the budget)
 gradient_descent            descent               descent, on a landscape
 coordinate_descent          descent               descent, on a landscape
-polynomial                  polynomials           polynomial_basis, then paths or nested
+polynomial                  polynomial            ridge or lasso, in a polynomial_basis
 feature_fit                 feature_maps          ridge or lasso on φ(x)
 kernel_ridge                kernel_problem        kernel_ridge_problem, on a gram_matrix
 svr                         kernel_problem        support_vectors/, on a gram_matrix
@@ -22,8 +22,8 @@ svd, pinv                   decomposition         decomposition
 cross_validate              validation            validation
 ridge_leave_one_out         leave_one_out         leave_one_out
 
-The results' classes are in fits and kernel_fit. Five modules work out what one viewer shows:
-degree_errors, equal_error, solution_set, truncation and zero_regions.
+The results' classes are in fits and kernel_fit. Four modules work out what one viewer shows:
+equal_error, solution_set, truncation and zero_regions.
 """
 
 from regwidgets.solvers.cross_validation import CrossValidation, cross_validate, split_rows

@@ -10,8 +10,6 @@ from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 
 from regwidgets import datasets
 from regwidgets.solvers import PrecisionError, cross_validate, polynomial
-from regwidgets.solvers.degree_errors import DegreeErrors
-from regwidgets.solvers.linear.polynomial import Polynomials
 
 CARS = datasets.cars()
 SPEED, DIST = CARS.X[:, 0], CARS.y
@@ -120,6 +118,14 @@ def test_penalised_raw_powers_are_right_or_refused(name, penalty):
     assert max(answered) >= {"cars": 10, "years": 3}.get(name, 1)
 
 
+@pytest.mark.parametrize("degree", [8, 15])
+@pytest.mark.parametrize("unit", [1, 1e9])
+def test_a_lasso_too_weak_to_restrain_dependent_powers_is_refused(degree, unit):
+    x, y = np.append(np.linspace(-2, 2, 29), 1e4), unit * SPREADS["offset"][1]
+    with pytest.raises(PrecisionError, match="raise lam"):
+        polynomial(x, y, degree, 1e-18 * unit, "lasso")
+
+
 @pytest.mark.parametrize("degree", [8, 40])
 def test_the_refusal_names_the_remedy(degree):
     with pytest.raises(PrecisionError, match="Lower the degree, or pass standardize=True"):
@@ -187,19 +193,15 @@ def test_bad_input_is_named(arguments, message):
 
 
 @pytest.mark.parametrize("penalty", ["ridge", "lasso"])
-def test_errors_of_all_degrees_at_once_equal_those_of_separate_refits(penalty):
+def test_cross_validation_along_a_path_equals_separate_refits(penalty):
     lams = np.array([0, 0.01, 3])
-    training, held_out = DegreeErrors(SPEED, DIST, 7, penalty)(lams)
 
     def refit(*data, **parameters):
         return polynomial(*data, **parameters, penalty=penalty)
 
     slow = cross_validate(refit, SPEED, DIST, degree=range(8), lam=lams)
     quick = cross_validate(polynomial, SPEED, DIST, degree=range(8), lam=lams, penalty=penalty)
-    assert_allclose(held_out, slow.mean, rtol=1e-8)
     assert_allclose(quick.mean, slow.mean, rtol=1e-8)
-    each = [[refit(SPEED, DIST, k, lam).mse(SPEED, DIST) for lam in lams] for k in range(8)]
-    assert_allclose(training, each, rtol=1e-8)
 
 
 @settings(derandomize=True, deadline=None, database=None, max_examples=80)
@@ -216,44 +218,4 @@ def test_properties_hold_with_ties_and_too_few_points(pairs, degree, lam, penalt
     assert fit.predict(x).mean() == pytest.approx(y.mean(), abs=1e-8)
     in_years = polynomial(2000 + 5 * x, y, degree, lam, penalty)
     assert_allclose(in_years.predict(2000 + 5 * x), fit.predict(x), atol=1e-7)
-    among_more = Polynomials(x, y, 9).fit(degree, lam, penalty)
-    assert_allclose(among_more.predict(x), fit.predict(x), atol=1e-7)
     assert polynomial(x, y, degree + 1).mse(x, y) <= fit.mse(x, y) + 1e-8
-
-
-@pytest.mark.parametrize("penalty", ["ridge", "lasso"])
-@pytest.mark.parametrize("options", [{}, {"intercept": False}, {"standardize": False}], ids=str)
-@pytest.mark.parametrize("n", [8, 50])
-def test_errors_at_one_lam_equal_those_read_from_whole_paths(penalty, options, n):
-    errors = DegreeErrors(SPEED[:n], DIST[:n], 9, penalty, **options)
-    lams = np.array([1e-5, 0.5, 1e4])
-    alone = np.concatenate([errors(lams[[j]]) for j in range(3)], axis=2)
-    assert_allclose(alone, errors(lams), rtol=1e-5)
-
-
-@pytest.mark.parametrize(
-    ("lam", "penalty", "intercept"),
-    [(0, "ridge", True), (0, "ridge", False), (1e-9, "ridge", True), (0.01, "lasso", True)],
-)
-@pytest.mark.parametrize("case", ["plain", "offset", "outlier", "ties", "few"])
-def test_folds_that_share_a_basis_score_as_their_own_fits_do(case, lam, penalty, intercept):
-    rng = np.random.default_rng(0)
-    x = rng.normal(size=7 if case == "few" else 203)
-    y = np.sin(2 * x) + 0.1 * rng.normal(size=len(x))
-    if case == "offset":
-        x, y = x + 1e6, y + 1e6 * intercept
-    x = {"outlier": np.append(x[1:], 300), "ties": x.round()}.get(case, x)
-    degrees = range(7)
-    training, held_out = DegreeErrors(x, y, 6, penalty, intercept)(np.array([lam]))
-
-    def refit(*data, degree):
-        return polynomial(*data, degree, lam, penalty, intercept=intercept)
-
-    assert_allclose(held_out[:, 0], cross_validate(refit, x, y, degree=degrees).mean, rtol=1e-7)
-    each = [refit(x, y, degree=k).mse(x, y) for k in degrees]
-    assert_allclose(training[:, 0], each, rtol=1e-7, atol=1e-20)
-
-
-def test_ridges_errors_are_the_same_for_a_few_lams_as_for_many():
-    errors, lams = DegreeErrors(SPEED, DIST, 9), np.geomspace(1e-6, 100, 12)
-    assert_allclose(errors(lams[:5]), np.array(errors(lams))[..., :5], rtol=1e-7)

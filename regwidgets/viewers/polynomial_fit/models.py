@@ -10,12 +10,17 @@ import numpy as np
 
 from regwidgets.arrays import Array, Indices
 from regwidgets.data import Table
-from regwidgets.solvers import CurveFit, Path, PrecisionError, cross_validate, feature_fit
-from regwidgets.solvers.degree_errors import DegreeErrors
+from regwidgets.solvers import (
+    CurveFit,
+    Path,
+    PrecisionError,
+    cross_validate,
+    feature_fit,
+    polynomial,
+)
 from regwidgets.solvers.linear.feature_maps import PATHS, SOLVERS, FeatureMap, expand
-from regwidgets.solvers.linear.polynomial import Polynomials
-from regwidgets.solvers.nested import FEW_LAMS
 from regwidgets.viewers.lam_axis import LamAxis
+from regwidgets.viewers.polynomial_fit.refits import DegreeErrors, Refit
 
 R = TypeVar("R")
 
@@ -82,71 +87,48 @@ class Model(ABC, Generic[R]):
 
 
 @dataclass(frozen=True, eq=False)
-class Powers(Model[Polynomials]):
+class Powers(Model[Refit]):
     max_degree: int
-    _on_stops: dict[tuple[float, ...], tuple[Array, Array]] = field(
-        default_factory=dict, init=False
-    )
 
     @cached_property
-    def _all(self) -> Polynomials:
+    def _all(self) -> Refit:
         return self._refit(np.arange(self.table.n_rows))
 
     @cached_property
     def _errors(self) -> DegreeErrors:
-        table = self.table
-        return DegreeErrors(table.X, table.y, self.max_degree, self.penalty, **self._options)
-
-    @cached_property
-    def _unpenalised_errors(self) -> tuple[Array, Array]:
-        return self._errors(np.zeros(1))
+        return DegreeErrors(self.table.X[:, 0], self.table.y, self._refit)
 
     @cached_property
     def safe_degree(self) -> int:
         """The highest degree that can be fitted at every λ of the slider."""
         lam = 1 / _WIDEST_RANGE if self.standardize else 0.0
         degrees = range(self.max_degree, 1, -1)
-        return next((k for k in degrees if self._all.is_precise(k, lam)), 1)
+        return next((k for k in degrees if self._all.bases.is_precise(k, lam)), 1)
 
     @cached_property
     def lam_axis(self) -> LamAxis:
-        axis = LamAxis.of(self._all.path(self.safe_degree, self.penalty))
-        least = min(axis.top, 100) / _WIDEST_RANGE if self.standardize else 0
+        axis = LamAxis.of(self._all.path(self.safe_degree))
+        top = min(axis.top, 100) if self.penalty == "ridge" else axis.top
+        least = top / _WIDEST_RANGE if self.standardize else 0
         return LamAxis(max(axis.bend, least), axis.top)
 
     def fit(self, degree: int, lam: float) -> CurveFit:
-        return self._all.fit(degree, lam, self.penalty)
+        return polynomial(self.table.X, self.table.y, degree, lam, self.penalty, **self._options)
 
     def errors(self, degree: int, lam: float, stops: tuple[float, ...]) -> Errors:
-        if not lam:
-            tables, column = self._unpenalised_errors, 0
-        elif lam in stops:
-            batch = self._batch(lam, stops)
-            if batch not in self._on_stops:
-                self._on_stops[batch] = self._errors(np.array(batch))
-            tables, column = self._on_stops[batch], batch.index(lam)
-        else:
-            tables, column = self._errors(np.array([lam])), 0
-        training, held_out = (table[:, column] for table in tables)
+        training, held_out = self._errors(lam, stops)
         return Errors(np.arange(self.max_degree + 1.0), training, held_out, degree)
 
-    def _batch(self, lam: float, stops: tuple[float, ...]) -> tuple[float, ...]:
-        """The stops to score along with `lam`. A few of ridge's cost little more than one."""
-        if self.penalty != "ridge":
-            return stops
-        size, positive = FEW_LAMS["ridge"], stops[1:]
-        start = positive.index(lam) // size * size
-        return positive[start : start + size]
-
     def unpenalised_weights(self) -> list[Array]:
-        top = max(1, min(self.max_degree, self._all.rank))
+        top = max(1, min(self.max_degree, self._all.bases.rank))
         return [self.fit(degree, 0).weights for degree in {1, (top + 1) // 2, top}]
 
-    def _refit(self, rows: Indices) -> Polynomials:
-        return Polynomials(self.table.X[rows], self.table.y[rows], self.max_degree, **self._options)
+    def _refit(self, rows: Indices) -> Refit:
+        x, y = self.table.X[rows, 0], self.table.y[rows]
+        return Refit(x, y, self.max_degree, self.penalty, **self._options)
 
-    def _refit_curve(self, refit: Polynomials, x: Array, degree: int, lam: float) -> Array:
-        return refit.predict(x, degree, np.array([lam]), self.penalty)[:, 0]
+    def _refit_curve(self, refit: Refit, x: Array, degree: int, lam: float) -> Array:
+        return refit.curve(x, degree, lam)
 
 
 @dataclass(frozen=True, eq=False)
