@@ -31,7 +31,12 @@ from regwidgets.solvers.kernel_fit import KernelFit, KernelRidgeFit, SVRFit
 from regwidgets.solvers.kernel_problem import KernelProblem, kernel_ridge, svr
 from regwidgets.solvers.leave_one_out import ridge_leave_one_out
 from regwidgets.solvers.linear.constrained import ConstrainedFit, constrained
-from regwidgets.solvers.linear.descent import coordinate_descent, gradient_descent
+from regwidgets.solvers.linear.descent import (
+    Descent,
+    GradientRun,
+    coordinate_descent,
+    gradient_descent,
+)
 from regwidgets.solvers.linear.elastic_net import ElasticNetPath, elastic_net, elastic_net_path
 from regwidgets.solvers.linear.feature_maps import CurveFit, feature_fit
 from regwidgets.solvers.linear.lasso import Knot, LassoPath, lasso, lasso_path
@@ -49,8 +54,10 @@ __all__ = [
     "ConstrainedFit",
     "CrossValidation",
     "CurveFit",
+    "Descent",
     "ElasticNetPath",
     "Fit",
+    "GradientRun",
     "KernelFit",
     "KernelProblem",
     "KernelRidgeFit",

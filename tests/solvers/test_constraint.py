@@ -9,9 +9,11 @@ from matplotlib.path import Path
 
 from regwidgets import datasets
 from regwidgets.solvers import constrained, elastic_net, lasso, least_squares, ridge
-from regwidgets.solvers.balls import ElasticBall, NormBall
-from regwidgets.solvers.bowl import Bowl
-from regwidgets.solvers.zero_regions import zero_regions
+from regwidgets.solvers.numerics.ball_kkt import kkt_residual
+from regwidgets.solvers.numerics.ball_search import minimize_in_ball
+from regwidgets.solvers.numerics.norm_balls import ElasticBall, NormBall
+from regwidgets.solvers.quadratic_loss import QuadraticLoss
+from regwidgets.viewers.constraint_geometry.zero_regions import zero_regions
 
 POWERS = [0.25, 0.5, 0.9, 1, 1.02, 1.5, 2, 7, 40, math.inf]
 SHAPES = [{"p": p} for p in POWERS] + [{"l1_ratio": rho} for rho in (0, 0.4, 1)]
@@ -21,6 +23,10 @@ seeded = settings(derandomize=True, deadline=None, database=None, max_examples=1
 
 def ball_of(shape):
     return NormBall(shape["p"]) if "p" in shape else ElasticBall(shape["l1_ratio"])
+
+
+def best_points(loss, ball, budgets, rough=False):
+    return minimize_in_ball(loss, ball, np.array(budgets), rough=rough)
 
 
 def size(w, shape):
@@ -96,7 +102,7 @@ def test_below_p_1_the_penalised_minimum_is_global(p, seed):
 
 
 def test_the_solution_jumps_below_p_1():
-    path = Bowl.around((2, 1.9), 0).touch(NormBall(0.8), np.linspace(0.01, 4, 800))
+    path = best_points(QuadraticLoss.around((2, 1.9), 0), NormBall(0.8), np.linspace(0.01, 4, 800))
     assert np.hypot(*np.diff(path, axis=0).T).max() > 0.3
 
 
@@ -198,35 +204,42 @@ def test_extreme_p_tends_to_its_limit(p):
 
 @pytest.mark.parametrize("shape", SHAPES, ids=str)
 def test_gap_exposes_a_wrong_answer(shape):
-    bowl, ball = Bowl.around((2, 1), 0.3), ball_of(shape)
-    right = bowl.touch(ball, [1.5])[0]
-    assert bowl.gap(ball, right, 1.5) < 1e-12
+    loss, ball = QuadraticLoss.around((2, 1), 0.3), ball_of(shape)
+    right = best_points(loss, ball, [1.5])[0]
+    assert kkt_residual(loss, ball, right, 1.5) < 1e-12
     for wrong in (0.99 * right, 1.01 * right, -right, ball.outline(1.5)[45]):
-        assert bowl.gap(ball, wrong, 1.5) > 1e-3
+        assert kkt_residual(loss, ball, wrong, 1.5) > 1e-3
 
 
 @pytest.mark.parametrize("shape", SHAPES, ids=str)
 def test_the_rough_trace_is_within_a_pixel(shape):
-    bowl, ball = Bowl.around((2, -1.3), 0.5), ball_of(shape)
-    budgets = np.linspace(0, 1.1, 60) * ball.size(bowl.optimum)
-    assert np.abs(bowl.touch(ball, budgets, rough=True) - bowl.touch(ball, budgets)).max() < 0.01
+    loss, ball = QuadraticLoss.around((2, -1.3), 0.5), ball_of(shape)
+    budgets = np.linspace(0, 1.1, 60) * ball.size(loss.optimum)
+    assert (
+        np.abs(
+            best_points(loss, ball, budgets, rough=True) - best_points(loss, ball, budgets)
+        ).max()
+        < 0.01
+    )
 
 
 @pytest.mark.parametrize("shape", SHAPES, ids=str)
 @pytest.mark.parametrize("correlation", [-0.95, 0, 0.6])
 def test_the_zero_regions_hold_exactly_the_optima_that_give_a_zero(shape, correlation):
     ball = ball_of(shape)
-    regions = zero_regions(Bowl.around((0, 0), correlation), ball, 1.0, 6.0)
+    regions = zero_regions(QuadraticLoss.around((0, 0), correlation), ball, 1.0, 6.0)
     optima = np.random.default_rng(0).uniform(-4, 4, (100, 2))
     shaded = np.any([Path(region).contains_points(optima) for region in regions], axis=0)
-    zero = [not Bowl.around(w, correlation).touch(ball, [1.0]).all() for w in optima]
+    zero = [
+        not best_points(QuadraticLoss.around(w, correlation), ball, [1.0]).all() for w in optima
+    ]
     assert shaded.tolist() == zero
     assert any(zero) == ball.sparse or correlation == -0.95
 
 
 @pytest.mark.parametrize("t", [1e-12, 1, 1e9])
 def test_the_zero_regions_reach_far_enough_on_badly_scaled_columns(t):
-    regions = zero_regions(Bowl.around((2, 1), 0.9, (1, 1e12)), NormBall(0.5), t, 6.0)
+    regions = zero_regions(QuadraticLoss.around((2, 1), 0.9, (1, 1e12)), NormBall(0.5), t, 6.0)
     for region, tip in zip(regions, t * np.array([(1, 0), (0, 1), (-1, 0), (0, -1)]), strict=True):
         assert np.abs(region - tip).max() == pytest.approx(6 + t)
 
@@ -256,8 +269,9 @@ def test_it_takes_exactly_two_columns():
 
 @pytest.mark.parametrize("share", [1e-100, 1e-9, 0.3, 1 - 1e-9])
 @pytest.mark.parametrize("correlation", [-0.998, 0, 0.5])
-def test_the_discs_short_way_agrees_with_the_walk_round_its_rim(share, correlation):
-    bowl, disc = Bowl.around((3, -4), correlation, (1, 50)), NormBall(2.0)
-    budgets = np.array([5 * share])
-    walked = bowl._best_on_rim(disc, budgets, rough=False)
-    np.testing.assert_allclose(bowl.touch(disc, budgets), walked, rtol=0, atol=1e-11 * share)
+def test_the_best_point_of_a_disc_is_ridges(share, correlation):
+    loss = QuadraticLoss.around((3, -4), correlation, (1, 50))
+    lam = 1 / share - 1
+    w = np.linalg.solve(loss.covariance + lam * np.eye(2), loss.A.T @ loss.c)
+    t = math.hypot(*w)
+    np.testing.assert_allclose(best_points(loss, NormBall(2.0), [t])[0], w, rtol=0, atol=1e-11 * t)

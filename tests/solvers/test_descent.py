@@ -14,14 +14,24 @@ from regwidgets.solvers import (
     lasso,
     least_squares,
 )
-from regwidgets.solvers.landscape import Landscape
 from regwidgets.solvers.linear import descent
+from regwidgets.viewers.gradient_descent.convergence import (
+    best_step,
+    convergence_rates,
+    nearest_minimum,
+    profile_matrix,
+    step_limit,
+)
 
 _rng = np.random.default_rng(0)
 X = _rng.normal(size=(40, 3)) * (1, 2, 0.7) + (0.5, -1, 0)
 Y = X @ (1, -2, 0) + 3 + _rng.normal(size=40)
 WITH_ONES = np.column_stack([np.ones(40), X])
 MU, *_, L = np.linalg.eigvalsh(2 / 40 * WITH_ONES.T @ WITH_ONES)
+
+
+def loss_of(*data, **options):
+    return descent.DescentProblem(*data, **options).loss
 
 
 def by_the_book(A, y, step, n_steps, theta):
@@ -59,12 +69,12 @@ def test_it_converges_exactly_below_two_over_L():
 
 
 def test_the_best_step_shrinks_the_error_by_its_rate():
-    land = Landscape(X, Y)
-    assert land.best_step == pytest.approx(2 / (L + MU))
-    errors = gradient_descent(X, Y, land.best_step, 40).iterates - land.optimum
+    loss = loss_of(X, Y)
+    assert best_step(loss) == pytest.approx(2 / (L + MU))
+    errors = gradient_descent(X, Y, best_step(loss), 40).iterates - loss.optimum
     before, after = np.linalg.norm(errors[-2:], axis=1)
     assert after / before == pytest.approx((L - MU) / (L + MU), rel=1e-3)
-    assert land.rates(land.best_step) == pytest.approx((L - MU) / (L + MU))
+    assert convergence_rates(loss, best_step(loss)) == pytest.approx((L - MU) / (L + MU))
 
 
 @pytest.mark.parametrize("step", [1, 1e9, 1e308])
@@ -77,12 +87,12 @@ def test_divergence_is_a_finite_result(step):
 
 def test_from_zero_it_ends_at_the_shortest_solution():
     wide, y = X.T[:, :8], Y[:3]
-    run = gradient_descent(wide, y, Landscape(wide, y, False).best_step, 2000, intercept=False)
+    run = gradient_descent(wide, y, best_step(loss_of(wide, y, False)), 2000, intercept=False)
     assert run.mu == 0
     assert_allclose(run.coef, np.linalg.pinv(wide) @ y, atol=1e-10)
-    land, start = Landscape(wide, y, False), np.ones(8)
-    run = gradient_descent(wide, y, land.best_step, 2000, start=start, intercept=False)
-    assert_allclose(run.coef, land.nearest_minimum(start), atol=1e-10)
+    loss, start = loss_of(wide, y, False), np.ones(8)
+    run = gradient_descent(wide, y, best_step(loss), 2000, start=start, intercept=False)
+    assert_allclose(run.coef, nearest_minimum(loss, start), atol=1e-10)
 
 
 def test_a_start_of_weights_alone_gets_its_best_intercept():
@@ -90,9 +100,9 @@ def test_a_start_of_weights_alone_gets_its_best_intercept():
     assert_allclose(run.iterates, [[np.mean(Y - X @ (1, 2, 3)), 1, 2, 3]])
 
 
-def test_the_shadow_is_the_loss_with_the_rest_at_its_best():
+def test_the_profile_is_the_loss_with_the_rest_at_its_best():
     inverse = np.linalg.inv(WITH_ONES.T @ WITH_ONES / 40)
-    assert_allclose(Landscape(X, Y).shadow([1, 3]), np.linalg.inv(inverse[1::2, 1::2]))
+    assert_allclose(profile_matrix(loss_of(X, Y), [1, 3]), np.linalg.inv(inverse[1::2, 1::2]))
 
 
 def test_sweeps_match_scikit_learns_one_by_one():
@@ -126,7 +136,7 @@ def test_neither_descent_ever_climbs(seed, n, d, intercept, standardize):
     rng = np.random.default_rng(seed)
     A, y = rng.integers(-1, 2, (n, d)), rng.integers(-3, 4, n)
     options = {"intercept": intercept, "standardize": standardize}
-    step = 0.99 * Landscape(A, y, **options).step_limit
+    step = 0.99 * step_limit(loss_of(A, y, **options))
     sweeps = coordinate_descent(A, y, 0.2, **options)
     for run in (gradient_descent(A, y, step, 30, **options), sweeps):
         assert np.diff(run.losses).max() < 1e-12

@@ -73,10 +73,10 @@ def test_the_linear_programs_match_highs(case, epsilon):
 
 @seeded
 @given(tied(), st.sampled_from([1e-5, 0.01, 0.1, 10]))
-def test_hubers_pulls_balance(case, delta):
+def test_hubers_gradient_is_zero(case, delta):
     X, y, intercept = case
-    pulls = np.clip(y - huber(X, y, delta, intercept=intercept).predict(X), -delta, delta)
-    assert_allclose([*pulls @ X, intercept * pulls.sum()], 0, atol=1e-9 * delta)
+    psi = np.clip(y - huber(X, y, delta, intercept=intercept).predict(X), -delta, delta)
+    assert_allclose([*psi @ X, intercept * psi.sum()], 0, atol=1e-9 * delta)
 
 
 def test_huber_matches_cvxpy_and_scikit_learn():
@@ -100,7 +100,7 @@ def test_the_losses_meet_at_their_limits():
 
 
 @each_solver
-def test_an_outlier_pulls_no_harder_from_further_away(solve):
+def test_moving_an_outlier_further_away_does_not_move_the_fit(solve):
     X, y = noisy()
     near, far = (solve(X, np.append(height, y[1:])) for height in (1e3, 1e15))
     assert_allclose([*far.coef, far.intercept], [*near.coef, near.intercept], rtol=1e-10)
@@ -134,9 +134,11 @@ def test_a_constant_target_and_no_usable_column(solve):
 
 @each_solver
 def test_the_gap_comes_from_the_answer(solve, monkeypatch):
-    vertex, minimum = robust.optimal_vertex, robust.huber_minimum
-    monkeypatch.setattr(robust, "optimal_vertex", lambda *a: (vertex(*a)[0] + 1e-3, vertex(*a)[1]))
-    monkeypatch.setattr(robust, "huber_minimum", lambda *a: (minimum(*a)[0] + 1e-3, minimum(*a)[1]))
+    vertex, minimum = robust.minimize_absolute, robust.huber_newton
+    monkeypatch.setattr(
+        robust, "minimize_absolute", lambda *a: (vertex(*a)[0] + 1e-3, vertex(*a)[1])
+    )
+    monkeypatch.setattr(robust, "huber_newton", lambda *a: (minimum(*a)[0] + 1e-3, minimum(*a)[1]))
     with pytest.raises(PrecisionError, match="misses the optimality conditions"):
         solve(*noisy())
 
@@ -166,7 +168,7 @@ def test_bad_input_is_named():
         least_absolute([1, 2], [1, np.nan])
 
 
-def test_a_large_table_of_zeros_and_ones_does_not_stall_the_walk():
+def test_a_large_table_of_zeros_and_ones_does_not_stall_the_search():
     random = np.random.default_rng(1)
     X, y = random.integers(2, size=(100_000, 10)), random.integers(2, size=100_000)
     # Only the constant ½ is within ε = ½ of both values of y, but least squares just misses it.
@@ -216,3 +218,21 @@ def test_long_columns_that_cancel_do_not_get_a_short_one_refused(solve):
         fitted = solve(plain, y, intercept=False).predict(plain)
         loss = np.abs(y - solve(far, y, intercept=False).predict(far)).sum()
         assert loss == pytest.approx(np.abs(y - fitted).sum(), abs=1e-3)
+
+
+@seeded
+@given(tied())
+def test_least_absolute_passes_through_a_point_for_each_independent_column(case):
+    X, y, intercept = case
+    A = np.column_stack([X, np.full(len(y), float(intercept))])
+    on_fit = np.abs(y - least_absolute(X, y, intercept=intercept).predict(X)) < 1e-12
+    assert np.linalg.matrix_rank(A * on_fit[:, None]) == np.linalg.matrix_rank(A)
+
+
+@pytest.mark.parametrize("epsilon", [0, 0.5, 4])
+@pytest.mark.parametrize("decimals", [0, 15])
+def test_a_working_set_reaches_the_minimum_over_all_rows(epsilon, decimals):
+    X, y = (values.round(decimals) for values in noisy(600))
+    r = y - epsilon_insensitive(X, y, epsilon).predict(X)
+    best = least_tube_loss(X, y, epsilon, intercept=True)
+    assert losses.epsilon_insensitive(r, epsilon).sum() == pytest.approx(best, abs=1e-9)

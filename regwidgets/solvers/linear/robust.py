@@ -1,30 +1,96 @@
-"""Linear fits under losses that limit an outlier's pull."""
+"""Robust regression: linear fits under losses that limit the influence of an outlier.
 
-from dataclasses import replace
+The absolute and ε-insensitive losses give a linear program. Huber's loss is smooth, and Newton's
+method minimises it. Both methods work on an orthonormal basis Q of the columns of X and the
+intercept, so the predictions are Qz and the residuals are r = y − Qz.
+"""
+
+from __future__ import annotations
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.optimize import linprog
 
-from regwidgets.arrays import EPS, Array, as_target, check_nonnegative, check_positive
-from regwidgets.solvers.absolute_simplex import optimal_vertex, typical_size
-from regwidgets.solvers.huber_newton import huber_minimum
-from regwidgets.solvers.numerics.graded_svd import design_svd
-from regwidgets.solvers.numerics.optimality import LARGEST_ROUNDING_ERROR, check_optimality
-from regwidgets.solvers.numerics.scaling import prepare
+from regwidgets.arrays import Array, check_nonnegative, check_positive
+from regwidgets.solvers.numerics import huber_steps, working_set
+from regwidgets.solvers.numerics.orthonormal_design import OrthonormalDesign
 from regwidgets.solvers.results import LinearFit
 
-_REMEDY = "Remove columns that nearly repeat others."
-_SMALL = 20_000  # entries of Q, up to which a head start costs more than it saves
-_NEGLIGIBLE = 1e-9  # of y's spread: a smaller delta moves the fit by less than the tolerance
+
+def absolute_program(Q: Array, y: Array, total: Array) -> tuple[Array, Array]:
+    """Minimise Σ|y − Qz| through its dual: maximise yᵀu subject to Qᵀu = 0 and −1 ≤ u ≤ 1.
+
+    Returns z, the Lagrange multipliers of Qᵀu = 0, and u, a subgradient of |r| for each row.
+    `total` takes the place of that 0 when only some of the rows are passed.
+    """
+    result = linprog(-y, A_eq=Q.T, b_eq=total, bounds=(-1, 1), options=working_set.HIGHS_OPTIONS)
+    working_set.require_solved(result.success)
+    return -result.eqlin.marginals, result.x
+
+
+def huber_newton(Q: Array, y: Array, delta: float) -> tuple[Array, Array]:
+    """Minimise Σ h(y − Qz) by Newton's method. Returns z and ψ = h′(r), which is r clipped to ±δ.
+
+    The gradient is −Qᵀψ, and the Hessian is QᵀQ over the rows with |r| ≤ δ. The loss is quadratic
+    while no residual crosses ±δ, so once the right rows are within δ, one step ends the search.
+    """
+    z, r, change = np.zeros(Q.shape[1]), y, np.zeros(len(y))
+    for _ in range(huber_steps.most_steps(Q.shape[1])):
+        psi = np.clip(r, -delta, delta)
+        gradient = -psi @ Q
+        if huber_steps.is_stationary(gradient, psi):
+            break
+        inliers = Q[huber_steps.within_delta(r, delta, change)]
+        direction = huber_steps.newton_direction(inliers.T @ inliers, gradient)
+        rates = Q @ direction
+        step = huber_steps.exact_line_search(r, rates, delta)
+        if step == 0:
+            break
+        # Updating r keeps digits that y − Qz would lose when δ is small beside the predictions.
+        change = step * rates
+        z, r = z + step * direction, r - change
+    return z, np.clip(r, -delta, delta)
 
 
 def least_absolute(
     X: ArrayLike, y: ArrayLike, *, intercept: bool = True, standardize: bool = False
 ) -> LinearFit:
-    """Minimise (1/N) Σ |rᵢ|, where r = y − Xw − b.
+    """Least absolute deviations: minimise (1/N) Σ |rᵢ|, where r = y − Xw − b.
 
-    The minimum need not be unique. The one returned passes through d + 1 points, or as many as
-    there are independent columns.
+    It is to least squares what the median is to the mean: moving an outlier further away does
+    not move the fit.
+
+    Parameters
+    ----------
+    X : array-like of shape (N, d) or (N,)
+        The features, with one row for each example.
+    y : array-like of shape (N,)
+        The targets.
+    intercept : bool, default True
+        Whether to fit b. Otherwise b = 0.
+    standardize : bool, default False
+        Whether to scale the columns to unit variance first. This matters only if they are
+        dependent, where it changes which weights are the shortest.
+
+    Returns
+    -------
+    LinearFit
+        The minimum need not be unique. The one returned passes through d + 1 points, or through
+        as many as there are independent columns, the intercept's included.
+
+    References
+    ----------
+    Wagner (1959), "Linear programming techniques for regression analysis", Journal of the
+    American Statistical Association 54.
+
+    Examples
+    --------
+    Four points lie on y = 2x + 1, and the fit ignores the fifth.
+
+    >>> from regwidgets import solvers
+    >>> fit = solvers.least_absolute([0, 1, 2, 3, 4], [1, 3, 50, 7, 9])
+    >>> fit.coef.round(3).tolist(), round(fit.intercept, 3)
+    ([2.0], 1.0)
     """
     return RobustProblem(X, y, intercept, standardize).least_absolute()
 
@@ -32,9 +98,45 @@ def least_absolute(
 def huber(
     X: ArrayLike, y: ArrayLike, delta: float, *, intercept: bool = True, standardize: bool = False
 ) -> LinearFit:
-    """Minimise (1/N) Σ h(rᵢ), where h(r) is r²/2 while |r| ≤ δ and δ(|r| − δ/2) beyond.
+    """Huber regression: minimise (1/N) Σ h(rᵢ), where r = y − Xw − b.
 
-    `delta` is in the units of y.
+    The loss h(r) is r²/2 while |r| ≤ δ, and δ(|r| − δ/2) beyond. A large δ gives least squares,
+    and a small one least absolute deviations.
+
+    Parameters
+    ----------
+    X : array-like of shape (N, d) or (N,)
+        The features, with one row for each example.
+    y : array-like of shape (N,)
+        The targets.
+    delta : float
+        The residual δ > 0, in the units of y, at which the loss turns from quadratic to linear.
+    intercept : bool, default True
+        Whether to fit b. Otherwise b = 0.
+    standardize : bool, default False
+        Whether to scale the columns to unit variance first. This matters only if they are
+        dependent, where it changes which weights are the shortest.
+
+    Returns
+    -------
+    LinearFit
+        The weights and the intercept, in the data's own units.
+
+    References
+    ----------
+    Huber (1964), "Robust estimation of a location parameter", Annals of Mathematical
+    Statistics 35.
+
+    Madsen and Nielsen (1990), "Finite algorithms for robust linear regression", BIT 30.
+
+    Examples
+    --------
+    Four points lie on y = 2x + 1. The outlier lifts the line by δ/4, however far away it is.
+
+    >>> from regwidgets import solvers
+    >>> fit = solvers.huber([0, 1, 2, 3, 4], [1, 3, 50, 7, 9], delta=1)
+    >>> fit.coef.round(3).tolist(), round(fit.intercept, 3)
+    ([2.0], 1.25)
     """
     return RobustProblem(X, y, intercept, standardize).huber(delta)
 
@@ -42,107 +144,81 @@ def huber(
 def epsilon_insensitive(
     X: ArrayLike, y: ArrayLike, epsilon: float, *, intercept: bool = True, standardize: bool = False
 ) -> LinearFit:
-    """Minimise (1/N) Σ max(0, |rᵢ| − ε), with no penalty on w.
+    """Minimise (1/N) Σ max(0, |rᵢ| − ε), where r = y − Xw − b.
 
-    A wide tube holds every point in many positions. If least squares is one, that is returned.
+    This is the loss of support vector regression, without its penalty on w. Points within a tube
+    of half-width ε round the fit cost nothing.
+
+    Parameters
+    ----------
+    X : array-like of shape (N, d) or (N,)
+        The features, with one row for each example.
+    y : array-like of shape (N,)
+        The targets.
+    epsilon : float
+        The half-width ε ≥ 0 of the tube, in the units of y.
+    intercept : bool, default True
+        Whether to fit b. Otherwise b = 0.
+    standardize : bool, default False
+        Whether to scale the columns to unit variance first. This matters only if they are
+        dependent, where it changes which weights are the shortest.
+
+    Returns
+    -------
+    LinearFit
+        A wide tube holds every point in many positions. If least squares is one of them, that is
+        the fit returned.
+
+    References
+    ----------
+    Vapnik (1995), The Nature of Statistical Learning Theory, Springer.
+
+    Examples
+    --------
+    Four points lie on y = 2x + 1. The outlier lifts the line until they are on the tube's edge.
+
+    >>> from regwidgets import solvers
+    >>> fit = solvers.epsilon_insensitive([0, 1, 2, 3, 4], [1, 3, 50, 7, 9], epsilon=0.5)
+    >>> fit.coef.round(3).tolist(), round(fit.intercept, 3)
+    ([2.0], 1.5)
     """
     return RobustProblem(X, y, intercept, standardize).epsilon_insensitive(epsilon)
 
 
 class RobustProblem:
-    """One data set, factored once for any number of fits.
-
-    A loss sees only the predictions, so the search runs over an orthonormal basis Q of all that
-    the columns can predict. Units and dependent columns then cannot disturb it, and of the weights
-    that give the best predictions the shortest are returned.
-    """
+    """One data set, factored once for any number of robust fits."""
 
     def __init__(
         self, X: ArrayLike, y: ArrayLike, intercept: bool = True, standardize: bool = False
     ) -> None:
-        problem = prepare(X, y, intercept, standardize)
-        y = as_target(y, len(problem.y))
-        parts = design_svd(problem)
-        self._to_weights = parts.Vt.T / parts.s
-        self._Q = problem.X @ self._to_weights
-        if problem.intercept:
-            # A wild outlier drags the mean along, and subtracting that would cost every y digits.
-            median = float(np.partition(y, len(y) // 2)[len(y) // 2])
-            problem = replace(problem, y=y - median, y_center=median)
-            self._Q = np.column_stack([self._Q, np.full(len(y), len(y) ** -0.5)])
-        self._problem = problem
-        # Where long columns cancel, Q holds their rounding, and a short column's pull inherits it.
-        inherited = np.abs(parts.Vt) @ problem.norms @ np.abs(parts.Vt)
-        self._blur = 10 * EPS * (inherited / np.where(problem.norms, problem.norms, 1.0)).max()
+        self._design = OrthonormalDesign(X, y, intercept, standardize)
 
     def least_absolute(self) -> LinearFit:
-        return self._absolute(np.zeros((1, 1)))
+        z, u = minimize_absolute(self._design.Q, self._design.y)
+        return self._design.checked_absolute_fit(z, u, epsilon=0.0)
 
     def epsilon_insensitive(self, epsilon: float) -> LinearFit:
         epsilon = check_nonnegative(epsilon, "epsilon")
-        w, b, r = self._solution(self._problem.y @ self._Q)
-        if np.abs(r).max() <= epsilon:
-            return self._certified(w, b, gap=0.0)  # its loss is 0, and no loss is lower
+        if epsilon == 0:
+            return self.least_absolute()
+        Q, y = self._design.Q, self._design.y
+        z = y @ Q  # least squares
+        if np.abs(self._design.residuals(z)).max() <= epsilon:
+            return self._design.checked_fit(z, gap=0.0)  # its loss is 0, and no loss is lower
         # max(0, |r| − ε) = ½|r − ε| + ½|r + ε| − ε: absolute loss, with each point split in two.
-        return self._absolute(np.unique([-epsilon, epsilon])[:, None])
+        z, u = minimize_absolute(np.vstack([Q, Q]), np.append(y - epsilon, y + epsilon))
+        return self._design.checked_absolute_fit(z, u.reshape(2, -1).mean(axis=0), epsilon)
 
     def huber(self, delta: float) -> LinearFit:
-        delta, y = check_positive(delta, "delta"), self._problem.y
-        if delta < max(_NEGLIGIBLE * typical_size(y - np.median(y)), EPS * typical_size(y)):
-            return self.least_absolute()
-        z, pulls = huber_minimum(self._Q, y, delta)
-        if delta < 10 * EPS * np.linalg.norm(z):  # lost in the rounding of the predictions
-            return self.least_absolute()
-        w, b, r = self._solution(z)
-        # At the minimum the pulls balance, and each is its row's residual or that capped at ±δ.
-        capped = np.sign(pulls) * r >= delta
-        miss = np.linalg.norm(np.where(capped & (np.abs(pulls) == delta), 0, r - pulls))
-        # Both are judged against sizes that an outlier cannot inflate, unless the fit follows it.
-        force = float(np.linalg.norm(np.clip(y, -delta, delta))) or 1.0
-        size = force + float(np.linalg.norm(z))
-        gap = max(self._imbalance(pulls) / force, float(miss) / size)
-        return self._certified(w, b, gap, 10 * EPS * float(self._problem.norms @ np.abs(w)) / size)
-
-    def _absolute(self, shifts: Array) -> LinearFit:
-        """The fit of least Σ|r + shift|, summed over the rows and the shifts."""
-        y = (self._problem.y + shifts).ravel()
-        Q = np.tile(self._Q, (len(shifts), 1))
-        near = _head_start(Q, y)
-        z, forces = optimal_vertex(Q, y - Q @ near)
-        w, b, r = self._solution(near + z)
-        r = (r + shifts).ravel()
-        # Forces of at most 1 that balance make Σ forceᵢ·rᵢ a lower bound on the loss of every fit.
-        forces = np.clip(forces, -1, 1)
-        above_bound = np.sum(np.abs(r) - forces * r) / (np.abs(y).sum() or 1.0)
-        imbalance = self._imbalance(forces.reshape(len(shifts), -1).sum(axis=0)) / np.sqrt(len(y))
-        return self._certified(w, b, gap=max(above_bound, imbalance))
-
-    def _solution(self, z: Array) -> tuple[Array, float, Array]:
-        """The w and b that predict Qz, and their residuals."""
-        problem = self._problem
-        w = self._to_weights @ z[: self._to_weights.shape[1]]
-        b = float(z[-1] * self._Q[0, -1]) if problem.intercept else 0.0
-        return w, b, problem.y - problem.X @ w - b
-
-    def _imbalance(self, pulls: Array) -> float:
-        """The largest net pull along a column of length 1, the intercept's included."""
-        problem = self._problem
-        net = np.abs(pulls @ problem.X) / np.where(problem.norms > 0, problem.norms, 1.0)
-        return float(max(net.max(), problem.intercept * abs(pulls.sum()) / np.sqrt(len(pulls))))
-
-    def _certified(self, w: Array, b: float, gap: float, rounding: float = 0.0) -> LinearFit:
-        # Only the floor in units of y's spread is a reason to refuse a fit that has a small gap.
-        floor = max(min(max(rounding, self._blur), LARGEST_ROUNDING_ERROR), self._problem.floor(w))
-        return self._problem.fit(w, check_optimality(gap, floor, _REMEDY), b)
+        delta = check_positive(delta, "delta")
+        Q, y = self._design.Q, self._design.y
+        if delta >= huber_steps.smallest_delta(y):
+            z, psi = huber_newton(Q, y, delta)
+            if delta >= huber_steps.rounding_of_predictions(z):
+                return self._design.checked_huber_fit(z, psi, delta)
+        return self.least_absolute()  # the limit of Huber's fit as δ → 0
 
 
-def _head_start(Q: Array, y: Array) -> Array:
-    """A z near the least Σ|y − Qz|: Huber's, as δ narrows to hold little more than a basis."""
-    (n, k), z = Q.shape, np.zeros(Q.shape[1])
-    if Q.size > _SMALL and y.any():
-        narrowest = 1e-6 * typical_size(y)
-        for within in (n // 2, n // 4, min(2 * k, n // 4)):
-            r = y - Q @ z
-            if (delta := np.partition(np.abs(r), within)[within]) > narrowest:
-                z += huber_minimum(Q, r, delta)[0]
-    return z
+def minimize_absolute(Q: Array, y: Array) -> tuple[Array, Array]:
+    """The z and u of `absolute_program`, to full precision and quickly on many rows."""
+    return working_set.solve(Q, y, program=absolute_program, smoothed=huber_newton)

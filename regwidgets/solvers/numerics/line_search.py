@@ -17,21 +17,3 @@ def first_zero(slope: Callable[[float], float], knots: Array) -> float:
     near, far = knots[max(after - 1, 0)], knots[after]
     falling, rising = slope(near), max(slope(far), 0)
     return float(near + (far - near) * falling / (falling - rising) if falling < 0 else near)
-
-
-def zero_between(slope: Callable[[float], float], low: float, high: float) -> float:
-    """Where a slope of size about 1, with slope(low) < 0 ≤ slope(high), changes sign.
-
-    It takes secant steps while they halve the slope, and otherwise halves the interval. SciPy's
-    root finders would hold up a slider while they were imported.
-    """
-    before, t, was, now = low, high, slope(low), slope(high)
-    gaining = True
-    while abs(now) > 1e-13 and high - low > 1e-14 * max(1, abs(low)):
-        guess = t - now * (t - before) / (now - was) if gaining and now != was else high
-        before, was = t, now
-        t = guess if low < guess < high else (low + high) / 2
-        now = slope(t)
-        gaining = abs(now) < abs(was) / 2 or t != guess
-        low, high = (t, high) if now < 0 else (low, t)
-    return t

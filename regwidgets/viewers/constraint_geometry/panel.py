@@ -11,13 +11,13 @@ from matplotlib.path import Path
 
 from regwidgets.arrays import Array
 from regwidgets.engine import Stage
-from regwidgets.solvers.balls import Ball
-from regwidgets.solvers.bowl import Bowl
-from regwidgets.solvers.linear.constrained import Contact
-from regwidgets.solvers.zero_regions import zero_regions
+from regwidgets.solvers.linear.constrained import Solution
+from regwidgets.solvers.numerics.norm_balls import Ball
+from regwidgets.solvers.quadratic_loss import QuadraticLoss
 from regwidgets.text import subscript
 from regwidgets.viewers.constraint_geometry import ranges, words
 from regwidgets.viewers.constraint_geometry.captions import Captions
+from regwidgets.viewers.constraint_geometry.zero_regions import zero_regions
 from regwidgets.viewers.ellipses import ellipses
 
 _RINGS = 0.25 * np.arange(1, 6)  # the faint contours' sizes, as shares of the home's distance
@@ -65,24 +65,24 @@ class BallPanel:
         self.callouts.set_gid("callouts")
         self._shown: tuple[Any, ...] = (None,) * 4
 
-    def show(self, bowl: Bowl, contact: Contact, trace: Array, shade: bool) -> None:
+    def show(self, loss: QuadraticLoss, solution: Solution, trace: Array, shade: bool) -> None:
         """A slider changes only some of these, and the rest is left as it is."""
-        ball, (last_bowl, last_contact, last_trace, last_shade) = contact.ball, self._shown
+        ball, (last_loss, last_solution, last_trace, last_shade) = solution.ball, self._shown
         self._shown = (None,) * 4  # in case this fails half way
-        if bowl is not last_bowl:
-            self._show_loss(bowl)
-        if last_contact is None or ball != last_contact.ball:
+        if loss is not last_loss:
+            self._show_loss(loss)
+        if last_solution is None or ball != last_solution.ball:
             self._paint(ball)
         if trace is not last_trace:
             self.trace.set_data(*trace.T)
-        if contact is not last_contact or shade != last_shade:
-            self._show_contact(bowl, contact, shade)
-        self._shown = bowl, contact, trace, shade
+        if solution is not last_solution or shade != last_shade:
+            self._show_solution(loss, solution, shade)
+        self._shown = loss, solution, trace, shade
 
-    def _show_loss(self, bowl: Bowl) -> None:
-        levels = (_RINGS * self.length * bowl.spreads.max()) ** 2
-        self.rings.set_data(*ellipses(self.ax, bowl.optimum, bowl.curvature, levels))
-        self.optimum.set_data(*bowl.optimum[:, None])
+    def _show_loss(self, loss: QuadraticLoss) -> None:
+        levels = (_RINGS * self.length * loss.scales.max()) ** 2
+        self.rings.set_data(*ellipses(self.ax, loss.optimum, loss.covariance, levels))
+        self.optimum.set_data(*loss.optimum[:, None])
 
     def _paint(self, ball: Ball) -> None:
         color = words.color(ball, self.theme)
@@ -94,18 +94,18 @@ class BallPanel:
         self.trace.set_color(self._ink)
         self.solution.set_markerfacecolor(color)
 
-    def _show_contact(self, bowl: Bowl, contact: Contact, shade: bool) -> None:
-        ball, ax = contact.ball, self.ax
+    def _show_solution(self, loss: QuadraticLoss, solution: Solution, shade: bool) -> None:
+        ball, ax = solution.ball, self.ax
         reach = 2 * float(np.abs(self.view).max())
-        regions = zero_regions(bowl, ball, contact.t, reach) if shade else []
+        regions = zero_regions(loss, ball, solution.t, reach) if shade else []
         self.shade.set_path(Path.make_compound_path(*(Path(r, closed=True) for r in regions)))
-        rim = ball.outline(contact.t, 17 if ball.convex else 41)
-        self.ball.set_path(Path(rim, closed=True))
-        contour = ellipses(ax, bowl.optimum, bowl.curvature, bowl.excess(contact.w))
+        boundary = ball.outline(solution.t, 17 if ball.convex else 41)
+        self.ball.set_path(Path(boundary, closed=True))
+        contour = ellipses(ax, loss.optimum, loss.covariance, loss.excess(solution.w))
         self.contour.set_data(*contour)
-        self.solution.set_data(*contact.w[:, None])
-        self.title.set_labels([words.constraint(contact, ax.bbox.width < 310)], 0.5, 1, self._ink)
-        taken = self._call_out(bowl, contact, np.vstack([contour.T, rim]))
+        self.solution.set_data(*solution.w[:, None])
+        self.title.set_labels([words.constraint(solution, ax.bbox.width < 310)], 0.5, 1, self._ink)
+        taken = self._call_out(loss, solution, np.vstack([contour.T, boundary]))
         find = self._spots.in_regions if ball.sparse else self._spots.beside_rays
         places = find(regions, taken, contour.T) if regions else {}
         texts = [f"w{subscript(2 - tip % 2)} = 0" for tip in places]
@@ -120,17 +120,17 @@ class BallPanel:
     def _pixel(self) -> float:
         return float(self.ax.viewLim.width / self.ax.bbox.width)
 
-    def _call_out(self, bowl: Bowl, contact: Contact, lines: Array) -> Array:
+    def _call_out(self, loss: QuadraticLoss, solution: Solution, lines: Array) -> Array:
         """Name the optimum and, clear of `lines`, an exact zero, and return where the names are."""
-        away = bowl.optimum - contact.w
+        away = loss.optimum - solution.w
         away = away / np.hypot(*away) if away.any() else np.array((0.7, 0.7))
-        texts, places, colors = ["ŵ"], [bowl.optimum + 20 * self._pixel * away], [self.theme.ink]
-        if np.count_nonzero(contact.w) == 1:
-            lines = np.vstack([lines, bowl.optimum, places[0]])
-            texts.append(f"w{subscript(np.abs(contact.w).argmin().item() + 1)} = 0")
-            places.append(self._spots.beside_tip(contact.w, bowl.optimum, lines))
+        texts, places, colors = ["ŵ"], [loss.optimum + 20 * self._pixel * away], [self.theme.ink]
+        if np.count_nonzero(solution.w) == 1:
+            lines = np.vstack([lines, loss.optimum, places[0]])
+            texts.append(f"w{subscript(np.abs(solution.w).argmin().item() + 1)} = 0")
+            places.append(self._spots.beside_tip(solution.w, loss.optimum, lines))
             colors.append(self._ink)
         room = self._pixel * np.array([(8, 9), (28, 9)])[: len(places)]
         at = np.clip(places, self.view[0] + room, self.view[1] - room)
         self.callouts.set_labels(texts, at[:, 0], at[:, 1], colors)
-        return np.vstack([at, bowl.optimum, contact.w])
+        return np.vstack([at, loss.optimum, solution.w])

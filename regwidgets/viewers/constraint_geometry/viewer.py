@@ -30,19 +30,18 @@ from regwidgets.engine import (
     memo,
 )
 from regwidgets.solvers import ConstrainedFit
-from regwidgets.solvers.balls import SMALLEST_P, Ball, ElasticBall, NormBall
-from regwidgets.solvers.bowl import Bowl
 from regwidgets.solvers.linear.constrained import (
-    Contact,
-    lam_matches,
-    trace,
+    Solution,
     with_penalty,
     within_budget,
 )
+from regwidgets.solvers.numerics.norm_balls import SMALLEST_P, Ball, ElasticBall, NormBall
 from regwidgets.solvers.numerics.scaling import Problem, prepare
+from regwidgets.solvers.quadratic_loss import QuadraticLoss
 from regwidgets.text import count, suggestion
 from regwidgets.viewers.constraint_geometry import ranges, words
 from regwidgets.viewers.constraint_geometry.panel import BallPanel, height_for
+from regwidgets.viewers.constraint_geometry.solution_path import lam_matches, solution_path
 from regwidgets.viewers.heights import fitting_height
 from regwidgets.viewers.linear_code import linear_estimator
 from regwidgets.viewers.source_code import call
@@ -123,13 +122,13 @@ class ConstraintGeometry(TableViewer):
         p = p.replace(**settled)
         if not {"t", "lam"} & set(p._chosen):
             p = p.replace(t=ranges.first_budget(_ball(p), p._home))
-        contact = self._contact(p, "ball")
-        return settled | {"t": contact.t, "lam": contact.lam}
+        solution = self._solution(p, "ball")
+        return settled | {"t": solution.t, "lam": solution.lam}
 
     def _controls(self, p: Params) -> list[Control]:
         ball, elastic = _ball(p), p.ball == "elastic_net"
         names = {name: name for name in p._table.feature_names}
-        spread = float(self._data_bowl(p._source).spreads.max())
+        spread = float(self._data_loss(p._source).scales.max())
         return [
             Slider("t", "budget t", ranges.budgets(ball, p._home), place="main"),
             Slider("lam", "penalty λ", ranges.lams(ball, p._home, spread), place="main"),
@@ -170,14 +169,14 @@ class ConstraintGeometry(TableViewer):
                 )
 
         def update(p: Params) -> Readout:
-            bowl, results = self._bowl(p), []
-            contacts = [self._contact(p, name) for name in panels]
-            for panel, contact in zip(panels.values(), contacts, strict=True):
-                path = self._trace(bowl, contact.ball)
-                panel.show(bowl, contact, path if p.trace else path[:0], shade=p.zeros)
-                matched = "lam" in p._chosen or lam_matches(bowl, contact, path)
-                results += words.result(contact, matched, stage.theme)
-            return [results[1:], words.explanation(bowl, contacts[0], (p.first, p.second))]
+            loss, results = self._loss(p), []
+            solutions = [self._solution(p, name) for name in panels]
+            for panel, solution in zip(panels.values(), solutions, strict=True):
+                path = self._trace(loss, solution.ball)
+                panel.show(loss, solution, path if p.trace else path[:0], shade=p.zeros)
+                matched = "lam" in p._chosen or lam_matches(loss, solution, path)
+                results += words.result(solution, matched, stage.theme)
+            return [results[1:], words.explanation(loss, solutions[0], (p.first, p.second))]
 
         return update
 
@@ -187,43 +186,47 @@ class ConstraintGeometry(TableViewer):
         return prepare(table.X[:, _positions(source)], table.y, intercept, standardize)
 
     @memo()
-    def _data_bowl(self, source: Source) -> Bowl:
-        return Bowl.of(self._problem(source))
+    def _data_loss(self, source: Source) -> QuadraticLoss:
+        return QuadraticLoss.of(self._problem(source))
 
     @memo()
     def _from_data(self, source: Source) -> Changes:
-        own = self._data_bowl(source)
+        own = self._data_loss(source)
         return {"optimum": tuple(own.optimum.tolist()), "correlation": own.correlation}
 
     def _is_moved(self, p: Params) -> bool:
         return any(getattr(p, name) != own for name, own in self._from_data(p._source).items())
 
-    def _bowl(self, p: Params) -> Bowl:
-        own = self._data_bowl(p._source)
-        return self._moved_bowl(own, p.optimum, p.correlation) if self._is_moved(p) else own
+    def _loss(self, p: Params) -> QuadraticLoss:
+        own = self._data_loss(p._source)
+        return self._moved_loss(own, p.optimum, p.correlation) if self._is_moved(p) else own
 
     @memo()
-    def _moved_bowl(self, own: Bowl, optimum: tuple[float, ...], correlation: float) -> Bowl:
-        return Bowl.around(optimum, correlation, np.where(own.spreads > 0, own.spreads, 1))
+    def _moved_loss(
+        self, own: QuadraticLoss, optimum: tuple[float, ...], correlation: float
+    ) -> QuadraticLoss:
+        return QuadraticLoss.around(optimum, correlation, np.where(own.scales > 0, own.scales, 1))
 
-    def _contact(self, p: Params, panel: str) -> Contact:
+    def _solution(self, p: Params, panel: str) -> Solution:
         ball = _ball(p) if panel == "ball" else DISC
         if "lam" in p._chosen:
-            return self._solved(self._bowl(p), ball, lam=p.lam)
+            return self._solved(self._loss(p), ball, lam=p.lam)
         # The elastic net's budget is not a length, so the disc takes that ball's reach.
-        return self._solved(self._bowl(p), ball, t=p.t if panel == "ball" else _ball(p).radius(p.t))
+        return self._solved(self._loss(p), ball, t=p.t if panel == "ball" else _ball(p).radius(p.t))
 
     @memo(4)
-    def _solved(self, bowl: Bowl, ball: Ball, t: float = 0, lam: float | None = None) -> Contact:
-        return within_budget(bowl, ball, t) if lam is None else with_penalty(bowl, ball, lam)
+    def _solved(
+        self, loss: QuadraticLoss, ball: Ball, t: float = 0, lam: float | None = None
+    ) -> Solution:
+        return within_budget(loss, ball, t) if lam is None else with_penalty(loss, ball, lam)
 
     @memo(4)
-    def _trace(self, bowl: Bowl, ball: Ball) -> Array:
-        return trace(bowl, ball)
+    def _trace(self, loss: QuadraticLoss, ball: Ball) -> Array:
+        return solution_path(loss, ball)
 
     def _solutions(self, p: Params) -> dict[str, ConstrainedFit]:
-        problem, bowl = self._problem(p._source), self._bowl(p)
-        return {name: self._contact(p, name).as_fit(problem, bowl) for name in self.PANELS}
+        problem, loss = self._problem(p._source), self._loss(p)
+        return {name: self._solution(p, name).checked_fit(problem, loss) for name in self.PANELS}
 
     def _fit(self, p: Params) -> ConstrainedFit:
         """With a zero for each other feature, so that it predicts from the whole table."""

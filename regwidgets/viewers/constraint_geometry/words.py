@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from regwidgets.engine import Theme, Tint
-from regwidgets.solvers.balls import Ball, ElasticBall
-from regwidgets.solvers.bowl import Bowl
-from regwidgets.solvers.linear.constrained import Contact
+from regwidgets.solvers.linear.constrained import Solution
+from regwidgets.solvers.numerics.norm_balls import Ball, ElasticBall
+from regwidgets.solvers.quadratic_loss import QuadraticLoss
 from regwidgets.text import number, subscript
 from regwidgets.viewers.palette import color_of
 
@@ -24,34 +24,34 @@ def name(ball: Ball) -> str:
     return {1.0: "lasso", 2.0: "ridge"}.get(ball.p, f"p = {number(ball.p)}")
 
 
-def constraint(contact: Contact, brief: bool) -> str:
-    ball = contact.ball
+def constraint(solution: Solution, brief: bool) -> str:
+    ball = solution.ball
     if isinstance(ball, ElasticBall):
         rho = ball.l1_ratio
         size = "penalty" if brief else f"{number(rho)}‖w‖₁ + {number(1 - rho)}‖w‖²"
     else:
         size = "‖w‖" + {1.0: "₁", 2.0: "₂", math.inf: "∞"}.get(ball.p, "ₚ")
-    return f"{name(ball)}:  {size} ≤ {number(contact.t)}"
+    return f"{name(ball)}:  {size} ≤ {number(solution.t)}"
 
 
-def result(contact: Contact, matched: bool, theme: Theme) -> list[str | Tint]:
+def result(solution: Solution, matched: bool, theme: Theme) -> list[str | Tint]:
     """One panel's answer, after a separator."""
-    first, second = map(number, contact.w)
-    lam = f"at λ = {number(contact.lam)}" if matched else "which no λ gives"
-    label = Tint(name(contact.ball), color(contact.ball, theme))
+    first, second = map(number, solution.w)
+    lam = f"at λ = {number(solution.lam)}" if matched else "which no λ gives"
+    label = Tint(name(solution.ball), color(solution.ball, theme))
     return ["  ·  ", label, f": w = ({first}, {second}), {lam}"]
 
 
-def explanation(bowl: Bowl, contact: Contact, names: tuple[str, str]) -> str:
+def explanation(loss: QuadraticLoss, solution: Solution, names: tuple[str, str]) -> str:
     """Why the answer in the first panel is as it is."""
-    ball, w = contact.ball, contact.w
-    if not bowl.spreads.all():
-        return f"{names[bowl.spreads.argmin()]} is constant, so its weight cannot change the loss."
-    if not bowl.optimum.any():
+    ball, w = solution.ball, solution.w
+    if not loss.scales.all():
+        return f"{names[loss.scales.argmin()]} is constant, so its weight cannot change the loss."
+    if not loss.optimum.any():
         return "The least-squares weights are already zero, so there is nothing to shrink."
-    if bowl.singular:
+    if loss.singular:
         return "The features are perfectly correlated: the ellipses have stretched into lines."
-    if np.array_equal(w, bowl.optimum):
+    if np.array_equal(w, loss.optimum):
         return "The ball holds ŵ, so the constraint does nothing: this is least squares."
     if not w.any():
         return "The ball has shrunk to a point: both weights are zero."

@@ -7,8 +7,14 @@ from matplotlib.axes import Axes
 
 from regwidgets.engine import Stage, spread
 from regwidgets.engine.glyphs import shorten
-from regwidgets.solvers.landscape import Landscape
+from regwidgets.solvers.linear.descent import DescentProblem
 from regwidgets.viewers.gradient_descent.contours import Window
+from regwidgets.viewers.gradient_descent.convergence import (
+    best_step,
+    convergence_rates,
+    step_limit,
+    weights_by_effect,
+)
 from regwidgets.viewers.gradient_descent.journey import Journey
 from regwidgets.viewers.points import span
 from regwidgets.viewers.strokes import joined
@@ -37,25 +43,32 @@ def loss_chart(stage: Stage, ax: Axes, window: Window, horizon: int, color: str)
 
 
 def step_chart(
-    stage: Stage, ax: Axes, land: Landscape, last: float, color: str
+    stage: Stage, ax: Axes, problem: DescentProblem, last: float, color: str
 ) -> Callable[[float], None]:
     """How much of the error a step can leave, against the step size: above 1, it grows."""
-    theme, limit = stage.theme, land.step_limit
+    theme, limit = stage.theme, step_limit(problem.loss)
     ax.set(xlim=(0, 1.03 * last), ylim=(0, 1.75), yticks=[0, 1])
     ax.axvspan(limit, 1.03 * last, color=theme.vermilion, alpha=0.15, linewidth=0)
     stage.line(ax, [0, last], [1, 1], color=theme.grey, linewidth=1, linestyle=":")
     stage.line(ax, [limit] * 2, [0, 1.75], color=theme.vermilion, linewidth=1.5, gid="limit")
-    corners = np.array([0, land.best_step, last])
-    stage.line(ax, corners, land.rates(corners), color=theme.grey, linewidth=2, gid="rates")
+    corners = np.array([0, best_step(problem.loss), last])
+    stage.line(
+        ax,
+        corners,
+        convergence_rates(problem.loss, corners),
+        color=theme.grey,
+        linewidth=2,
+        gid="rates",
+    )
     stage.text(ax, 0.985 * limit, 1.45, "2/L", theme.vermilion, ha="right", va="center")
     now = stage.moving(stage.dots(ax, color=color, markersize=10, gid="rate"))
-    return lambda step: now.set_data([step], land.rates([step]))
+    return lambda step: now.set_data([step], convergence_rates(problem.loss, [step]))
 
 
 def weights_chart(
     stage: Stage,
     ax: Axes,
-    land: Landscape,
+    problem: DescentProblem,
     window: Window,
     names: Sequence[str],
     horizon: int,
@@ -63,11 +76,13 @@ def weights_chart(
 ) -> Chart:
     """Each weight over the steps. Those on the contours' axes are named; the rest recede."""
     theme = stage.theme
-    named = [j for j in window.axes if j >= land.first_weight]
-    largest = land.weightiest[:_MOST_WEIGHTS]
+    named = [j for j in window.axes if j >= problem.space.first_weight]
+    largest = weights_by_effect(problem)[:_MOST_WEIGHTS]
     others = np.setdiff1d(largest, named)
     sides = np.array(window.middle) + np.outer([-0.8, 0.8], window.reach)
-    low, high = span(np.append(land.optimum[largest], sides[:, np.isin(window.axes, named)]))
+    low, high = span(
+        np.append(problem.loss.optimum[largest], sides[:, np.isin(window.axes, named)])
+    )
     ax.set(xlim=(-0.02 * horizon, 1.02 * horizon), ylim=(low, high))
     stage.line(ax, ax.get_xlim(), [0, 0], color=theme.grey, linewidth=1, linestyle="--")
     texts = [shorten(names[j], _NAME_ROOM) for j in named]

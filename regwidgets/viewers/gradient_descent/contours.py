@@ -8,9 +8,12 @@ from matplotlib.axes import Axes
 
 from regwidgets.arrays import Array
 from regwidgets.engine import Stage
-from regwidgets.solvers.landscape import Landscape
-from regwidgets.solvers.linear.descent import gradient_path
+from regwidgets.solvers.linear.descent import DescentProblem
 from regwidgets.viewers.ellipses import ellipses
+from regwidgets.viewers.gradient_descent.convergence import (
+    profile_matrix,
+    step_limit,
+)
 from regwidgets.viewers.gradient_descent.journey import Journey
 from regwidgets.viewers.strokes import joined, segments
 
@@ -35,12 +38,14 @@ class Window:
     height: float
 
     @classmethod
-    def around(cls, land: Landscape, axes: list[int], start: Array) -> "Window":
+    def around(cls, problem: DescentProblem, axes: list[int], start: Array) -> "Window":
         """A window that holds the start, the minimum, zero, and the widest zigzag that stays."""
-        zigzag = gradient_path(land, land.step_limit, 30, land.to_data_units(start))[0]
-        held = np.vstack([zigzag, land.optimum, 0 * start])[:, axes]
-        height = max(float(land.excess(start)), 1e-3 * land.least) or 1.0
-        steepness = np.linalg.norm(land.M[:, axes], axis=0)
+        zigzag = problem.gradient_path(
+            step_limit(problem.loss), 30, problem.space.to_data_units(start)
+        )[0]
+        held = np.vstack([zigzag, problem.loss.optimum, 0 * start])[:, axes]
+        height = max(float(problem.loss.excess(start)), 1e-3 * problem.loss.minimum) or 1.0
+        steepness = np.linalg.norm(problem.loss.A[:, axes], axis=0)
         climb = np.divide(np.sqrt(height), steepness, np.zeros(len(axes)), where=steepness > 0)
         middle = (held.min(axis=0) + held.max(axis=0)) / 2
         reach = np.maximum(1.45 * np.ptp(held, axis=0) / 2, 0.6 * climb)
@@ -65,19 +70,21 @@ class Contours:
         self,
         stage: Stage,
         ax: Axes,
-        land: Landscape,
+        problem: DescentProblem,
         window: Window,
         color: str,
         lasso: bool,
     ) -> None:
         theme = stage.theme
-        self._ax, self._land, self._window, self._lasso = ax, land, window, lasso
-        self._axes, self._first = list(window.axes), land.first_weight
+        self._ax, self._problem, self._window, self._lasso = ax, problem, window, lasso
+        self._axes, self._first = list(window.axes), problem.space.first_weight
         self._middle, self._reach = np.array(window.middle), np.array(window.reach)
         limits = np.column_stack([self._middle - self._reach, self._middle + self._reach])
         self._rings = stage.line(ax, color=theme.grey, linewidth=1, alpha=0.6, gid="contours")
         if len(self._axes) == 1:
-            ax.set(xlim=limits[0], ylim=land.least + window.height * np.array([-0.15, 1.8]))
+            ax.set(
+                xlim=limits[0], ylim=problem.loss.minimum + window.height * np.array([-0.15, 1.8])
+            )
         else:
             ax.set(xlim=limits[0], ylim=limits[1], aspect="equal" if window.equal else "auto")
         if lasso and len(self._axes) == 2:
@@ -104,7 +111,7 @@ class Contours:
         """Where each θ is in the panel."""
         if len(self._axes) == 2:
             return thetas[:, self._axes]
-        losses = self._land.least + self._land.excess(thetas, lam)
+        losses = self._problem.loss.minimum + self._problem.excess(thetas, lam)
         return np.column_stack([thetas[:, self._axes[0]], losses])
 
     def show(self, journey: Journey, n_steps: int, lam: float) -> None:
@@ -140,35 +147,38 @@ class Contours:
         self._labels.set_labels(["start", "minimum"], x, y, self._colors)
 
     def _squared_rings(self) -> Array:
-        curvature, plain = self._land.shadow(self._axes), self._land.M[:, self._axes]
+        curvature, plain = (
+            profile_matrix(self._problem.loss, self._axes),
+            self._problem.loss.A[:, self._axes],
+        )
         if np.all(np.diag(curvature) <= 1e-20 * (plain**2).sum(axis=0)):
             curvature = plain.T @ plain  # the rest of θ could make up for anything: hold it still
         levels = self._steepest(curvature) * _RINGS**2
-        return ellipses(self._ax, self._land.optimum[self._axes], curvature, levels)
+        return ellipses(self._ax, self._problem.loss.optimum[self._axes], curvature, levels)
 
     def _steepest(self, curvature: Array) -> float:
         return float(np.linalg.eigvalsh(curvature * np.outer(self._reach, self._reach))[-1])
 
     def _lasso_rings(self, goal: Array, lam: float) -> Array:
         """The objective's contours with the other weights held at `goal`, and b at its best."""
-        land, reach, centre = self._land, self._reach, goal[self._axes]
+        problem, reach, centre = self._problem, self._reach, goal[self._axes]
         rows = slice(0 if min(self._axes) < self._first else self._first, None)
-        M = land.M[rows][:, self._axes]
-        slope = -2 * (land.c - land.M @ goal)[rows] @ M
+        A = problem.loss.A[rows][:, self._axes]
+        slope = -2 * (problem.loss.c - problem.loss.A @ goal)[rows] @ A
         prices = lam * (np.array(self._axes) >= self._first)
-        levels = self._steepest(M.T @ M) * _RINGS**2 + 0.3 * (prices @ reach) * _RINGS
-        rays = _even_rays(M * reach) * reach
+        levels = self._steepest(A.T @ A) * _RINGS**2 + 0.3 * (prices @ reach) * _RINGS
+        rays = _even_rays(A * reach) * reach
         # The objective is the highest of four quadratics, one for each pair of signs. So along a
         # ray from the minimum it meets a level where the first of them does.
-        a = ((rays @ M.T) ** 2).sum(axis=1)
+        a = ((rays @ A.T) ** 2).sum(axis=1)
         b = ((slope + prices * _QUADRANTS) @ rays.T)[:, None]
         c = (levels + ((np.abs(centre) - _QUADRANTS * centre) @ prices)[:, None])[..., None]
         nearness = ((b + np.sqrt(b * b + 4 * a * c)) / np.where(c > 0, 2 * c, 1)).max(axis=0)
         return joined(centre + rays / np.maximum(nearness, 1e-4)[..., None])
 
 
-def _even_rays(M: Array) -> Array:
+def _even_rays(A: Array) -> Array:
     """Directions that are spread evenly round the ellipse ‖Mv‖ = 1, however thin it is."""
-    curvatures, directions = np.linalg.eigh(M.T @ M)
+    curvatures, directions = np.linalg.eigh(A.T @ A)
     shares = np.maximum(curvatures / (curvatures[-1] or 1.0), 1e-3)
     return np.asarray(np.column_stack([np.cos(_TURN), np.sin(_TURN)]) / shares**0.5 @ directions.T)

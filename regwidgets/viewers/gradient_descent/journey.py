@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from regwidgets.arrays import Array, Indices
-from regwidgets.solvers.landscape import Landscape
+from regwidgets.solvers.linear.descent import DescentProblem
 
 _EVERY_STEP_UP_TO = 200
 
@@ -21,9 +21,13 @@ class Journey:
     surplus: Array
 
     @classmethod
-    def of(cls, land: Landscape, path: Array, diverged: bool, goal: Array, lam: float) -> "Journey":
-        excess = land.excess(path, lam)
-        return cls(path, land.least + excess, diverged, goal, excess - land.excess(goal, lam))
+    def of(
+        cls, problem: DescentProblem, path: Array, diverged: bool, goal: Array, lam: float
+    ) -> "Journey":
+        excess = problem.excess(path, lam)
+        return cls(
+            path, problem.loss.minimum + excess, diverged, goal, excess - problem.excess(goal, lam)
+        )
 
     def steps(self, n_steps: int) -> Indices:
         """The steps to draw, up to `n_steps` or the end of the run. Long runs are thinned."""

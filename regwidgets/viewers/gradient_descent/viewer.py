@@ -10,19 +10,21 @@ from regwidgets import engine as e
 from regwidgets.arrays import Array
 from regwidgets.data import Table
 from regwidgets.solvers import LassoPath, lasso_path
-from regwidgets.solvers.landscape import Landscape
 from regwidgets.solvers.linear.descent import (
     MOST_STEPS,
     Descent,
-    check_steps,
-    coordinate_path,
-    follow_gradient,
-    gradient_path,
-    sweep_coordinates,
+    DescentProblem,
 )
 from regwidgets.text import count, number, suggestion
 from regwidgets.viewers.gradient_descent import charts
 from regwidgets.viewers.gradient_descent.contours import Contours, Window
+from regwidgets.viewers.gradient_descent.convergence import (
+    best_step,
+    lam_max,
+    nearest_minimum,
+    step_limit,
+    weights_by_effect,
+)
 from regwidgets.viewers.gradient_descent.journey import Journey
 from regwidgets.viewers.heights import fitting_height
 from regwidgets.viewers.linear_code import linear_estimator
@@ -83,19 +85,20 @@ class GradientDescent(TableViewer):
     @property
     def L(self) -> float:
         """The largest curvature of the loss. Steps below 2/L converge."""
-        return self._land(self._params).L
+        return self._problem(self._params).loss.L
 
     @property
     def mu(self) -> float:
         """The smallest curvature of the loss."""
-        return self._land(self._params).mu
+        return self._problem(self._params).loss.mu
 
     def _example(self) -> datasets.Dataset:
         return datasets.diabetes().select("s1", "s2")
 
     def _fit(self, p: e.Params) -> Descent:
-        solver = follow_gradient if p.method == "gradient" else sweep_coordinates
-        return solver(self._land(p), _setting(p), p.n_steps, p.start)
+        if p.method == "gradient":
+            return self._problem(p).gradient_descent(p.step, p.n_steps, p.start)
+        return self._problem(p).coordinate_descent(p.lam, p.n_steps, p.start)
 
     def _sklearn(self, p: e.Params) -> Estimator:
         lam = p.lam if p.method == "coordinate" else 0.0
@@ -104,16 +107,20 @@ class GradientDescent(TableViewer):
             "This is the minimum that the steps head for, not the last iterate."
         )
 
-    def _land(self, p: e.Params) -> Landscape:
-        return self._landscape(p._table, p.intercept, p.standardize)
+    def _problem(self, p: e.Params) -> DescentProblem:
+        return self._factored(p._table, p.intercept, p.standardize)
 
     @e.memo()
-    def _landscape(self, table: Table, intercept: bool, standardize: bool) -> Landscape:
-        return Landscape(table.X, table.y, intercept, standardize)
+    def _factored(self, table: Table, intercept: bool, standardize: bool) -> DescentProblem:
+        return DescentProblem(table.X, table.y, intercept, standardize)
 
     @e.memo()
     def _lassos(self, table: Table, intercept: bool, standardize: bool) -> LassoPath:
         return lasso_path(table.X, table.y, intercept=intercept, standardize=standardize)
+
+    @e.memo()
+    def _nearest_minimum(self, problem: DescentProblem, start: tuple[float, ...]) -> Array:
+        return nearest_minimum(problem.loss, problem.space.starting_point(start))
 
     @e.memo()
     def _journey(
@@ -124,48 +131,48 @@ class GradientDescent(TableViewer):
         horizon: int,
         start: tuple[float, ...],
     ) -> Journey:
-        land = self._landscape(*data)
+        problem = self._factored(*data)
         if method == "gradient":
             # Along a flat direction nothing moves, so the start decides which minimum is reached.
-            goal = land.nearest_minimum(land.starting_point(start))
-            return Journey.of(land, *gradient_path(land, setting, horizon, start), goal, 0.0)
-        goal = land.starting_point(self._lassos(*data).coefs_at([setting])[0])
+            goal = self._nearest_minimum(problem, start)
+            return Journey.of(problem, *problem.gradient_path(setting, horizon, start), goal, 0.0)
+        goal = problem.space.starting_point(self._lassos(*data).coefs_at([setting])[0])
         return Journey.of(
-            land, coordinate_path(land, setting, horizon, start), False, goal, setting
+            problem, problem.coordinate_path(setting, horizon, start), False, goal, setting
         )
 
     def _settle(self, p: e.Params, changed: Collection[str]) -> e.Changes:
-        land, rescaled = self._land(p), not _NEW_COORDINATES.isdisjoint(changed)
+        problem, rescaled = self._problem(p), not _NEW_COORDINATES.isdisjoint(changed)
         new: dict[str, Any] = {"_horizon": max(p._horizon, p.n_steps)}
-        for name, unit in (("step", land.step_limit), ("lam", land.lam_max or 1.0)):
+        for name, unit in (("step", step_limit(problem.loss)), ("lam", lam_max(problem) or 1.0)):
             value, share = getattr(p, name), f"_{name}_share"
             if value is None or (rescaled and name not in changed):
                 new[name] = getattr(p, share) * unit
             elif name in changed:
                 new[share] = value / unit
-        new |= _axes(p, land, changed)
+        new |= _axes(p, problem, changed)
         start = p.start
         if start is None:
             start = (0.0,) * (p._table.n_columns + (new["horizontal"] == INTERCEPT))
         elif "intercept" in changed and "start" not in changed:
             start = start[-p._table.n_columns :]
-        theta, names = land.starting_point(start), _names(p)
+        theta, names = problem.space.starting_point(start), _names(p)
         axes = list(dict.fromkeys(names.index(new[side]) for side in ("horizontal", "vertical")))
         window = p._window
         if not window or rescaled or list(window.axes) != axes or not window.holds(theta):
-            window = Window.around(land, axes, theta)
+            window = Window.around(problem, axes, theta)
         if new["_horizon"] != p._horizon:
-            check_steps(land, p.n_steps)
+            problem.check_steps(p.n_steps)
         return new | {"start": start, "_window": window}
 
     def _controls(self, p: e.Params) -> list[e.Control]:
-        land, lasso = self._land(p), p.method == "coordinate"
-        lams = e.linear_stops(0, 1.05 * (land.lam_max or 1.0))
+        problem, lasso = self._problem(p), p.method == "coordinate"
+        lams = e.linear_stops(0, 1.05 * (lam_max(problem) or 1.0))
         choices = dict.fromkeys([*_names(p)[:_MENU_LENGTH], p.horizontal, p.vertical])
         menu = {name: name for name in choices}
         picks: Any = "more" if len(menu) > 2 else "off"
         return [
-            e.Slider("step", "step η", _step_stops(land), place="off" if lasso else "main"),
+            e.Slider("step", "step η", _step_stops(problem), place="off" if lasso else "main"),
             e.Slider("lam", "λ", lams, place="main" if lasso else "off"),
             e.Slider("n_steps", "sweeps" if lasso else "steps", _counts(p._horizon), place="main"),
             e.Switch("standardize", "scale the columns", place="main"),
@@ -173,7 +180,7 @@ class GradientDescent(TableViewer):
             e.Button(
                 "best_step",
                 "Best step, 2/(L + μ)",
-                lambda p: {"step": self._land(p).best_step},
+                lambda p: {"step": best_step(self._problem(p).loss)},
                 place="off" if lasso else "more",
             ),
             e.Switch("intercept", "intercept"),
@@ -182,7 +189,7 @@ class GradientDescent(TableViewer):
         ]
 
     def _draw(self, stage: e.Stage, p: e.Params) -> e.Update:
-        land, window, horizon, names = self._land(p), p._window, p._horizon, _names(p)
+        problem, window, horizon, names = self._problem(p), p._window, p._horizon, _names(p)
         lasso, first = p.method == "coordinate", int(p.intercept)
         color = color_of("lasso", stage.theme) if lasso else stage.theme.blue
         unit, what = ("sweep", "objective") if lasso else ("step", "loss")
@@ -200,27 +207,27 @@ class GradientDescent(TableViewer):
         ax["loss"].set(xlabel=f"{unit}s", title=f"{what} − minimum")
         ax["step"].set(xlabel="step η", title="error factor per step")
         ax["weights"].set(xlabel=f"{unit}s", title="weights")
-        contours = Contours(stage, ax["contours"], land, window, color, lasso)
+        contours = Contours(stage, ax["contours"], problem, window, color, lasso)
         show_loss = charts.loss_chart(stage, ax["loss"], window, horizon, color)
-        show_step = charts.step_chart(stage, ax["step"], land, _step_stops(land)[-1], color)
+        show_step = charts.step_chart(stage, ax["step"], problem, _step_stops(problem)[-1], color)
         show_weights = charts.weights_chart(
-            stage, ax["weights"], land, window, names, horizon, color
+            stage, ax["weights"], problem, window, names, horizon, color
         )
 
         def handle(p: e.Params) -> Array:
-            return contours.place(land.starting_point(p.start)[None], p.lam * lasso)
+            return contours.place(problem.space.starting_point(p.start)[None], p.lam * lasso)
 
         def move_start(p: e.Params, at: e.Pointer) -> e.Changes:
-            theta = land.starting_point(p.start)
+            theta = problem.space.starting_point(p.start)
             theta[list(window.axes)] = (at.x, at.y)[: len(window.axes)]
-            start = land.to_data_units(theta)
+            start = problem.space.to_data_units(theta)
             return {"start": start if min(window.axes) < first else start[first:]}
 
         stage.drag(ax["contours"], "start", move_start, handle, "Drag the start.")
         for name in ("loss", "weights"):
             stage.scrub(ax[name], "n_steps", _counts(horizon), "Drag a chart's dot.")
         if not lasso:
-            stage.scrub(ax["step"], "step", _step_stops(land))
+            stage.scrub(ax["step"], "step", _step_stops(problem))
 
         def update(p: e.Params) -> e.Readout:
             data = (p._table, p.intercept, p.standardize)
@@ -230,7 +237,7 @@ class GradientDescent(TableViewer):
             show_step(p.step)
             if ax["weights"].get_visible():
                 show_weights(journey, p.n_steps)
-            return _readout(p, land, journey, color)
+            return _readout(p, problem, journey, color)
 
         return update
 
@@ -244,13 +251,17 @@ def _names(p: e.Params) -> list[str]:
     return [INTERCEPT] * p.intercept + list(p._table.feature_names)
 
 
-def _axes(p: e.Params, land: Landscape, changed: Collection[str]) -> dict[str, str]:
+def _axes(p: e.Params, problem: DescentProblem, changed: Collection[str]) -> dict[str, str]:
     """Two different names where there are two: the one chosen last has its way."""
     names, sides = _names(p), ["horizontal", "vertical"]
     for side in sides:
         if side in changed and (name := getattr(p, side)) not in (None, *names):
             raise e.ParameterError(f"{side} cannot be {name!r}.{suggestion(name, names)}")
-    defaults = [names[j] for j in sorted(land.weightiest[:2])] if p._table.n_columns > 1 else names
+    defaults = (
+        [names[j] for j in sorted(weights_by_effect(problem)[:2])]
+        if p._table.n_columns > 1
+        else names
+    )
     kept: dict[str, str] = {}
     for side in sorted(sides, key=lambda side: side not in changed):
         if getattr(p, side) in names and getattr(p, side) not in kept.values():
@@ -260,8 +271,8 @@ def _axes(p: e.Params, land: Landscape, changed: Collection[str]) -> dict[str, s
     return kept
 
 
-def _step_stops(land: Landscape) -> list[float]:
-    return [float(share) * land.step_limit for share in _SHARES]
+def _step_stops(problem: DescentProblem) -> list[float]:
+    return [float(share) * step_limit(problem.loss) for share in _SHARES]
 
 
 def _counts(horizon: int) -> list[int]:
@@ -277,11 +288,11 @@ def _title(p: e.Params, what: str) -> str:
     return f"contours of the {what}{', with b at its best' * hides_b}"
 
 
-def _readout(p: e.Params, land: Landscape, journey: Journey, color: str) -> e.Readout:
+def _readout(p: e.Params, problem: DescentProblem, journey: Journey, color: str) -> e.Readout:
     k = min(p.n_steps, len(journey.path) - 1)
     loss = number(journey.losses[k], 5)
     if p.method == "coordinate":
-        weights = journey.path[k, land.first_weight :]
+        weights = journey.path[k, problem.space.first_weight :]
         zeros = (
             f"{np.count_nonzero(weights == 0):,} of {count(len(weights), 'weight')} at exactly 0"
         )
@@ -289,28 +300,28 @@ def _readout(p: e.Params, land: Landscape, journey: Journey, color: str) -> e.Re
         return [
             [rule, f"   after {count(k, 'sweep')}: objective {loss}, {zeros}"],
             "λ is past λ_max: the minimum has every weight at 0."
-            if p.lam >= land.lam_max
+            if p.lam >= lam_max(problem)
             else "Each move takes one weight to its best value, which may be exactly 0.",
         ]
-    ratio = number(land.L / land.mu) if land.mu else "∞"
+    ratio = number(problem.loss.L / problem.loss.mu) if problem.loss.mu else "∞"
     rule = e.Tint(f"w ← w − {number(p.step)} ∇", color)
     return [
         [rule, f"   after {count(k, 'step')}: loss {loss}   L/μ = {ratio}"],
-        _verdict(land, p.step, p.standardize),
+        _verdict(problem, p.step, p.standardize),
     ]
 
 
-def _verdict(land: Landscape, step: float, scaled: bool) -> str:
-    share, limit = step / land.step_limit, f"2/L = {number(land.step_limit)}"
-    if not land.L:
+def _verdict(problem: DescentProblem, step: float, scaled: bool) -> str:
+    share, limit = step / step_limit(problem.loss), f"2/L = {number(step_limit(problem.loss))}"
+    if not problem.loss.L:
         return "Every column is zero, so the loss is flat and nothing moves."
     if abs(share - 1) < 1e-9:
         return f"At {limit} exactly, the iterates bounce across the valley for ever."
     if share > 1:
         return f"Above {limit}, each step overshoots by more than the last: it diverges."
-    if 1000 * land.curvatures[-1] < land.L:
+    if 1000 * problem.loss.curvatures[-1] < problem.loss.L:
         advice = "" if scaled else " Try scaling the columns."
         return f"Below {limit} it converges, but with L/μ so large it crawls.{advice}"
     manner = "overshooting at each step" if share > 0.5 + 1e-9 else "without overshooting"
-    flat = "" if land.mu else " Many points share the minimum; it ends at the nearest."
+    flat = "" if problem.loss.mu else " Many points share the minimum; it ends at the nearest."
     return f"Below {limit} it converges, {manner}.{flat}"

@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 from regwidgets.arrays import Array, Indices
 
 SMALLEST_P = 0.25
+SMALLEST_RATIO = 1e-60  # a weight below this share of the other is not told from zero
 
 # For each arc, anticlockwise from the first axis: the direction of its long and its short side.
 LONG = np.repeat([(1.0, 0), (0, 1), (-1, 0), (0, -1), (1, 0)], (1, 2, 2, 2, 1), axis=0)
@@ -40,15 +41,15 @@ class Ball(ABC):
 
     @abstractmethod
     def size(self, w: ArrayLike) -> Array:
-        """Of one point, or of each row."""
+        """What the budget limits, for one point or for each row."""
 
     @abstractmethod
     def arc(self, ratio: Array, t: Array) -> tuple[Array, Array, Array]:
         """The long side at `ratio`, and the long and short parts of an outward normal there."""
 
     @abstractmethod
-    def slopes(self, sides: Array, t: float) -> Array:
-        """The derivatives of `size` on the rim, where |w| = `sides`."""
+    def gradient(self, sides: Array, t: float) -> Array:
+        """The gradient of `size` on the boundary, where |w| = `sides`."""
 
     def radius(self, t: float) -> float:
         """How far the ball reaches along an axis."""
@@ -59,8 +60,8 @@ class Ball(ABC):
         return np.asarray(np.linspace(0, 1, count) ** (1 if self.convex else 1 + 1 / self.p))
 
     def outline(self, t: float, count: int = 33) -> Array:
-        """Points all round the rim, corners included; the last is the first."""
-        ratio, arcs = round_trip(self.ratios(count))
+        """Points all round the boundary, corners included; the last is the first."""
+        ratio, arcs = on_all_arcs(self.ratios(count))
         long = self.arc(ratio, np.asarray(t))[0]
         return np.asarray(long[:, None] * (LONG[arcs] + ratio[:, None] * SHORT[arcs]))
 
@@ -77,18 +78,19 @@ class NormBall(Ball):
 
     def size(self, w: ArrayLike) -> Array:
         long, short = np.abs(w).max(axis=-1), np.abs(w).min(axis=-1)
-        return np.asarray(long * self._stretch(short / np.where(long > 0, long, 1)))
+        return np.asarray(long * self._norm_at(short / np.where(long > 0, long, 1)))
 
-    def _stretch(self, ratio: Array) -> Array:
+    def _norm_at(self, ratio: Array) -> Array:
+        """‖(1, ratio)‖ₚ."""
         return np.asarray((1 + ratio**self.p) ** (1 / self.p))
 
     def arc(self, ratio: Array, t: Array) -> tuple[Array, Array, Array]:
-        long, one = t / self._stretch(ratio), np.ones_like(ratio)
+        long, one = t / self._norm_at(ratio), np.ones_like(ratio)
         if self.p < 1:
             return long, ratio ** (1 - self.p), one
         return long, one, ratio ** (self.p - 1) * (self.p < math.inf)
 
-    def slopes(self, sides: Array, t: float) -> Array:
+    def gradient(self, sides: Array, t: float) -> Array:
         with np.errstate(divide="ignore"):
             return np.asarray(np.minimum(sides / t, 1) ** (self.p - 1))
 
@@ -114,12 +116,12 @@ class ElasticBall(Ball):
         # The root of a quadratic, in the form that does not cancel.
         below = half + np.sqrt(half**2 + (1 - rho) * (1 + ratio**2) * t)
         long = t / np.where(below > 0, below, 1)
-        return long, self.slopes(long, 0), self.slopes(long * ratio, 0)
+        return long, self.gradient(long, 0), self.gradient(long * ratio, 0)
 
-    def slopes(self, sides: Array, t: float) -> Array:
+    def gradient(self, sides: Array, t: float) -> Array:
         return self.l1_ratio + 2 * (1 - self.l1_ratio) * sides
 
 
-def round_trip(ratios: Array) -> tuple[Array, Indices]:
+def on_all_arcs(ratios: Array) -> tuple[Array, Indices]:
     """`ratios` on each of the eight arcs in turn, anticlockwise, and the arc that each is on."""
     return np.tile(np.append(ratios, ratios[::-1]), 4), np.arange(8).repeat(len(ratios))

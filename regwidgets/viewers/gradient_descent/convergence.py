@@ -1,0 +1,57 @@
+"""What the theory of descent on a quadratic loss says about a run, before it is made."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from regwidgets.arrays import Array, Indices
+from regwidgets.solvers import svd
+from regwidgets.solvers.linear.descent import DescentProblem
+from regwidgets.solvers.quadratic_loss import QuadraticLoss
+
+
+def step_limit(loss: QuadraticLoss) -> float:
+    """2/L. A loss that is flat everywhere has no limit, and gets 1 to stand for it."""
+    return 2 / loss.L if loss.L else 1.0
+
+
+def best_step(loss: QuadraticLoss) -> float:
+    """2/(L + μ), where μ leaves out the directions in which the loss is flat."""
+    return float(2 / (loss.L + loss.curvatures[-1])) if loss.L else 0.5
+
+
+def convergence_rates(loss: QuadraticLoss, steps: ArrayLike) -> Array:
+    """For each step size, the largest share of the distance to the optimum that a step leaves."""
+    extremes = loss.curvatures[[0, -1]] if loss.L else np.zeros(1)
+    return np.asarray(np.abs(1 - np.multiply.outer(steps, extremes)).max(axis=-1))
+
+
+def nearest_minimum(loss: QuadraticLoss, theta: Array) -> Array:
+    """Where gradient descent from θ ends: it never moves along a direction that is flat."""
+    if not loss.singular:
+        return loss.optimum
+    basis = np.linalg.qr(loss.A.T).Q
+    return np.asarray(theta + basis @ (basis.T @ (loss.optimum - theta)))
+
+
+def lam_max(problem: DescentProblem) -> float:
+    """The least λ at which the lasso sets every weight to zero."""
+    loss = problem.loss_of_weights
+    return float(np.abs(loss.gradient(np.zeros_like(loss.optimum))).max())
+
+
+def weights_by_effect(problem: DescentProblem) -> Indices:
+    """The places of the weights in θ, from the largest effect at the optimum to the least."""
+    loss = problem.loss_of_weights
+    effects = np.abs(loss.optimum) * loss.scales
+    return problem.space.first_weight + np.argsort(-effects, kind="stable")
+
+
+def profile_matrix(loss: QuadraticLoss, axes: list[int]) -> Array:
+    """The matrix of the loss as a quadratic in θ[axes], when the rest of θ is at its best."""
+    shown, rest = loss.A[:, axes], np.delete(loss.A, axes, axis=1)
+    if rest.any():
+        lengths = np.delete(loss.scales, axes)
+        parts = svd(rest[:, lengths > 0] / lengths[lengths > 0])
+        absorbed = parts.U[:, : parts.rank]
+        shown = shown - absorbed @ (absorbed.T @ shown)
+    return np.asarray(shown.T @ shown)
