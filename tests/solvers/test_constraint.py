@@ -141,6 +141,14 @@ def test_from_t_to_lam_and_back(shape, share):
     assert [back.t, *back.coef] == pytest.approx([fit.t, *fit.coef], rel=1e-9, abs=1e-12)
 
 
+@pytest.mark.parametrize("p", [1.5, 7, math.inf])
+def test_the_budget_found_for_a_lam_has_that_multiplier(p):
+    X, y = sample(8, -0.7)
+    for lam in np.geomspace(1e-3, 1, 40):
+        t = constrained(X, y, p=p, lam=lam).t
+        assert constrained(X, y, t, p).lam == pytest.approx(lam, rel=1e-8)
+
+
 @pytest.mark.parametrize("shape", SHAPES, ids=str)
 def test_the_ends_of_the_budget(shape):
     X, y = sample(1)

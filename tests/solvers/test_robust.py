@@ -236,3 +236,9 @@ def test_a_working_set_reaches_the_minimum_over_all_rows(epsilon, decimals):
     r = y - epsilon_insensitive(X, y, epsilon).predict(X)
     best = least_tube_loss(X, y, epsilon, intercept=True)
     assert losses.epsilon_insensitive(r, epsilon).sum() == pytest.approx(best, abs=1e-9)
+
+
+def test_least_absolute_is_exact_when_the_columns_carry_the_offset_of_y():
+    X, y = (np.round(1024 * values) / 1024 for values in noisy(2000))
+    fit = least_absolute(np.column_stack([X, np.ones(2000)]), y + 1e9, intercept=False)
+    assert_allclose(fit.coef[:3], least_absolute(X, y).coef, atol=1e-5)

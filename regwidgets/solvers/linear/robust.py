@@ -25,7 +25,7 @@ def absolute_program(Q: Array, y: Array, total: Array) -> tuple[Array, Array]:
     """
     result = linprog(-y, A_eq=Q.T, b_eq=total, bounds=(-1, 1), options=working_set.HIGHS_OPTIONS)
     working_set.require_solved(result.success)
-    return -result.eqlin.marginals, result.x
+    return -result.eqlin.marginals, np.asarray(result.x)
 
 
 def huber_newton(Q: Array, y: Array, delta: float) -> tuple[Array, Array]:

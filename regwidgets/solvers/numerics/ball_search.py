@@ -63,12 +63,13 @@ def search_budgets(loss: QuadraticLoss, ball: Ball, lam: float) -> Array:
     """
 
     @cache
-    def best(log_t: float) -> Array:
-        return np.asarray(minimize_in_ball(loss, ball, np.exp([log_t]))[0])
+    def best(t: float) -> Array:
+        return np.asarray(minimize_in_ball(loss, ball, np.array([t]))[0])
 
     def slope(log_t: float) -> float:
         """From −1 to 1, with the sign of the objective's slope in t."""
-        return 2 / (1 + matching_lam(loss, ball, best(log_t), math.exp(log_t)) / lam) - 1
+        t = math.exp(log_t)
+        return 2 / (1 + matching_lam(loss, ball, best(t), t) / lam) - 1
 
     budgets = ball.size(loss.optimum) * _BUDGET_SHARES
     rough = loss.scales.max() < _SIMILAR_SCALES * loss.scales.min()
@@ -84,7 +85,7 @@ def search_budgets(loss: QuadraticLoss, ball: Ball, lam: float) -> Array:
         low = next((log_t for log_t in logs[start::-1] if slope(log_t) < 0), None)
         high = next(log_t for log_t in logs[start:] if slope(log_t) >= 0)
         if low is not None:
-            found.append(best(brentq(slope, low, high, xtol=1e-14, disp=False)))
+            found.append(best(math.exp(brentq(slope, low, high, xtol=1e-14, disp=False))))
     if ball.convex:
         return found[-1]
     return found[penalized(loss, ball, lam, np.array(found)).argmin()]

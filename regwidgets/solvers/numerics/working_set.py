@@ -22,8 +22,9 @@ from regwidgets.solvers.numerics.optimality import PrecisionError
 Program = Callable[[Array, Array, Array], tuple[Array, Array]]
 Smoothed = Callable[[Array, Array, float], tuple[Array, Array]]
 
-# Presolving takes longer than solving, and Qᵀu = 0 must hold well within the final check's 1e-8.
-HIGHS_OPTIONS: Any = {"presolve": False, "primal_feasibility_tolerance": 1e-10}
+_FEASIBILITY = 1e-10  # the error allowed in u, well within the tolerance of the final check
+# Presolving would take longer than solving.
+HIGHS_OPTIONS: Any = {"presolve": False, "primal_feasibility_tolerance": _FEASIBILITY}
 _SPARE_ROWS = 100  # in the first working set; HiGHS takes about as long on these as on none
 _MOST_ROUNDS = 30  # enough for the working set to double until it holds every row
 _LARGEST_COST = (
@@ -46,16 +47,17 @@ def solve(Q: Array, y: Array, program: Program, smoothed: Smoothed) -> tuple[Arr
     if n_rows > size:
         z, u = _warm_start(Q, y, size, smoothed)
     r = y - Q @ z
-    working = np.argsort(np.abs(r))[:size]
+    working = np.zeros(n_rows, bool)
     zero = _ZERO * typical_size(y)
     for _ in range(_MOST_ROUNDS):
-        violations = np.abs(r) - u * r  # all 0 at the optimum, by complementary slackness
+        # At the optimum u·r = |r| in every row, by complementary slackness.
+        violations = (1 - _FEASIBILITY) * np.abs(r) - u * r
         unit = violations.max()
         if unit <= zero:
             break
-        wrong = np.flatnonzero(violations > zero)
-        worst = wrong[np.argsort(-violations[wrong])[: len(working)]]
-        working = np.union1d(working, worst)
+        priority = np.where(violations > zero, -violations, np.abs(r))
+        working[np.argsort(priority)[:size]] = True  # the wrong rows, and then the nearest
+        size *= 2
         rows = Q[working] * np.sqrt(n_rows)  # entries of about 1, as HiGHS expects
         costs = np.clip(r[working] / unit, -_LARGEST_COST, _LARGEST_COST)
         step, u[working] = program(rows, costs, u[working] @ rows)
