@@ -3,6 +3,7 @@
 import ast
 import subprocess
 import sys
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -51,6 +52,23 @@ def imported(path):
 def test_a_module_imports_only_its_own_and_lower_layers(module):
     names = {name.removeprefix("regwidgets.").split(".")[0] for name in imported(PACKAGE / module)}
     assert names - sys.stdlib_module_names <= MAY_IMPORT[Path(module.parts[0]).stem]
+
+
+def module_name(path):
+    parts = path.relative_to(PACKAGE.parent).with_suffix("").parts
+    return ".".join(parts).removesuffix(".__init__")
+
+
+@pytest.mark.xfail(reason="two viewers import themselves from their pictures")
+def test_no_modules_import_each_other_in_a_cycle_even_for_type_checking():
+    paths = {module_name(PACKAGE / module): PACKAGE / module for module in MODULES}
+
+    def home(name):
+        return name if name in paths else name.rpartition(".")[0]
+
+    graph = {name: {*map(home, imported(path))} & paths.keys() for name, path in paths.items()}
+    assert "regwidgets.engine.renderer" in graph["regwidgets.engine.viewer"]
+    TopologicalSorter(graph).prepare()  # raises with the modules of any cycle
 
 
 def loaded_by(code):

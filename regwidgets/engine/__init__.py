@@ -5,6 +5,7 @@ from regwidgets.engine.controls import (
     Control,
     Entry,
     Menu,
+    ParameterError,
     Slider,
     Switch,
     Upload,
@@ -14,21 +15,11 @@ from regwidgets.engine.controls import (
 from regwidgets.engine.gestures import Pointer
 from regwidgets.engine.images import FactorImage, Factors, Heatmap
 from regwidgets.engine.labels import Labels, spread
-from regwidgets.engine.params import (
-    Changes,
-    Choice,
-    Flag,
-    Integer,
-    Number,
-    Param,
-    ParameterError,
-    Params,
-    Point,
-)
+from regwidgets.engine.params import Choice, Flag, Integer, Number, Param, Point
 from regwidgets.engine.readout import Readout, Tint
 from regwidgets.engine.scene import Update
+from regwidgets.engine.snapshot import Changes, Params, memo
 from regwidgets.engine.stage import Stage
-from regwidgets.engine.state import memo
 from regwidgets.engine.theme import Theme
 from regwidgets.engine.viewer import Viewer
 

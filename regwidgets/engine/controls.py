@@ -1,17 +1,34 @@
 """The controls that a viewer offers. Each turns a value from the browser into changes."""
 
+import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from functools import lru_cache
 from typing import Any, Literal
 
 import numpy as np
+from traitlets import TraitError
 
-from regwidgets.engine.params import Changes, ParameterError, Params, from_wire, same, to_wire
+from regwidgets.engine.snapshot import Changes, Params, same
 from regwidgets.text import number
 
 STOPS = 121
 Place = Literal["main", "more", "off"]
+
+
+class ParameterError(TraitError, ValueError):
+    """A value that a viewer refuses. The viewer stays as it was."""
+
+
+def to_wire(value: Any, _widget: object = None) -> Any:
+    """JSON has no infinity, so it travels by its JavaScript name."""
+    if isinstance(value, float) and math.isinf(value):
+        return "Infinity" if value > 0 else "-Infinity"
+    return value
+
+
+def from_wire(value: Any) -> Any:
+    return float(value) if value in ("Infinity", "-Infinity") else value
 
 
 @dataclass(frozen=True)

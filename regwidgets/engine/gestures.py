@@ -8,8 +8,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike
 
-from regwidgets.engine.params import Changes, Params
 from regwidgets.engine.recorder import floats
+from regwidgets.engine.snapshot import Changes, Params
 
 REACH = 12.0  # pixels from a handle within which a press takes it
 

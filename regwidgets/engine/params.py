@@ -1,17 +1,39 @@
-"""A viewer's parameters: traits that check their values, and snapshots of them."""
+"""Declaring a parameter. One declaration gives its trait, default, control, signature and help."""
+
+from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from numbers import Real
-from typing import TYPE_CHECKING, Any, Generic, Self, TypeVar, overload
+from typing import (
+    TYPE_CHECKING,
+    Any,
+    Generic,
+    Self,
+    TypeAlias,
+    TypedDict,
+    TypeVar,
+    Unpack,
+    overload,
+)
 
 import numpy as np
-from traitlets import TraitError, TraitType
+from traitlets import TraitType
 
+from regwidgets.engine.controls import (
+    Control,
+    Menu,
+    ParameterError,
+    Place,
+    Slider,
+    Switch,
+    to_wire,
+)
+from regwidgets.engine.snapshot import Params, same
 from regwidgets.text import number, suggestion
 
 T = TypeVar("T")
-Changes = Mapping[str, Any]
+Varying: TypeAlias = T | Callable[[Params], T]  # a value, or a function of `p` that gives it
 
 if TYPE_CHECKING:
     _Trait = TraitType[Any, Any]
@@ -19,58 +41,86 @@ else:
     _Trait = TraitType  # not generic in Colab's traitlets
 
 
-class ParameterError(TraitError, ValueError):
-    """A value that a viewer refuses. The viewer stays as it was."""
+class Declaration(TypedDict, total=False):
+    """The keywords that every kind of parameter takes. `Param` explains them."""
 
-
-class Params:
-    """An unchanging snapshot of every parameter, read as attributes: `p.epsilon`.
-
-    It notes which names were read; that is how the engine knows what shapes a backdrop.
-    """
-
-    def __init__(self, values: Changes) -> None:
-        self._values = values
-        self._read: set[str] = set()
-
-    def __getattr__(self, name: str) -> Any:
-        if name not in self._values:
-            raise AttributeError(f"There is no parameter {name!r}.{suggestion(name, self._values)}")
-        self._read.add(name)
-        return self._values[name]
-
-    def replace(self, **changes: Any) -> "Params":
-        return Params({**self._values, **changes})
-
-
-def same(a: object, b: object) -> bool:
-    """Equality that never compares arrays, and tells 1 from True."""
-    return a is b or (type(a) is type(b) and not isinstance(a, np.ndarray) and (a == b) is True)
-
-
-def to_wire(value: Any, _widget: object = None) -> Any:
-    """JSON has no infinity, so it travels by its JavaScript name."""
-    if isinstance(value, float) and math.isinf(value):
-        return "Infinity" if value > 0 else "-Infinity"
-    return value
-
-
-def from_wire(value: Any) -> Any:
-    return float(value) if value in ("Infinity", "-Infinity") else value
+    help: str
+    auto: Callable[[Params], Any]
+    label: Varying[str]
+    place: Varying[Place | None]
+    stops: Varying[Sequence[float]]
+    show: Callable[[float], str]
+    menu: Varying[Mapping[str, Any]]
+    instead_of: str
+    tied_to_data: bool
+    transient: bool
 
 
 class Param(_Trait, Generic[T]):
-    """A parameter that stays in Python. Its values must never be changed in place.
+    """A viewer's parameter, of any type. Its values must never be changed in place.
 
-    `check` turns what the user gave into the stored value, or raises. A default of None means
-    that None is allowed: either it has a meaning, or the viewer's `_settle` fills it in.
+    `Number`, `Integer`, `Flag`, `Choice` and `Point` take the same keywords. `label`, `place`,
+    `stops` and `menu` may each be a function of the snapshot `p`.
+
+    Parameters
+    ----------
+    default : object, optional
+        The first value. Without one, None is allowed.
+    check : callable, optional
+        Turns what the user gave into the stored value, or raises.
+    help : str, optional
+        A sentence for the viewer's docstring. Only a parameter with help is in its signature.
+    auto : callable, optional
+        A function of `p` that gives the value until the user chooses one, and again once they
+        set None. It runs at every change, so keep slow work under `memo`.
+    label : str, optional
+        The name on its control. Without one there is no control.
+    place : {"more", "main", "off", None}, default "more"
+        The control is folded away, in view, shown only if `controls` names it, or absent.
+    stops : sequence of float, optional
+        The values of its slider.
+    show : callable, optional
+        Writes a value beside the slider.
+    menu : mapping, optional
+        The value for each label of its menu.
+    instead_of : str, optional
+        Another parameter that states the same thing. The one set last counts as chosen.
+    tied_to_data : bool, default False
+        Whether new data makes a chosen value meaningless, as it does a row's number.
+    transient : bool, default False
+        Whether it is left out of the viewer's code, as the point under the pointer is.
+
+    Examples
+    --------
+    >>> from regwidgets import engine as e
+    >>> class Dial(e.Viewer):
+    ...     top = e.Number(10.0, above=0, help="The end of the scale.")
+    ...     level = e.Number(
+    ...         help="Where the needle stands.",
+    ...         auto=lambda p: p.top / 2,
+    ...         label="level",
+    ...         stops=lambda p: e.linear_stops(0, p.top),
+    ...     )
+    ...     def _draw(self, stage, p):
+    ...         return lambda p: [f"{p.level:g} of {p.top:g}"]
+    >>> Dial(top=4).readout
+    '2 of 4'
     """
 
     name: str
+    type_name = "object"
 
-    def __init__(self, default: Any = None, check: Callable[[Any], T] | None = None) -> None:
-        super().__init__(default, allow_none=default is None)
-        self._check = check
+    def __init__(
+        self,
+        default: Any = None,
+        check: Callable[[Any], T] | None = None,
+        **declaration: Unpack[Declaration],
+    ) -> None:
+        for keyword in declaration.keys() - Declaration.__annotations__:
+            known = suggestion(keyword, Declaration.__annotations__)
+            raise TypeError(f"{type(self).__name__} has no keyword {keyword!r}.{known}")
+        super().__init__(default, allow_none=default is None, help=declaration.get("help"))
+        self._check, self.declaration = check, declaration
 
     @overload
     def __get__(self, obj: None, cls: Any = None) -> Self: ...
@@ -92,15 +142,45 @@ class Param(_Trait, Generic[T]):
         return self._check(value) if self._check else value
 
     def refuse(self, value: object, rule: str) -> ParameterError:
+        """The error for a `value` that breaks a `rule` such as "at most 5"."""
         return ParameterError(f"{self.name} must be {rule}, not {value!r}.")
+
+    @property
+    def ends_with_data(self) -> bool:
+        """Whether a chosen value is dropped when the data is replaced."""
+        return bool(self.declaration.get("tied_to_data") or self.declaration.get("transient"))
+
+    def automatic_value(self, p: Params) -> Any:
+        """What `auto` gives, checked as a user's value would be."""
+        value = self.declaration["auto"](p)
+        return None if value is None else self.validate(None, value)
+
+    def control(self, p: Params) -> Control | None:
+        """The control that was declared, if there is one for these parameters."""
+
+        def declared(keyword: str, otherwise: Any = None) -> Any:
+            value = self.declaration.get(keyword, otherwise)
+            return value(p) if callable(value) else value
+
+        if "label" not in self.declaration or getattr(p, self.name) is None:
+            return None
+        if (place := declared("place", "more")) is None:
+            return None
+        label = declared("label")
+        if "stops" in self.declaration:
+            show = self.declaration.get("show", number)
+            return Slider(self.name, label, declared("stops"), show, place=place)
+        if "menu" in self.declaration:
+            return Menu(self.name, label, declared("menu"), place=place)
+        if isinstance(self, Flag):
+            return Switch(self.name, label, place=place)
+        raise TypeError(f"{self.name} has a label, so it needs stops or a menu.")
 
     def _share_with_browser(self) -> None:
         self.tag(sync=True, to_json=to_wire)
 
 
 class _Bounded(Param[T]):
-    kind: str
-
     def __init__(
         self,
         default: float | None = None,
@@ -109,12 +189,13 @@ class _Bounded(Param[T]):
         *,
         above: float | None = None,
         infinite: bool = False,
+        **declaration: Unpack[Declaration],
     ) -> None:
-        super().__init__(default)
+        super().__init__(default, **declaration)
         self._share_with_browser()
         self.low, self.high, self.above, self.infinite = low, high, above, infinite
 
-    def _within_bounds(self, value: Any) -> float:
+    def _within_bounds(self, value: Any, kind: str) -> float:
         if isinstance(value, np.ndarray) and value.ndim == 0:
             value = value.item()
         if isinstance(value, Real) and not isinstance(value, bool):
@@ -122,42 +203,84 @@ class _Bounded(Param[T]):
             in_range = self.low <= x <= self.high and (self.above is None or x > self.above)
             if in_range and (self.infinite or math.isfinite(x)):
                 return x
-        raise self.refuse(value, self._rule())
+        raise self.refuse(value, self._rule(kind))
 
-    def _rule(self) -> str:
-        bounds = [f"above {number(self.above)}"] if self.above is not None else []
-        bounds += [f"at least {number(self.low)}"] if self.low > -math.inf else []
-        bounds += [f"at most {number(self.high)}"] if self.high < math.inf else []
-        return f"{self.kind} that is {' and '.join(bounds)}" if bounds else self.kind
+    def _rule(self, kind: str) -> str:
+        bounds = []
+        if self.above is not None:
+            bounds.append(f"above {number(self.above)}")
+        if self.low > -math.inf:
+            bounds.append(f"at least {number(self.low)}")
+        if self.high < math.inf:
+            bounds.append(f"at most {number(self.high)}")
+        return f"{kind} that is {' and '.join(bounds)}" if bounds else kind
 
 
 class Number(_Bounded[float]):
-    """A real number from `low` to `high`, or strictly `above` a bound; finite unless `infinite`."""
+    """A parameter that is a real number.
 
-    @property
-    def kind(self) -> str:  # type: ignore[override]
-        return "a number" if self.infinite else "a finite number"
+    Parameters
+    ----------
+    default : float, optional
+        The first value. Without one, None is allowed.
+    low, high : float, optional
+        The least and the greatest value.
+    above : float, optional
+        A bound that the value must exceed.
+    infinite : bool, default False
+        Whether infinity is allowed.
+    **declaration
+        The keywords of `Param`, such as `help`, `label` and `stops`.
+
+    Examples
+    --------
+    >>> from regwidgets import engine as e
+    >>> lam = e.Number(0.1, low=0, help="The penalty.", label="λ", stops=e.log_stops(1e-3, 10))
+    """
+
+    type_name = "float"
 
     def validate(self, obj: Any, value: Any) -> float:
-        return self._within_bounds(value)
+        return self._within_bounds(value, "a number" if self.infinite else "a finite number")
 
 
 class Integer(_Bounded[int]):
-    """A whole number from `low` to `high`."""
+    """A parameter that is a whole number. It takes the arguments of `Number`.
 
-    kind = "a whole number"
+    Examples
+    --------
+    >>> from regwidgets import engine as e
+    >>> degree = e.Integer(3, 0, 15, label="degree", stops=range(16), place="main")
+    """
+
+    type_name = "int"
 
     def validate(self, obj: Any, value: Any) -> int:
-        if not self._within_bounds(value).is_integer():
-            raise self.refuse(value, self._rule())
+        if not self._within_bounds(value, "a whole number").is_integer():
+            raise self.refuse(value, self._rule("a whole number"))
         return int(value)
 
 
 class Flag(Param[bool]):
-    """True or False."""
+    """A parameter that is True or False. With a `label` it has a switch.
 
-    def __init__(self, default: bool | None = None) -> None:
-        super().__init__(default)
+    Parameters
+    ----------
+    default : bool, optional
+        The first value.
+    **declaration
+        The keywords of `Param`.
+
+    Examples
+    --------
+    >>> from regwidgets import engine as e
+    >>> intercept = e.Flag(True, help="Whether to fit b.", label="intercept")
+    """
+
+    type_name = "bool"
+
+    def __init__(self, default: bool | None = None, **declaration: Unpack[Declaration]) -> None:
+        super().__init__(default, **declaration)
         self._share_with_browser()
 
     def validate(self, obj: Any, value: Any) -> bool:
@@ -167,12 +290,32 @@ class Flag(Param[bool]):
 
 
 class Choice(Param[str]):
-    """One of a few names."""
+    """A parameter that is one of a few names. With a `label` it has a menu.
 
-    def __init__(self, default: str | None, options: Iterable[str]) -> None:
-        super().__init__(default)
-        self._share_with_browser()
+    Parameters
+    ----------
+    default : str or None
+        The first value.
+    options : iterable of str, or mapping
+        The names, or a mapping from each name to its label in the menu.
+    **declaration
+        The keywords of `Param`.
+
+    Examples
+    --------
+    >>> from regwidgets import engine as e
+    >>> loss = e.Choice("l2", {"l2": "squared", "l1": "absolute"}, label="loss")
+    """
+
+    def __init__(
+        self, default: str | None, options: Iterable[str], **declaration: Unpack[Declaration]
+    ) -> None:
         self.options = tuple(options)
+        labels = options.values() if isinstance(options, Mapping) else self.options
+        declaration.setdefault("menu", dict(zip(labels, self.options, strict=True)))
+        super().__init__(default, **declaration)
+        self._share_with_browser()
+        self.type_name = f"{{{', '.join(map(repr, self.options))}}}"
 
     def validate(self, obj: Any, value: Any) -> str:
         if not (isinstance(value, str) and value in self.options):
@@ -183,10 +326,32 @@ class Choice(Param[str]):
 
 
 class Point(Param[tuple[float, ...]]):
-    """`size` finite numbers (any count if None), kept as a tuple."""
+    """A parameter that is a few finite numbers, kept as a tuple.
 
-    def __init__(self, default: tuple[float, ...] | None = None, size: int | None = 2) -> None:
-        super().__init__(default)
+    Parameters
+    ----------
+    default : tuple of float, optional
+        The first value.
+    size : int or None, default 2
+        How many numbers it has. None allows any count.
+    **declaration
+        The keywords of `Param`.
+
+    Examples
+    --------
+    >>> from regwidgets import engine as e
+    >>> start = e.Point((0.0, 1.0), help="The first weights.")
+    """
+
+    type_name = "sequence of float"
+
+    def __init__(
+        self,
+        default: tuple[float, ...] | None = None,
+        size: int | None = 2,
+        **declaration: Unpack[Declaration],
+    ) -> None:
+        super().__init__(default, **declaration)
         self._share_with_browser()
         self.size = size
 
@@ -204,8 +369,19 @@ class Point(Param[tuple[float, ...]]):
 class Names(Param[tuple[str, ...] | None]):
     """A list of names, or None for the viewer's own choice."""
 
+    type_name = "list of str"
+
     def validate(self, obj: Any, value: Any) -> tuple[str, ...]:
         names = (value,) if isinstance(value, str) or not np.iterable(value) else tuple(value)
         if not all(isinstance(name, str) for name in names):
             raise self.refuse(value, "a list of names")
         return tuple(dict.fromkeys(names))
+
+
+def declared_by(viewer_class: type) -> dict[str, Param[Any]]:
+    """A class's parameters in the order of their declarations, its own before inherited ones."""
+    members: dict[str, object] = {}
+    for base in viewer_class.__mro__:
+        for name, member in vars(base).items():
+            members.setdefault(name, member)
+    return {name: member for name, member in members.items() if isinstance(member, Param)}

@@ -8,9 +8,9 @@ from typing import Any
 from matplotlib.artist import Artist
 
 from regwidgets.engine.packet import Asset
-from regwidgets.engine.params import Changes, Params, same
 from regwidgets.engine.readout import Readout, Spans, spans
 from regwidgets.engine.recorder import Recorder
+from regwidgets.engine.snapshot import Changes, Memos, Params, same
 from regwidgets.engine.stage import Stage
 from regwidgets.engine.theme import Look
 
@@ -31,25 +31,26 @@ class Frame:
 class Scene:
     """Serves every frame that agrees with it on the parameters that `draw` read."""
 
-    def __init__(self, draw: Draw, values: Changes, look: Look) -> None:
+    def __init__(self, draw: Draw, values: Changes, look: Look, memos: Memos | None = None) -> None:
         started = time.perf_counter()
-        p = Params(values)
+        self._memos = memos or Memos()
+        p = Params(values, self._memos)
         self.look = replace(look, ratio=1)
         self.stage = Stage(look, p.panels)
         self._update = draw(self.stage, p)
         self.stage.finish()
-        self._values, self._shaped_by = values, p._read
+        self._shaped_by = p._read
         self._recorder = Recorder(self.stage.figure)
         self._build_seconds = time.perf_counter() - started
 
     def serves(self, values: Changes, look: Look) -> bool:
         return self.look == replace(look, ratio=1) and all(
-            same(self._values[name], values[name]) for name in self._shaped_by
+            same(value, values[name]) for name, value in self._shaped_by.items()
         )
 
     def show(self, values: Changes) -> Spans:
         """Move the artists to `values`, and return the read-out."""
-        return spans(self._update(Params(values)), self.stage.theme)
+        return spans(self._update(Params(values, self._memos)), self.stage.theme)
 
     def frame(self, values: Changes, ratio: int = 1, slider: str | None = None) -> Frame:
         stage, recorder = self.stage, self._recorder
@@ -63,7 +64,7 @@ class Scene:
             self._backdrop = Asset({"ops": ops, "size": recorder.get_canvas_width_height()})
             stage.backdrop_changed = False
         ops, assets = recorder.record(self._draw_moving)
-        p = Params(values)
+        p = Params(values, self._memos)
         content = {
             "backdrop": self._backdrop.id,
             "ops": ops,
@@ -99,12 +100,13 @@ class Scene:
 class Scenes:
     """The last few scenes, so that going back to a menu's entry or a page's width is quick."""
 
-    def __init__(self) -> None:
+    def __init__(self, draw: Draw, memos: Memos) -> None:
+        self._draw, self._memos = draw, memos
         self._recent: list[Scene] = []
 
-    def get(self, draw: Draw, values: Changes, look: Look) -> Scene:
+    def get(self, values: Changes, look: Look) -> Scene:
         found = next((scene for scene in self._recent if scene.serves(values, look)), None)
-        scene = found or Scene(draw, values, look)
+        scene = found or Scene(self._draw, values, look, self._memos)
         others = [other for other in self._recent if other is not scene]
         self._recent = [scene, *others][:_SCENES_KEPT]
         return scene

@@ -6,25 +6,40 @@ holds the status and those frames. Drawing a frame never changes a parameter.
 
 import time
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
+from regwidgets.engine.controls import Control
 from regwidgets.engine.gestures import Gesture
 from regwidgets.engine.packet import pack
-from regwidgets.engine.params import Changes, Params
+from regwidgets.engine.renderer import Renderer
 from regwidgets.engine.scene import Frame
+from regwidgets.engine.snapshot import Changes, Params
 from regwidgets.engine.theme import WIDTH, Look
-
-if TYPE_CHECKING:
-    from regwidgets.engine.viewer import Viewer
 
 BATCH_SECONDS = 0.02  # the longest that reading ahead may hold up a cell, give or take a frame
 _VIEWS_KEPT = 8
 _NARROWEST = 200
 
 
+class Widget(Protocol):
+    """The side of a viewer that holds the connection, and makes the changes that views ask for."""
+
+    _offered: list[Control]
+
+    @property
+    def _status(self) -> Any: ...
+    def _from_control(self, changes: Changes) -> Changes: ...
+    def _change(self, changes: Changes) -> None: ...
+    def _at_rest(self) -> None: ...
+    def reset(self) -> None: ...
+    def send(self, content: Any, buffers: Any = None) -> None: ...
+
+
 class Server:
-    def __init__(self, viewer: "Viewer") -> None:
-        self.viewer = viewer
+    """Answers the messages of one viewer's views."""
+
+    def __init__(self, renderer: Renderer, widget: Widget) -> None:
+        self._renderer, self._store, self._widget = renderer, renderer.store, widget
         self.look: Look | None = None  # of the view that spoke last
         self._assets_sent: dict[str, set[str]] = {}
         self._stroke: tuple[object, Gesture, Params] | None = None
@@ -49,21 +64,20 @@ class Server:
             del self._assets_sent[oldest]
         assets = {a.id: a.content for frame in frames for a in frame.assets if a.id not in sent}
         sent.update(assets)
-        reply = {"seq": seq, "view": view, "status": self.viewer._status, "error": error}
+        reply = {"seq": seq, "view": view, "status": self._widget._status, "error": error}
         packet = pack({"frames": [frame.content for frame in frames], "assets": assets})
-        self.viewer.send(reply, [packet])
+        self._widget.send(reply, [packet])
 
     def _set(self, name: str, value: Any, final: bool, look: Look) -> str | None:
-        viewer = self.viewer
         try:
             if name == "_reset":
-                viewer._change(viewer._initial, settled=True)
+                self._widget.reset()
             else:
-                viewer._change(self._changes(name, value, look))
+                self._widget._change(self._changes(name, value, look))
             if final:
-                viewer._at_rest()
+                self._widget._at_rest()
         except (Exception, KeyboardInterrupt) as error:  # noqa: BLE001 - shown in the viewer
-            return viewer._explain(error)
+            return self._renderer.explain(error)
         return None
 
     def _frames(self, name: str, values: list[Any], look: Look) -> list[Frame]:
@@ -77,39 +91,45 @@ class Server:
 
     def frame(self, name: str, value: Any, look: Look, *, strict: bool = False) -> Frame:
         """The picture with control `name` at `value`, or as things stand if there is no name."""
-        viewer, started = self.viewer, time.perf_counter()
-        with viewer._lock:
+        started = time.perf_counter()
+        with self._store.lock:
             try:
-                values = viewer._after(self._changes(name, value, look)) if name else viewer._values
-                frame = viewer._frame(values, look, name or None)
+                values = self._store.values
+                if name:
+                    values = self._store.after(self._changes(name, value, look))
+                frame = self._renderer.frame(values, look, self._control(name))
             except (Exception, KeyboardInterrupt) as error:
                 if strict:
                     raise
                 interrupted = isinstance(error, KeyboardInterrupt)
-                frame = Frame({"error": viewer._explain(error), "interrupted": interrupted})
-            stamp = {"revision": viewer._status["revision"], "look": asdict(look)}
+                frame = Frame({"error": self._renderer.explain(error), "interrupted": interrupted})
+            stamp = {"revision": self._widget._status["revision"], "look": asdict(look)}
         stamp["ms"] = round(1000 * (time.perf_counter() - started), 1)
         return Frame(frame.content | stamp, frame.assets)
 
+    def _control(self, name: str) -> Control | None:
+        return next((control for control in self._widget._offered if control.name == name), None)
+
     def _changes(self, name: str, value: Any, look: Look) -> Changes:
-        viewer = self.viewer
         if name == "projector":
             return {"projector": value}
         if not isinstance(value, dict):
-            control = next((c for c in viewer._offered if c.name == name), None)
+            control = self._control(name)
             if control is None:
                 raise ValueError(f"This viewer has no control {name!r} now.")
-            return viewer._from_control(control.changes(viewer._params, value))
+            return self._widget._from_control(control.changes(self._store.params(), value))
         stroke = (name, value["stroke"])
-        with viewer._lock:
+        with self._store.lock:
             if self._stroke is None or self._stroke[0] != stroke:
-                gestures = viewer._scene(viewer._values, look).stage.gestures
+                gestures = self._renderer.scene(self._store.values, look).stage.gestures
                 found = [g for g in gestures if g.name == name and isinstance(g, Gesture)]
                 if not found:
                     raise ValueError(f"This viewer has no gesture {name!r} now.")
-                self._stroke = (stroke, found[0], viewer._params)
+                self._stroke = (stroke, found[0], self._store.params())
             _, gesture, at_press = self._stroke
-            return gesture.changes(at_press if gesture.kind == "drag" else viewer._params, value)
+            return gesture.changes(
+                at_press if gesture.kind == "drag" else self._store.params(), value
+            )
 
 
 def _look(wire: Any) -> Look:

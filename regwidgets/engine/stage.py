@@ -17,8 +17,8 @@ from numpy.typing import ArrayLike
 from regwidgets.engine import axes
 from regwidgets.engine.gestures import Act, Gesture, Scrub
 from regwidgets.engine.labels import Labels
-from regwidgets.engine.params import Changes, Params
 from regwidgets.engine.quick_axes import QuickFigure
+from regwidgets.engine.snapshot import Changes, Params
 from regwidgets.engine.theme import DARK, DPI, LIGHT, LINE, TEXT, Look, font
 
 A = TypeVar("A", bound=Artist)

@@ -1,56 +1,86 @@
 """The class that every viewer extends."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Collection, Sequence
 from typing import Any, ClassVar
 
 from matplotlib.figure import Figure
 
-from regwidgets.engine import export
-from regwidgets.engine.controls import Slider
-from regwidgets.engine.params import Changes, Flag, Names, ParameterError, Params, same
+from regwidgets.engine import signature
+from regwidgets.engine.controls import Control, ParameterError
+from regwidgets.engine.export import outputs, pictures, saving
+from regwidgets.engine.params import Flag, Names, Param
 from regwidgets.engine.readout import plain
-from regwidgets.engine.scene import Frame, Scene, Scenes, Update
+from regwidgets.engine.renderer import Renderer
+from regwidgets.engine.scene import Update
 from regwidgets.engine.server import Server
+from regwidgets.engine.snapshot import Changes, Params, same
 from regwidgets.engine.stage import Stage
-from regwidgets.engine.theme import PROJECTOR_ZOOM, WIDTH, Look
-from regwidgets.engine.widget import Synced
+from regwidgets.engine.store import Store
+from regwidgets.engine.widget import SyncedWidget
 from regwidgets.text import suggestion
 
-PRESENTATION = ("controls", "panels", "projector")
+_PRESENTATION = ("controls", "panels", "projector")
 _WIDGET_OPTIONS = ("layout", "tooltip", "tabbable")
 
 
-class Viewer(Synced):
-    """A picture that is a pure function of its parameters.
+class Viewer(SyncedWidget):
+    """A picture that is a pure function of its parameters, as a Jupyter widget.
 
-    A subclass declares its parameters as `Param` traits, lists its `_controls`, and writes `_draw`.
+    A subclass declares its parameters (see `Param`) and writes `_draw`. That gives it checked
+    traits, controls, reading ahead, both themes and every export.
+
+    Examples
+    --------
+    >>> from regwidgets import engine as e
+    >>> class Line(e.Viewer):
+    ...     PANELS = ("line",)
+    ...     slope = e.Number(1.0, label="slope", stops=e.linear_stops(-2, 2), place="main")
+    ...     def _draw(self, stage, p):
+    ...         ax = stage.panels("line")["line"]
+    ...         ax.set(xlim=(0, 1), ylim=(-2, 2))
+    ...         line = stage.moving(stage.line(ax))
+    ...         def update(p):
+    ...             line.set_data([0, 1], [0, p.slope])
+    ...             return [f"y = {p.slope:g} x"]
+    ...         return update
+    >>> Line(slope=0.5).readout
+    'y = 0.5 x'
     """
 
     TITLE: ClassVar[str] = "Viewer"
     PANELS: ClassVar[tuple[str, ...]] = ()
 
-    controls = Names()
-    panels = Names()
-    projector = Flag(False)
+    controls = Names(help="The names of the controls to show. An empty list shows none.")
+    panels = Names(help="The panels to show, from {panels}.")
+    projector = Flag(False, help="Whether text and lines are half as large again.")
+    _chosen: Param[tuple[str, ...]] = Param(())
 
     _pure = True  # False turns off caching and reading ahead
     _raises_at_first = True  # False shows even the first frame's error in the viewer
 
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        signature.document(cls)
+
     def __init__(self, **options: Any) -> None:
-        export.prepare_boxes()
-        self._withholds_state = export.mode() != "live"
+        outputs.prepare_boxes()
+        self._withholds_state = outputs.mode() != "live"
         of_widget = {name: options.pop(name) for name in _WIDGET_OPTIONS if name in options}
-        self._scenes, self._server = Scenes(), Server(self)
-        self._last_frame: tuple[Changes, Look, Frame] | None = None
+        self._store = Store(self, self._settle)
+        self._renderer = Renderer(self._store, self)
+        self._server = Server(self._renderer, self)
         self._displayed = False
-        self._start(options)
+        self._publish(self._after(options), moved=(), asked=())
         self._remember_as_initial()
-        self._store(self._values, (), ())
         # Before the widget opens, so that a viewer that cannot be drawn leaves nothing behind.
         self._post(self._server.frame("", None, self._look, strict=self._raises_at_first))
         super().__init__(**of_widget)
         self.on_msg(Viewer._on_message)
+
+    # What a subclass writes. Only `_draw` is required.
 
     def _draw(self, stage: Stage, p: Params) -> Update:
         """Build the figure, and return the function that moves it to any parameters.
@@ -59,6 +89,20 @@ class Viewer(Synced):
         The update gets its own `p`, sets all that it ever sets, and returns the read-out.
         """
         raise NotImplementedError
+
+    def _controls(self, p: Params) -> list[Control]:
+        """The declared controls. Extend this for buttons; the first slider in view is played."""
+        controls = (param.control(p) for param in self._store.declared.values())
+        return [control for control in controls if control is not None]
+
+    def _settle(self, p: Params, changed: Collection[str]) -> Changes:
+        """What else follows when `changed` were set to their values in `p`; raise to refuse.
+
+        This is where a pair of parameters is kept in step. It runs for frames that are only read
+        ahead too, so it must be quick and change nothing. Setting a slider to a and then to b
+        must end as setting it to b does.
+        """
+        return {}
 
     def _note(self, p: Params) -> str:
         """One quiet line under the read-out, such as what was done to the data."""
@@ -77,38 +121,111 @@ class Viewer(Synced):
             return "Interrupted. Move a control to draw again."
         return str(error) if isinstance(error, ValueError) else f"{type(error).__name__}: {error}"
 
+    # What a user calls.
+
     def set(self, **values: Any) -> None:
-        """Change several parameters in one step. If any is refused, none changes."""
+        """Change several parameters in one step. If any is refused, none changes.
+
+        Parameters
+        ----------
+        **values
+            The new values, by name. None hands back a value that follows the data.
+
+        Examples
+        --------
+        >>> import regwidgets as rw
+        >>> w = rw.SVRTube()
+        >>> w.set(epsilon=15, C=10)
+        >>> w.epsilon, w.C
+        (15.0, 10.0)
+        """
         self._change(values)
 
     def reset(self) -> None:
-        """Go back to the values and data that the viewer started with."""
+        """Go back to the first values and data. `controls`, `panels` and `projector` stay.
+
+        Examples
+        --------
+        >>> import regwidgets as rw
+        >>> w = rw.SVRTube(epsilon=5)
+        >>> w.epsilon = 20
+        >>> w.reset()
+        >>> w.epsilon
+        5.0
+        """
         self._change(self._initial, settled=True)
 
     @property
     def figure(self) -> Figure:
         """The picture as a new matplotlib figure, which later frames do not touch."""
-        return export.figure(self)
+        return pictures.figure(self._renderer)
 
     @property
     def readout(self) -> str:
         """The text under the picture."""
-        with self._lock:
-            return "\n".join(plain(self._scene(self._values, self._look).show(self._values)))
+        with self._store.lock:
+            scene = self._renderer.scene(self._values, self._look)
+            return "\n".join(plain(scene.show(self._values)))
 
     def save(
-        self, path: str | os.PathLike[str], over: str | Sequence[str] | None = None, **options: Any
+        self,
+        path: str | os.PathLike[str],
+        over: str | Sequence[str] | None = None,
+        *,
+        stops: int | None = None,
+        caption: bool | None = None,
+        dark: bool | None = None,
+        dpi: float | None = None,
+        seconds: float | None = None,
+        **unknown: Any,
     ) -> None:
-        """Write a .png, .svg or .pdf picture, or a .gif or .html that moves `over` controls."""
-        export.save(self, path, over, **options)
+        """Write a picture, an animation, or a page whose sliders work without Python.
+
+        Parameters
+        ----------
+        path : str or path
+            Its ending picks the format: .png, .svg, .pdf, .gif or .html.
+        over : str or list of str, optional
+            For a GIF or a page, the controls that move. By default, the main slider.
+        stops : int, optional
+            For a GIF or a page, the most stops of each slider.
+        caption : bool, optional
+            Whether the read-out goes under a picture. By default it does only in a GIF.
+        dark : bool, optional
+            Whether a picture or a GIF is drawn on dark paper.
+        dpi : float, optional
+            The resolution. By default a picture is 1,800 pixels wide, and a GIF 1,200.
+        seconds : float, optional
+            The length of a GIF. By default, up to 6 for each control.
+
+        Examples
+        --------
+        >>> import pathlib, tempfile
+        >>> import regwidgets as rw
+        >>> with tempfile.TemporaryDirectory() as folder:
+        ...     path = pathlib.Path(folder, "tube.gif")
+        ...     rw.SVRTube().save(path, over="epsilon", stops=3)
+        ...     print(path.read_bytes()[:3])
+        b'GIF'
+        """
+        options = {"stops": stops, "caption": caption, "dark": dark, "dpi": dpi, "seconds": seconds}
+        given = {name: value for name, value in options.items() if value is not None}
+        saving.save(self._renderer, path, over, **given, **unknown)
 
     def close(self) -> None:
+        """Remove the viewer from the page, and free its memory.
+
+        Examples
+        --------
+        >>> import regwidgets as rw
+        >>> rw.SVRTube().close()
+        """
         was_open = self.comm is not None
         super().close()
         if was_open:
             self.layout.close()
             self.__dict__.pop("_repr_mimebundle_", None)  # ipywidgets blanks it; ours says "closed"
-            self._scenes, self._last_frame, self._memos = Scenes(), None, {}
+            self._renderer.forget()
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}>"
@@ -120,33 +237,20 @@ class Viewer(Synced):
 
     def _repr_mimebundle_(self, **kwargs: Any) -> Any:
         self._displayed = True
-        if self._withholds_state and self.comm and export.mode() == "live":
+        if self._withholds_state and self.comm and outputs.mode() == "live":
             self._withholds_state = False
             self.send_state()
         if self.comm and self._poster_revision != self._status["revision"]:
             self._post_anew()
-        return export.display(self, super()._repr_mimebundle_(**kwargs) if self.comm else None)
+        return outputs.display(self, super()._repr_mimebundle_(**kwargs) if self.comm else None)
 
-    @property
-    def _look(self) -> Look:
-        """The look of exports, and of a page that has not yet said otherwise."""
-        return Look(round(WIDTH / PROJECTOR_ZOOM) if self.projector else WIDTH)
-
-    def _remember_as_initial(self) -> None:
-        self._initial = {n: v for n, v in self._values.items() if n not in PRESENTATION}
-
-    def _describe(self, p: Params) -> dict[str, Any]:
-        return {
-            "title": self.TITLE,
-            "note": self._note(p),
-            "projector": p.projector,
-            "pure": self._pure,
-        }
+    # How a change is made.
 
     def _after(self, changes: Changes, before: Changes | None = None) -> Changes:
-        values = super()._after(changes, before)
+        """The values that the user's `changes` would lead to. This changes nothing."""
+        values = self._store.after(changes, before)
         if changes.get("controls") is not None:
-            known = [control.name for control in self._controls(Params(values))]
+            known = [control.name for control in self._controls(self._store.params(values))]
             _check_names("control", values["controls"], known)
         if changes.get("panels") is not None:
             if not values["panels"]:
@@ -155,16 +259,42 @@ class Viewer(Synced):
         return values
 
     def _change(self, changes: Changes, *, settled: bool = False) -> None:
-        before = self._values
-        super()._change(changes, settled=settled)
-        if self._values is before or getattr(self._browser, "viewer", None) is self:
-            return
+        """Apply `changes`. Observers run once every value is in place."""
+        with self._store.lock:
+            old = self._values
+            new = {**old, **changes} if settled else self._after(changes)
+            moved = [name for name in new if not same(old[name], new[name])]
+            if not moved:
+                return
+            self._publish(new, moved, changes.keys())
+        # Outside the lock: an observer may set a second viewer that another thread holds.
+        self._tell_observers(moved, old, new)
+        if getattr(self._browser, "viewer", None) is self:
+            return  # the view that made this change asks for its own frames
         self._at_rest()
         if (self._displayed or self._server.look) and self.comm and self._poster_is_due():
             self._post_anew()
 
+    def _start_again(self, data: Changes, options: Changes) -> None:
+        """Take new `data` with the options chosen so far, or refuse and change nothing."""
+        store = self._store
+        with store.lock:
+            forgotten = {name for name, param in store.declared.items() if param.ends_with_data}
+            for name in options.keys() & store.declared.keys():
+                forgotten.update(store.equivalents(name))
+            kept = {name: self._values[name] for name in self._chosen if name not in forgotten}
+            values = self._after({**data, **kept, **options}, store.defaults)
+            self._renderer.frame(values, self._server.look or self._look)
+        try:
+            self._change(values, settled=True)
+        finally:  # even if an observer raises
+            self._remember_as_initial()
+
+    def _remember_as_initial(self) -> None:
+        self._initial = {n: v for n, v in self._values.items() if n not in _PRESENTATION}
+
     def _post_anew(self) -> None:
-        with self._lock:
+        with self._store.lock:
             frame = self._server.frame("", None, self._server.look or self._look)
             if frame.content.get("interrupted"):
                 raise KeyboardInterrupt
@@ -176,20 +306,6 @@ class Viewer(Synced):
             self._server.handle(message, buffers)
         finally:
             self._browser.viewer = None
-
-    def _scene(self, values: Changes, look: Look) -> Scene:
-        return self._scenes.get(self._draw, values, look)
-
-    def _frame(self, values: Changes, look: Look, moved: str | None = None) -> Frame:
-        # The frame at rest is mostly the last frame of the drag before it.
-        if self._last_frame and not moved:
-            last_values, last_look, frame = self._last_frame
-            if last_look == look and all(same(last_values[n], values[n]) for n in values):
-                return frame
-        is_slider = any(c.name == moved and isinstance(c, Slider) for c in self._offered)
-        frame = self._scene(values, look).frame(values, look.ratio, moved if is_slider else None)
-        self._last_frame = (values, look, frame)
-        return frame
 
 
 def _check_names(kind: str, names: Sequence[str], known: Collection[str]) -> None:

@@ -6,20 +6,22 @@ from collections.abc import Collection
 from typing import Any
 
 import anywidget
-from traitlets import Bytes, Dict, HasTraits, List
+from traitlets import Bunch, Bytes, Dict, HasTraits, List
 
 from regwidgets.engine.bundle import CSS, bundle
-from regwidgets.engine.controls import Control, Slider, offered
+from regwidgets.engine.controls import Control, Slider, from_wire
 from regwidgets.engine.packet import pack
-from regwidgets.engine.params import Changes, Params, from_wire
+from regwidgets.engine.renderer import Renderer
 from regwidgets.engine.scene import Frame
-from regwidgets.engine.state import State
+from regwidgets.engine.snapshot import Changes, Params
+from regwidgets.engine.store import Store
+from regwidgets.engine.theme import Look
 
 _POSTER_SECONDS = 1 / 60
 _OURS = ("_status", "_control_specs", "_poster", "_poster_assets")
 
 
-class Synced(State, anywidget.AnyWidget):
+class SyncedWidget(anywidget.AnyWidget):
     """Keeps every view told of the controls, their values and, while a cell runs, the picture.
 
     `_status` numbers each state. `cause` is the slider that alone has moved since revision
@@ -37,27 +39,38 @@ class Synced(State, anywidget.AnyWidget):
     _poster = Bytes().tag(sync=True)
     _poster_assets = Bytes().tag(sync=True)
 
+    _store: Store
+    _renderer: Renderer
     _offered: list[Control]
     _browser = threading.local()  # .viewer is the one whose message this thread is handling
     _withholds_state = False
     _poster_due = 0.0
     _poster_asset_ids: tuple[str, ...] = ()
 
-    def _controls(self, p: Params) -> list[Control]:
-        """The controls for these parameters; the first slider in view is the main one."""
-        return []
+    @property
+    def _values(self) -> Changes:
+        return self._store.values if "_store" in vars(self) else {}
 
-    def _describe(self, p: Params) -> dict[str, Any]:
+    @property
+    def _params(self) -> Params:
+        return self._store.params()
+
+    @property
+    def _look(self) -> Look:
+        return self._renderer.look
+
+    def _change(self, changes: Changes) -> None:
         raise NotImplementedError
 
-    def _store(self, values: Changes, moved: Collection[str], asked: Collection[str]) -> None:
-        p = Params(values)
-        controls = offered(self._controls(p), p.controls)
+    def _publish(self, values: Changes, moved: Collection[str], asked: Collection[str]) -> None:
+        """Make `values` the present ones and tell the views. The user set `asked` themselves."""
+        p = self._store.params(values)
+        controls = self._renderer.offered(p)
         specs = [control.describe() for control in controls]
         sliders = {c.name: c for c in controls if isinstance(c, Slider)}
         cause = next(iter(asked)) if len(asked) == 1 and set(asked) <= set(sliders) else None
         last = self._status or {"revision": -1, "cause": None}
-        status = self._describe(p) | {
+        status = self._renderer.describe(p) | {
             "revision": last["revision"] + 1,
             "cause": cause,
             "since": last["since"] if cause and cause == last["cause"] else last["revision"],
@@ -65,13 +78,19 @@ class Synced(State, anywidget.AnyWidget):
             "texts": {name: slider.show(getattr(p, name)) for name, slider in sliders.items()},
         }
         news = ["_status"] + ["_control_specs"] * (specs != self._control_specs)
-        self._values, self._offered = values, controls
+        self._store.values, self._offered = values, controls
         self._status, self._control_specs = status, specs
         if self.comm is not None:
             # A value that a linked widget has just sent must not bounce back into its drag.
             heard = getattr(self._browser, "heard", {})
             news += [n for n in moved if n in self.keys and heard.get(n, self) != values[n]]
             self.send_state(news)
+
+    def _tell_observers(self, moved: Collection[str], old: Changes, new: Changes) -> None:
+        for name in moved:
+            self.notify_change(
+                Bunch(name=name, old=old[name], new=new[name], owner=self, type="change")
+            )
 
     def notify_change(self, change: Any) -> None:
         if change["name"] in self._values or change["name"] in _OURS:

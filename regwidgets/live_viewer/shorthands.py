@@ -14,7 +14,7 @@ import numpy as np
 
 from regwidgets import engine as e
 from regwidgets.engine.controls import STOPS
-from regwidgets.engine.params import same
+from regwidgets.engine.snapshot import same
 from regwidgets.text import number, suggestion
 
 MAX_STOPS = 2_001

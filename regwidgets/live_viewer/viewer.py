@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 
 from regwidgets import engine as e
 from regwidgets.engine.export.sweep import SWEPT
-from regwidgets.engine.params import same
+from regwidgets.engine.snapshot import same
 from regwidgets.live_viewer import limits
 from regwidgets.live_viewer.guards import guarded
 from regwidgets.live_viewer.mistakes import short_traceback
@@ -92,11 +92,11 @@ class LiveViewer(e.Viewer):
         return _last_lines(printed.getvalue())
 
     def _at_rest(self) -> None:
-        with self._lock:
+        with self._store.lock:
             if not self._was_last_drawn():
                 # The frame that is asked for next will show the mistake.
                 with contextlib.suppress(Exception):
-                    self._frame(self._values, self._server.look or self._look)
+                    self._renderer.frame(self._values, self._server.look or self._look)
             if not (self._last_drawn and self._was_last_drawn()):
                 return
             at_rest = self._last_drawn[1]

@@ -4,8 +4,8 @@ take new data and write the call that rebuilds it."""
 from collections.abc import Collection
 from typing import Any, ClassVar
 
-from regwidgets.engine import Changes, Param, Params, Viewer
-from regwidgets.engine.params import same
+from regwidgets.engine import Changes, Params, Viewer
+from regwidgets.engine.snapshot import same
 from regwidgets.viewers.source_code import Code, call, literal
 
 
@@ -16,7 +16,14 @@ class DataViewer(Viewer):
     TIED_TO_DATA: ClassVar[tuple[str, ...]] = ()  # choices that new data makes meaningless
     TRANSIENT: ClassVar[tuple[str, ...]] = ()  # options that `code` leaves out
 
-    _chosen: Param[tuple[str, ...]] = Param(())
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        for first, second in cls.PAIRS:
+            getattr(cls, second).declaration["instead_of"] = first
+        for name in cls.TIED_TO_DATA:
+            getattr(cls, name).declaration["tied_to_data"] = True
+        for name in cls.TRANSIENT:
+            getattr(cls, name).declaration["transient"] = True
 
     def _implied(self, p: Params, changed: Collection[str]) -> Changes:
         """Defaults that a base class fills in before `_settle` runs."""
@@ -35,7 +42,7 @@ class DataViewer(Viewer):
 
     def code(self) -> Code:
         """The call that rebuilds this viewer as it is now, given `import regwidgets as rw`."""
-        with self._lock:
+        with self._store.lock:
             p = self._params
             comment, arguments, keywords = self._data_code(p)
             options = {n: self._option_code(n, v) for n, v in self._needed_options(p).items()}
@@ -44,36 +51,19 @@ class DataViewer(Viewer):
     def _after(self, changes: Changes, before: Changes | None = None) -> Changes:
         before = before or self._values
         implied = self._implied(Params({**before, **changes}), changes.keys())
-        chosen = self._choose(before["_chosen"], changes)
-        return super()._after({**changes, **implied, "_chosen": chosen}, before)
+        chosen = tuple(name for name in before["_chosen"] if name not in implied)
+        given = {name: value for name, value in changes.items() if name not in implied}
+        return super()._after(given, {**before, **implied, "_chosen": chosen})
 
-    def _choose(self, chosen: tuple[str, ...], changes: Changes) -> tuple[str, ...]:
-        for name, value in changes.items():
-            if not name.startswith("_"):
-                others = (name,) if value is None else self._pair_of(name)
-                chosen = tuple(n for n in chosen if n not in others) + (name,) * (value is not None)
-        return chosen
-
-    def _pair_of(self, name: str) -> tuple[str, ...]:
-        return next((pair for pair in self.PAIRS if name in pair), (name,))
+    def _pair_of(self, name: str) -> list[str]:
+        return self._store.equivalents(name) if name in self._store.declared else [name]
 
     def _as_new(self, given: Changes) -> Changes:
         """The values of a new viewer that was passed `given`."""
-        defaults = {name: trait.default_value for name, trait in self._traits_by_name.items()}
-        return self._after(given, defaults)
+        return self._after(given, self._store.defaults)
 
     def _replace_data(self, data: Changes, options: Changes) -> None:
-        """Start again on `data` with the options chosen so far, or refuse and change nothing."""
-        with self._lock:
-            forgotten = {*self.TIED_TO_DATA, *self.TRANSIENT}
-            forgotten.update(other for name in options for other in self._pair_of(name))
-            kept = {name: self._values[name] for name in self._chosen if name not in forgotten}
-            values = self._as_new({**data, **kept, **options})
-            self._frame(values, self._server.look or self._look)
-        try:
-            self._change(values, settled=True)
-        finally:  # even if an observer raises
-            self._remember_as_initial()
+        self._start_again(data, options)
 
     def _needed_options(self, p: Params) -> dict[str, Any]:
         """The fewest options with which a new viewer ends up in this state."""

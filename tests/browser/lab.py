@@ -196,7 +196,8 @@ class Notebook:
 
     def point(self, panel, x, y, viewer="w"):
         """Where the data point (x, y) of a panel is, in the figure's pixels from bottom left."""
-        stage = f"{viewer}._scene({viewer}._values, {viewer}._server.look or {viewer}._look).stage"
+        look = f"{viewer}._server.look or {viewer}._look"
+        stage = f"{viewer}._renderer.scene({viewer}._values, {look}).stage"
         ax = f"next(a for a in {stage}.figure.axes if a.get_label() == {panel!r})"
         return self.value(f"{ax}.transData.transform(({x}, {y}))")
 

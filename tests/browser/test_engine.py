@@ -7,8 +7,8 @@ from playwright.sync_api import expect
 WAVE = "from tests.engine.wave import Wave\nw = Wave({})\nw"
 COUNT_FRAMES = """
 drawn = []
-draw = w._frame
-w._frame = lambda values, *rest: drawn.append(dict(values)) or draw(values, *rest)
+draw = w._renderer.frame
+w._renderer.frame = lambda values, *rest: drawn.append(dict(values)) or draw(values, *rest)
 """
 
 

@@ -125,7 +125,7 @@ def test_closed_viewers_leave_nothing_behind():
     before = open_widgets()
     viewers = [Wave() for _ in range(3)]
     references = [weakref.ref(viewer) for viewer in viewers]
-    references += [weakref.ref(v._scene(v._values, v._look).stage.figure) for v in viewers]
+    references += [weakref.ref(v._renderer.scene(v._values, v._look).stage.figure) for v in viewers]
     while viewers:
         viewers.pop().close()
     assert open_widgets() == before

@@ -51,7 +51,7 @@ def test_a_frame_owes_nothing_to_the_frames_before(on_figure):
 @pytest.mark.parametrize("draw", [drawings.lines, drawings.image, drawings.bars, drawings.panels])
 def test_a_drag_keeps_the_backdrop_and_piles_nothing_up(draw):
     w = rw.live(draw, k=(0, 2))
-    figure = w._scene(w._values, w._look).stage.figure
+    figure = w._renderer.scene(w._values, w._look).stage.figure
     before = len(figure.axes), [ax.bbox.bounds for ax in figure.axes]
     frames = [w._server.frame("k", k, w._look, strict=True).content for k in (0, 2, 0, 2, 1)]
     assert len({frame["backdrop"] for frame in frames}) == 1
@@ -110,7 +110,7 @@ def test_the_artists_of_earlier_frames_are_freed():
 
 def limits_while_dragging(w, **value):
     w._server.frame(*next(iter(value.items())), w._look, strict=True)
-    return w._scene(w._values, w._look).stage.figure.axes[-1].get_ylim()
+    return w._renderer.scene(w._values, w._look).stage.figure.axes[-1].get_ylim()
 
 
 @pytest.mark.parametrize("on_figure", [False, True])

@@ -30,7 +30,7 @@ def use(w, name, value):
 
 def pointer(w, x, y, index=0, start=None, panel="fit"):
     """A gesture's value, for a pointer at (x, y) of a panel that was pressed at `start`."""
-    to_pixels = axes(w._scene(w._values, w._look).stage.figure, panel).transData.transform
+    to_pixels = axes(w._renderer.scene(w._values, w._look).stage.figure, panel).transData.transform
     at = to_pixels((x, y))
     dx, dy = at - to_pixels(start or (x, y))
     return {"x": at[0], "y": at[1], "dx": dx, "dy": dy, "index": index, "stroke": object()}

@@ -55,7 +55,7 @@ def make(name, table=None, **options):
 
 def handles(w):
     """Each control and gesture on screen, by name."""
-    stage = w._scene(w._values, w._look).stage
+    stage = w._renderer.scene(w._values, w._look).stage
     gestures = [g for g in stage.gestures if isinstance(g, Gesture) and g.ax.get_visible()]
     controls = [c for c in w._offered if isinstance(c, Slider | Menu | Switch | Button)]
     return {handle.name: handle for handle in (*gestures, *controls)}
@@ -94,7 +94,7 @@ def walk(w, rng, most, check):
 
 def on_screen(w):
     """The figure that frames are recorded from, which unlike `w.figure` costs nothing."""
-    return w._scene(w._values, w._look).stage.figure
+    return w._renderer.scene(w._values, w._look).stage.figure
 
 
 def texts(figure):

@@ -62,7 +62,7 @@ def test_a_frame_read_ahead_is_the_frame_after_setting_its_value(name):
             ahead.append(picture(w._server.frame(slider.name, value, w._look, strict=True)))
             assert w._values is before
         use(w, slider.name, value)
-        w._memos.clear()
+        w._store.memos.clear()
         fresh = picture(Scene(w._draw, w._values, w._look).frame(w._values, 1, slider.name))
         assert ahead == [fresh, fresh], slider.name
 
@@ -134,7 +134,7 @@ def test_a_refused_value_changes_nothing(name):
         Choice: ["no such entry", 0],
         Point: [(np.nan, 0), "ab", np.zeros(99)],
     }
-    for option, trait in w._traits_by_name.items():
+    for option, trait in w._store.declared.items():
         for value in [] if option.startswith("_") else wrong.get(type(trait), [object()]):
             with pytest.raises(ValueError, match=f"(?i){option}|no feature"):
                 w.set(**{"projector": True, option: value})

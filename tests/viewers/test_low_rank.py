@@ -184,4 +184,4 @@ def test_the_offline_page_is_under_five_megabytes(tmp_path):
 def test_a_menu_s_frame_is_the_very_frame_that_then_stays():
     w = rw.LowRank()
     ahead = w._server.frame("view", "errors", w._look, strict=True)
-    assert ahead.content["ops"] == rw.LowRank(view="errors")._last_frame[2].content["ops"]
+    assert ahead.content["ops"] == rw.LowRank(view="errors")._renderer._last_frame[2].content["ops"]

@@ -71,7 +71,7 @@ def rebuilt(w):
 
 
 def gesture(w, name, x, y, index=0):
-    ax = w._scene(w._values, w._look).stage.gestures[0].ax
+    ax = w._renderer.scene(w._values, w._look).stage.gestures[0].ax
     px, py = ax.transData.transform((x, y))
     value = {"stroke": (name, x, y), "x": px, "y": py, "dx": 0, "dy": 0, "index": index}
     return w._server._set(name, value, True, w._look)

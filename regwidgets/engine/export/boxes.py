@@ -10,11 +10,13 @@ import ipywidgets as stock
 
 from regwidgets.engine.export.page import NO_MATHS, escape
 from regwidgets.engine.export.stills import Still, stacked
-from regwidgets.engine.widget import Synced
+from regwidgets.engine.widget import SyncedWidget
 
 
 def holds_viewers(widget: stock.Widget) -> bool:
-    return isinstance(widget, Synced) or any(holds_viewers(child) for _, child in _inside(widget))
+    return isinstance(widget, SyncedWidget) or any(
+        holds_viewers(child) for _, child in _inside(widget)
+    )
 
 
 def _inside(widget: stock.Widget) -> list[tuple[str, stock.Widget]]:
@@ -55,15 +57,15 @@ class Boxed:
 
     def __init__(self, box: stock.Box) -> None:
         self._parts = list(_flat(box))
-        viewers = dict.fromkeys(part for part in self._parts if isinstance(part, Synced))
+        viewers = dict.fromkeys(part for part in self._parts if isinstance(part, SyncedWidget))
         self._box = box
-        self._outputs: dict[Synced, Any] = {v: v._repr_mimebundle_() for v in viewers}
+        self._outputs: dict[SyncedWidget, Any] = {v: v._repr_mimebundle_() for v in viewers}
 
     def still(self) -> Still:
         """Everything in one column, since a picture has no tabs to press."""
-        return stacked([self._still(p) if isinstance(p, Synced) else p for p in self._parts])
+        return stacked([self._still(p) if isinstance(p, SyncedWidget) else p for p in self._parts])
 
-    def _still(self, viewer: Synced) -> Still | str:
+    def _still(self, viewer: SyncedWidget) -> Still | str:
         data, metadata = self._outputs[viewer]
         if "image/png" not in data:
             return str(data["text/plain"])
@@ -78,7 +80,7 @@ class Boxed:
         return f'<div class="rw-part {kind}" style="{escape(style)}">{content}</div>'
 
     def _content(self, widget: stock.Widget) -> tuple[str, str]:
-        if isinstance(widget, Synced):
+        if isinstance(widget, SyncedWidget):
             data = self._outputs[widget][0]
             return "rw-wide", data.get("text/html") or _text(data["text/plain"])
         if isinstance(widget, stock.HTML | stock.HTMLMath):
@@ -122,9 +124,9 @@ def _text(words: str) -> str:
     return f'<span class="{NO_MATHS}">{escape(words)}</span>'
 
 
-def _flat(widget: stock.Widget) -> Iterator[Synced | str]:
+def _flat(widget: stock.Widget) -> Iterator[SyncedWidget | str]:
     """The viewers in `widget`, and the lines of text between them."""
-    if isinstance(widget, Synced):
+    if isinstance(widget, SyncedWidget):
         yield widget
     elif isinstance(widget, stock.HTML | stock.HTMLMath):
         yield unescape(re.sub(r"<[^>]*>", "", widget.value))

@@ -3,7 +3,6 @@
 import io
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,10 +13,7 @@ from regwidgets.engine.export.palette import UNUSED, Palette
 from regwidgets.engine.export.pictures import resolution
 from regwidgets.engine.export.progress import progress
 from regwidgets.engine.readout import Spans
-from regwidgets.engine.scene import Scenes
-
-if TYPE_CHECKING:
-    from regwidgets.engine.viewer import Viewer
+from regwidgets.engine.renderer import Renderer
 
 MAX_PIXELS = 1e9
 _SAMPLES = 5  # frames that the palette is made from
@@ -27,7 +23,7 @@ _PAUSE_MS = 800
 
 
 def animation(
-    viewer: "Viewer",
+    renderer: Renderer,
     over: str | Sequence[str] | None = None,
     *,
     caption: bool = True,
@@ -37,16 +33,20 @@ def animation(
     stops: int = STOPS + 40,
 ) -> bytes:
     """Several controls take turns. `seconds` is the time for all of them."""
-    with viewer._lock, progress("Saving") as report:
-        controls = sweep.chosen(viewer, over)
+    with renderer.store.lock, progress("Saving") as report:
+        controls = sweep.chosen(renderer, over)
         if not controls:
             raise ValueError(
                 "This viewer has no control for a .gif file to move. Save a .png file."
             )
         if seconds:
             stops = min(stops, max(2, int(1000 * seconds / _SHORTEST_MS / len(controls))))
-        visits = [(c, stop) for c in controls for stop in sweep.stops_of(c, viewer._params, stops)]
-        film = _Film(viewer, caption, dark, dpi or resolution(viewer, 4 / 3))
+        visits = [
+            (c, stop)
+            for c in controls
+            for stop in sweep.stops_of(c, renderer.store.params(), stops)
+        ]
+        film = _Film(renderer, caption, dark, dpi or resolution(renderer, 4 / 3))
         _check_size(film.take(*visits[0]), len(visits))
         samples = np.unique(np.linspace(0, len(visits) - 1, _SAMPLES).astype(int))
         palette = Palette(part for i in samples for part in film.take(*visits[i]))
@@ -71,19 +71,19 @@ def _check_size(parts: list[raster.Pixels], frames: int) -> None:
 class _Film:
     """Has scenes of its own, since it takes over the flag that says a backdrop has changed."""
 
-    def __init__(self, viewer: "Viewer", caption: bool, dark: bool, dpi: float) -> None:
-        self._viewer, self._caption, self._dpi = viewer, caption, dpi
-        self._look = replace(viewer._look, dark=dark)
-        self._scenes, self._camera = Scenes(), raster.Camera(dpi)
+    def __init__(self, renderer: Renderer, caption: bool, dark: bool, dpi: float) -> None:
+        self._renderer, self._caption, self._dpi = renderer, caption, dpi
+        self._look = replace(renderer.look, dark=dark)
+        self._scenes, self._camera = renderer.new_scenes(), raster.Camera(dpi)
 
     def take(self, control: Control, stop: sweep.Stop) -> list[raster.Pixels]:
         """The picture, and the strip under it."""
         try:
-            values = sweep.values_at(self._viewer, stop.changes)
-            scene = self._scenes.get(self._viewer._draw, values, self._look)
+            values = sweep.values_at(self._renderer, stop.changes)
+            scene = self._scenes.get(values, self._look)
             readout = scene.show(values)
         except Exception as error:
-            reason = self._viewer._explain(error)
+            reason = self._renderer.explain(error)
             raise ValueError(f"At {control.name} = {stop.text}: {reason}") from error
         # A GIF has no slider to show the value, so the caption must.
         setting: Spans = [[(f"{control.label} = {stop.text}", None)]]

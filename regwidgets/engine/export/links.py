@@ -2,16 +2,13 @@
 
 import hashlib
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from traitlets import link
 
 from regwidgets.engine.controls import Slider
 from regwidgets.engine.export import sweep
-from regwidgets.engine.widget import Synced
-
-if TYPE_CHECKING:
-    from regwidgets.engine.viewer import Viewer
+from regwidgets.engine.widget import SyncedWidget
 
 End = tuple[Any, str]  # a widget and one of its traits
 
@@ -25,18 +22,20 @@ class Tie:
     follows: bool  # it has taken another's stops, so that both show the very same values
 
 
-def ties(viewer: "Viewer") -> dict[str, Tie]:
+def ties(viewer: SyncedWidget) -> dict[str, Tie]:
     """By name, the viewer's sliders that are linked to one that works in a built page."""
     found = {}
     for name, slider in _sliders(viewer).items():
         group = [
             (widget, trait)
             for widget, trait in _group((viewer, name))
-            if isinstance(widget, Synced) and widget.comm and trait in _sliders(widget)
+            if isinstance(widget, SyncedWidget) and widget.comm and trait in _sliders(widget)
         ]
         # The same order whichever viewer asks, and in every build.
         group.sort(key=lambda end: (tuple(_sliders(end[0])[end[1]].stops), end[0].model_id))
-        leaders = [(w, t) for w, t in group if any(c.name == t for c in sweep.featured(w))]
+        leaders = [
+            (w, t) for w, t in group if any(c.name == t for c in sweep.featured(w._renderer))
+        ]
         if len(group) > 1 and leaders:
             first, trait = leaders[0]
             # With the value, since an output from before Python set another must stay as it is.
@@ -47,8 +46,8 @@ def ties(viewer: "Viewer") -> dict[str, Tie]:
     return found
 
 
-def _sliders(viewer: Synced) -> dict[str, Slider]:
-    return {c.name: c for c in viewer._controls(viewer._params) if isinstance(c, Slider)}
+def _sliders(viewer: SyncedWidget) -> dict[str, Slider]:
+    return {c.name: c for c in viewer._renderer.controls(viewer._params) if isinstance(c, Slider)}
 
 
 def _group(start: End) -> list[End]:

@@ -1,17 +1,15 @@
 """What a viewer, or a box with viewers in it, puts in a cell's output."""
 
 import os
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from IPython.core.getipython import get_ipython
 from ipywidgets import Box
 
-from regwidgets.engine.export import boxes, page
+from regwidgets.engine.export import boxes, links, page
 from regwidgets.engine.export.stills import Still, still
+from regwidgets.engine.widget import SyncedWidget
 from regwidgets.text import suggestion
-
-if TYPE_CHECKING:
-    from regwidgets.engine.viewer import Viewer
 
 MODES = ("live", "still", "offline")
 Bundle = tuple[dict[str, Any], dict[str, Any]]
@@ -24,18 +22,18 @@ def mode() -> str:
     return asked
 
 
-def display(viewer: "Viewer", widget: Bundle | None) -> Bundle:
+def display(viewer: SyncedWidget, widget: Bundle | None) -> Bundle:
     """`widget` is the output of the bare widget, or None if it is closed."""
     if widget is None:
         return {"text/plain": f"{viewer!r} is closed. Run the cell that made it again."}, {}
     shown = mode()
     data, metadata = widget if shown == "live" else ({"text/plain": repr(viewer)}, {})
     try:
-        picture = still(viewer, quick=shown == "live")
+        picture = still(viewer._renderer, quick=shown == "live")
     except Exception as error:  # noqa: BLE001 - said in the output, as the live viewer says it
-        return data | {"text/plain": f"{viewer!r}\n{viewer._explain(error)}"}, metadata
+        return data | {"text/plain": f"{viewer!r}\n{viewer._renderer.explain(error)}"}, metadata
     if shown == "offline":
-        data["text/html"] = page.output(viewer, picture)
+        data["text/html"] = page.output(viewer._renderer, picture, links.ties(viewer))
     return _with_picture(data, metadata, picture)
 
 

@@ -5,18 +5,16 @@ import contextlib
 import hashlib
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from regwidgets.engine.bundle import CSS, bundle
-from regwidgets.engine.export import links, sweep, table
+from regwidgets.engine.export import sweep, table
+from regwidgets.engine.export.links import Tie
 from regwidgets.engine.export.progress import progress
 from regwidgets.engine.export.stills import Still, still
-
-if TYPE_CHECKING:
-    from regwidgets.engine.viewer import Viewer
+from regwidgets.engine.renderer import Renderer
 
 # Classes that keep MathJax from reading the dollar signs in a user's names.
 NO_MATHS = "tex2jax_ignore mathjax_ignore"
@@ -41,25 +39,28 @@ main {{ max-width: 1350px; margin: auto; }}
 
 
 def document(
-    viewer: "Viewer", over: str | Sequence[str] | None = None, *, stops: int | None = None
+    renderer: Renderer, over: str | Sequence[str] | None = None, *, stops: int | None = None
 ) -> bytes:
-    with viewer._lock, progress("Saving") as report:
-        frames = table.packed(viewer, sweep.chosen(viewer, over), stops, report)
-        html = _fragment(frames, still(viewer))
-    return _DOCUMENT.format(title=escape(viewer.TITLE), viewer=html).encode()
+    with renderer.store.lock, progress("Saving") as report:
+        frames = table.packed(renderer, sweep.chosen(renderer, over), stops, report)
+        html = _fragment(frames, still(renderer))
+    return _DOCUMENT.format(title=escape(renderer.title), viewer=html).encode()
 
 
-def output(viewer: "Viewer", picture: Still) -> str:
+def output(renderer: Renderer, picture: Still, ties: Mapping[str, Tie]) -> str:
     """For a notebook. Past a limit, it falls back to one control, fewer stops, and then none."""
-    ties = links.ties(viewer)
     tied = [tie.slider for tie in ties.values()]
-    picked = [c for c in sweep.featured(viewer) if viewer.controls and c.name not in ties]
-    main = tied[:1] or sweep.chosen(viewer, None)
+    picked = [
+        c
+        for c in sweep.featured(renderer)
+        if renderer.store.params().controls and c.name not in ties
+    ]
+    main = tied[:1] or sweep.chosen(renderer, None)
     for over, stops in ((tied + picked or main, None), (main, None), (main, 20)):
         with contextlib.suppress(table.TooLargeError):
             kept = {control.name: ties[control.name] for control in over if control.name in ties}
-            return _fragment(table.packed(viewer, over, stops, ties=kept), picture)
-    return _fragment(table.packed(viewer, []), picture)
+            return _fragment(table.packed(renderer, over, stops, ties=kept), picture)
+    return _fragment(table.packed(renderer, []), picture)
 
 
 def _fragment(frames: bytes, picture: Still) -> str:

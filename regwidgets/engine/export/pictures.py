@@ -4,7 +4,7 @@ import io
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import matplotlib
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -16,29 +16,26 @@ from regwidgets.engine.export import caption as captions
 from regwidgets.engine.export import raster
 from regwidgets.engine.images import Heatmap
 from regwidgets.engine.readout import Spans
-from regwidgets.engine.scene import Scene
+from regwidgets.engine.renderer import Renderer
 from regwidgets.engine.stage import Stage
 from regwidgets.engine.theme import DPI, WIDTH
-
-if TYPE_CHECKING:
-    from regwidgets.engine.viewer import Viewer
 
 # Without these, an SVG's images are strewn over the working folder, and a PDF loses its Greek.
 _WHOLE: dict[Any, bool] = {"svg.image_inline": True, "pdf.use14corefonts": False}
 
 
-def _fresh(viewer: "Viewer", dark: bool = False) -> tuple[Stage, Spans]:
-    with viewer._lock:
-        scene = Scene(viewer._draw, viewer._values, replace(viewer._look, dark=dark))
-        readout = scene.show(viewer._values)
+def _fresh(renderer: Renderer, dark: bool = False) -> tuple[Stage, Spans]:
+    with renderer.store.lock:
+        scene = renderer.new_scenes().get(renderer.store.values, replace(renderer.look, dark=dark))
+        readout = scene.show(renderer.store.values)
     for image in scene.stage.figure.findobj(Heatmap):
         image.prepare_export()
     FigureCanvasAgg(scene.stage.figure)
     return scene.stage, readout
 
 
-def figure(viewer: "Viewer") -> Figure:
-    made = _fresh(viewer)[0].figure
+def figure(renderer: Renderer) -> Figure:
+    made = _fresh(renderer)[0].figure
     # A notebook knows how to show a figure only once pyplot has told it.
     vars(made)["_repr_png_"] = partial(_notebook_png, made)
     return made
@@ -49,20 +46,20 @@ def _notebook_png(shown: Figure) -> tuple[bytes, dict[str, int]]:
     return raster.png(image), {"width": image.width // 2}
 
 
-def resolution(viewer: "Viewer", scale: float) -> float:
+def resolution(renderer: Renderer, scale: float) -> float:
     """The dpi at which a picture is `scale` times the usual width, in projector mode too."""
-    return DPI * scale * WIDTH / viewer._look.width
+    return DPI * scale * WIDTH / renderer.look.width
 
 
 def picture(
     kind: str,
-    viewer: "Viewer",
+    renderer: Renderer,
     *,
     caption: bool = False,
     dark: bool = False,
     dpi: float | None = None,
 ) -> bytes:
-    stage, readout = _fresh(viewer, dark)
+    stage, readout = _fresh(renderer, dark)
     rows = captions.wrap(readout, stage.width) if caption else []
     captions.write(stage.figure, rows, stage.theme, top=0)
     width, height = stage.figure.get_size_inches()
@@ -74,7 +71,7 @@ def picture(
         stage.figure.savefig(
             file,
             format=kind,
-            dpi=dpi or resolution(viewer, 2),
+            dpi=dpi or resolution(renderer, 2),
             bbox_inches=Bbox.from_extents(0, -captions.height(rows) / DPI, width, height),
             facecolor="auto",
             edgecolor="auto",

@@ -5,15 +5,13 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from inspect import signature
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from regwidgets import files
 from regwidgets.engine.export import gif, page, pictures
 from regwidgets.engine.params import Flag, Integer, Number, Param
+from regwidgets.engine.renderer import Renderer
 from regwidgets.text import suggestion
-
-if TYPE_CHECKING:
-    from regwidgets.engine.viewer import Viewer
 
 _WRITERS: dict[str, Callable[..., bytes]] = {
     ".png": partial(pictures.picture, "png"),
@@ -34,7 +32,7 @@ for _name, _option in _OPTIONS.items():
 
 
 def save(
-    viewer: "Viewer",
+    renderer: Renderer,
     path: str | os.PathLike[str],
     over: str | Sequence[str] | None = None,
     **options: Any,
@@ -60,4 +58,4 @@ def save(
             )
         options["over"] = over
     files.destination(path)  # before a long export, not after it
-    files.write(path, write(viewer, **options))
+    files.write(path, write(renderer, **options))

@@ -4,7 +4,6 @@ import base64
 import io
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PIL import Image
@@ -13,10 +12,8 @@ from regwidgets.engine.export import raster
 from regwidgets.engine.export.palette import Palette
 from regwidgets.engine.export.pictures import resolution
 from regwidgets.engine.readout import plain
+from regwidgets.engine.renderer import Renderer
 from regwidgets.engine.theme import DPI, LIGHT, WIDTH
-
-if TYPE_CHECKING:
-    from regwidgets.engine.viewer import Viewer
 
 _SHARP = 1.5  # pixels of the file to a pixel of the page
 _MOST_COLORS = 20_000  # more is a colour photograph, which a palette would band
@@ -29,18 +26,18 @@ class Still:
     width: int = WIDTH
 
 
-def still(viewer: "Viewer", *, quick: bool = False) -> Still:
+def still(renderer: Renderer, *, quick: bool = False) -> Still:
     """Sharp and small. A `quick` one is neither, but holds up the live picture least."""
-    dpi = resolution(viewer, 1 if quick else _SHARP)
-    with viewer._lock:
-        scene = viewer._scene(viewer._values, viewer._look)
-        readout = scene.show(viewer._values)
+    dpi = resolution(renderer, 1 if quick else _SHARP)
+    with renderer.store.lock:
+        scene = renderer.scene(renderer.store.values, renderer.look)
+        readout = scene.show(renderer.store.values)
         picture = raster.pixels(scene.stage.figure, dpi)
-        note = viewer._note(viewer._params)
+        note = renderer.note(renderer.store.params())
     stage = scene.stage
     lines = readout + ([[(note, stage.theme.muted)]] if note else [])
     pixels = np.concatenate([picture, *raster.caption_pixels(lines, stage.width, stage.theme, dpi)])
-    return Still(_encode(pixels, quick), _sentences([viewer.TITLE, *plain(lines)]))
+    return Still(_encode(pixels, quick), _sentences([renderer.title, *plain(lines)]))
 
 
 def stacked(parts: Sequence[Still | str]) -> Still:

@@ -2,16 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from regwidgets.engine.controls import Control, Menu, Slider, Switch
-from regwidgets.engine.params import Changes, ParameterError, Params, from_wire
+from regwidgets.engine.controls import Control, Menu, ParameterError, Slider, Switch, from_wire
+from regwidgets.engine.renderer import Renderer
+from regwidgets.engine.snapshot import Changes, Params
 from regwidgets.text import suggestion
-
-if TYPE_CHECKING:
-    from regwidgets.engine.viewer import Viewer
 
 MOVABLE = (Slider, Menu, Switch)
 SWEPT = "_swept"  # among a frame's values when an export, and not a hand, has moved a control
@@ -26,13 +24,19 @@ class Stop:
     changes: Changes
 
 
-def chosen(viewer: "Viewer", over: str | Sequence[str] | None) -> Sequence[Control]:
+def chosen(renderer: Renderer, over: str | Sequence[str] | None) -> Sequence[Control]:
     """The controls that `over` names; by default the main slider, or else the first that moves."""
     if over is None:
-        movable = [control for control in viewer._offered if isinstance(control, MOVABLE)]
+        movable = [
+            control
+            for control in renderer.offered(renderer.store.params())
+            if isinstance(control, MOVABLE)
+        ]
         return sorted(movable, key=lambda c: (c.place != "main", not isinstance(c, Slider)))[:1]
     names = [over] if isinstance(over, str) or not np.iterable(over) else list(over)
-    known = {c.name: c for c in viewer._controls(viewer._params) if isinstance(c, MOVABLE)}
+    known = {
+        c.name: c for c in renderer.controls(renderer.store.params()) if isinstance(c, MOVABLE)
+    }
     if not names:
         raise ParameterError("over is empty. Name a control, or leave it out for the main slider.")
     for name in names:
@@ -43,10 +47,14 @@ def chosen(viewer: "Viewer", over: str | Sequence[str] | None) -> Sequence[Contr
     return [known[name] for name in dict.fromkeys(names)]
 
 
-def featured(viewer: "Viewer") -> Sequence[Control]:
+def featured(renderer: Renderer) -> Sequence[Control]:
     """What moves in a built notebook: the controls that the author chose, or the main one."""
-    picked = [c for c in viewer._offered if viewer.controls and isinstance(c, MOVABLE)]
-    return picked or chosen(viewer, None)
+    picked = [
+        c
+        for c in renderer.offered(renderer.store.params())
+        if renderer.store.params().controls and isinstance(c, MOVABLE)
+    ]
+    return picked or chosen(renderer, None)
 
 
 def stops_of(control: Control, p: Params, most: int) -> list[Stop]:
@@ -74,5 +82,5 @@ def stops_of(control: Control, p: Params, most: int) -> list[Stop]:
     return stops
 
 
-def values_at(viewer: "Viewer", changes: Changes) -> Changes:
-    return {**viewer._after(changes), SWEPT: True} if changes else viewer._values
+def values_at(renderer: Renderer, changes: Changes) -> Changes:
+    return {**renderer.store.after(changes), SWEPT: True} if changes else renderer.store.values

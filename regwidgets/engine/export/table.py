@@ -10,7 +10,6 @@ import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from types import MappingProxyType
-from typing import TYPE_CHECKING
 
 from regwidgets.engine.controls import STOPS, Control, Slider
 from regwidgets.engine.export import sweep
@@ -18,12 +17,9 @@ from regwidgets.engine.export.links import Tie
 from regwidgets.engine.export.packing import Packer, Part
 from regwidgets.engine.export.progress import Report
 from regwidgets.engine.packet import pack
-from regwidgets.engine.params import Changes, Params
-from regwidgets.engine.scene import Scenes
+from regwidgets.engine.renderer import Renderer
+from regwidgets.engine.snapshot import Changes, Params
 from regwidgets.engine.theme import Look
-
-if TYPE_CHECKING:
-    from regwidgets.engine.viewer import Viewer
 
 MAX_FRAMES = 5_000
 MAX_BYTES = 150e6  # before compression, which is what the page holds in memory
@@ -38,14 +34,14 @@ class TooLargeError(ValueError):
 
 
 def packed(
-    viewer: "Viewer",
+    renderer: Renderer,
     over: Sequence[Control],
     stops: int | None = None,
     report: Report = lambda done: None,
     ties: Mapping[str, Tie] = MappingProxyType({}),
 ) -> bytes:
-    with viewer._lock:
-        table = _Table(viewer, over, stops, report, ties)
+    with renderer.store.lock:
+        table = _Table(renderer, over, stops, report, ties)
         content = {
             "tree": table.grow(table.names, {}),
             "frames": table.frames,
@@ -53,30 +49,36 @@ def packed(
             "images": bytes(table.packer.images),
             "differences": table.packer.differences,
             "looks": [asdict(look) for look in table.looks],
-            "controls": _specs(viewer, over, ties),
-            "status": viewer._describe(viewer._params),
-            "needsKernel": _needs_kernel(viewer, over, table.lost_gestures),
+            "controls": _specs(renderer, over, ties),
+            "status": renderer.describe(renderer.store.params()),
+            "needsKernel": _needs_kernel(renderer, over, table.lost_gestures),
         }
     return zlib.compress(pack(content))
 
 
-def _specs(viewer: "Viewer", over: Sequence[Control], ties: Mapping[str, Tie]) -> list[Part]:
+def _specs(renderer: Renderer, over: Sequence[Control], ties: Mapping[str, Tie]) -> list[Part]:
     """The controls that work come first, and in view, but for those that only follow a link."""
     names = [control.name for control in over]
-    unseen = ties.keys() - {control.name for control in viewer._offered}
+    unseen = ties.keys() - {control.name for control in renderer.offered(renderer.store.params())}
     working = [
         control.describe()
         | {"place": "off" if control.name in unseen else "main"}
         | ({"channel": ties[control.name].channel} if control.name in ties else {})
         for control in over
     ]
-    others = [c.describe() | {"needsKernel": True} for c in viewer._offered if c.name not in names]
+    others = [
+        c.describe() | {"needsKernel": True}
+        for c in renderer.offered(renderer.store.params())
+        if c.name not in names
+    ]
     return working + others
 
 
-def _needs_kernel(viewer: "Viewer", over: Sequence[Control], gestures: bool) -> str:
+def _needs_kernel(renderer: Renderer, over: Sequence[Control], gestures: bool) -> str:
     names = {control.name for control in over}
-    lost = ["Greyed controls"] * any(control.name not in names for control in viewer._offered)
+    lost = ["Greyed controls"] * any(
+        control.name not in names for control in renderer.offered(renderer.store.params())
+    )
     lost += ["some gestures on the plot"] * gestures
     return f"{' and '.join(lost).capitalize()} need a running kernel." if lost else ""
 
@@ -98,26 +100,30 @@ def _count(control: Control) -> int:
 class _Table:
     def __init__(
         self,
-        viewer: "Viewer",
+        renderer: Renderer,
         over: Sequence[Control],
         stops: int | None,
         report: Report,
         ties: Mapping[str, Tie],
     ) -> None:
-        self._viewer, self._report, self._scenes = viewer, report, Scenes()
+        self._renderer, self._report, self._scenes = renderer, report, renderer.new_scenes()
         self._followers = {name: tie.slider for name, tie in ties.items() if tie.follows}
         self._most = stops or _stops_each(over)
         # The viewer's first slider turns fastest: that is the one it has made cheap.
-        rank = {control.name: -i for i, control in enumerate(viewer._controls(viewer._params))}
+        rank = {
+            control.name: -i for i, control in enumerate(renderer.controls(renderer.store.params()))
+        }
         nested = sorted(over, key=lambda c: (isinstance(c, Slider), rank[c.name]))
         self.names = [control.name for control in nested]
-        sides = [len(sweep.stops_of(control, viewer._params, self._most)) for control in over]
+        sides = [
+            len(sweep.stops_of(control, renderer.store.params(), self._most)) for control in over
+        ]
         self._expected = math.prod(sides)
         self._grid = " × ".join(f"{n} of {c.name}" for n, c in zip(sides, over, strict=True))
         if self._expected > MAX_FRAMES:
             raise self._refusal(f"an offline page takes {MAX_FRAMES:,}")
         self.looks = [
-            replace(look, dark=d) for look in (viewer._look, _PHONE) for d in (False, True)
+            replace(look, dark=d) for look in (renderer.look, _PHONE) for d in (False, True)
         ]
         self.frames: list[Part] = []
         self.assets: dict[str, Part] = {}
@@ -132,14 +138,14 @@ class _Table:
         )
 
     def grow(self, names: Sequence[str], changes: Changes) -> Part:
-        viewer = self._viewer
+        renderer = self._renderer
         try:
-            values = sweep.values_at(viewer, changes)
+            values = sweep.values_at(renderer, changes)
         except ValueError as error:
-            failed = self._add({"error": viewer._explain(error)})
-            return self._state(viewer._params) | {"frames": [failed] * len(self.looks)}
-        p = Params(values)
-        controls = {control.name: control for control in viewer._controls(p)} | self._followers
+            failed = self._add({"error": renderer.explain(error)})
+            return self._state(renderer.store.params()) | {"frames": [failed] * len(self.looks)}
+        p = renderer.store.params(values)
+        controls = {control.name: control for control in renderer.controls(p)} | self._followers
         for depth, name in enumerate(names):
             if name in controls:  # a menu may have taken it away
                 stops = sweep.stops_of(controls[name], p, self._most)
@@ -157,13 +163,13 @@ class _Table:
         return self._state(p) | {"frames": frames}
 
     def _state(self, p: Params) -> Part:
-        controls = self._viewer._controls(p)
+        controls = self._renderer.controls(p)
         return {
             "values": {control.name: control.position(p) for control in controls},
             "texts": {
                 c.name: c.show(getattr(p, c.name)) for c in controls if isinstance(c, Slider)
             },
-            "note": self._viewer._note(p),
+            "note": self._renderer.note(p),
         }
 
     def _take_stock(self) -> None:
@@ -178,12 +184,12 @@ class _Table:
         self._report(self._leaves / self._expected)
 
     def _frame(self, values: Changes, look: Look) -> Part:
-        viewer = self._viewer
+        renderer = self._renderer
         try:
-            scene = self._scenes.get(viewer._draw, values, look)
+            scene = self._scenes.get(values, look)
             frame = scene.frame(values, slider=self.names[-1] if self.names else None)
         except Exception as error:  # noqa: BLE001 - the page shows it, as the live viewer would
-            return {"error": viewer._explain(error)}
+            return {"error": renderer.explain(error)}
         for asset in frame.assets:
             if asset.id not in self.assets:
                 self.assets[asset.id] = self.packer.slim(asset.content)

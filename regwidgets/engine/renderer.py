@@ -1,0 +1,76 @@
+"""A viewer's picture for any values of its parameters, with no widget involved.
+
+The server, which answers a live page, and the exports each work from a renderer alone.
+"""
+
+from typing import Any, ClassVar, Protocol
+
+from regwidgets.engine.controls import Control, Slider, offered
+from regwidgets.engine.scene import Frame, Scene, Scenes, Update
+from regwidgets.engine.snapshot import Changes, Params, same
+from regwidgets.engine.stage import Stage
+from regwidgets.engine.store import Store
+from regwidgets.engine.theme import PROJECTOR_ZOOM, WIDTH, Look
+
+
+class Hooks(Protocol):
+    """What a viewer's author writes. `Viewer` explains each."""
+
+    TITLE: ClassVar[str]
+    _pure: bool
+
+    def _controls(self, p: Params) -> list[Control]: ...
+    def _draw(self, stage: Stage, p: Params) -> Update: ...
+    def _note(self, p: Params) -> str: ...
+    def _explain(self, error: BaseException) -> str: ...
+
+
+class Renderer:
+    """Hold `store.lock` while using a scene: its artists are shared by all frames."""
+
+    def __init__(self, store: Store, hooks: Hooks) -> None:
+        self.store, self.title, self._pure = store, hooks.TITLE, hooks._pure
+        self.controls, self.draw = hooks._controls, hooks._draw
+        self.note, self.explain = hooks._note, hooks._explain
+        self._scenes = self.new_scenes()
+        self._last_frame: tuple[Changes, Look, Frame] | None = None
+
+    @property
+    def look(self) -> Look:
+        """The look of exports, and of a page that has not yet said otherwise."""
+        return Look(round(WIDTH / PROJECTOR_ZOOM) if self.store.values["projector"] else WIDTH)
+
+    def offered(self, p: Params) -> list[Control]:
+        """The controls that are on screen, or folded away there."""
+        return offered(self.controls(p), p.controls)
+
+    def describe(self, p: Params) -> dict[str, Any]:
+        """What a view shows around the picture."""
+        note = self.note(p)
+        return {"title": self.title, "note": note, "projector": p.projector, "pure": self._pure}
+
+    def new_scenes(self) -> Scenes:
+        """Scenes for an export of its own, which no view's frames can disturb."""
+        return Scenes(self.draw, self.store.memos)
+
+    def scene(self, values: Changes, look: Look) -> Scene:
+        """The figure that frames for these values are recorded from."""
+        return self._scenes.get(values, look)
+
+    def frame(self, values: Changes, look: Look, control: Control | None = None) -> Frame:
+        """The picture at `values`. `control` is the one that is being moved, if any."""
+        # The frame at rest is mostly the last frame of the drag before it.
+        if self._last_frame and control is None:
+            last_values, last_look, frame = self._last_frame
+            if last_look == look and all(same(last_values[n], values[n]) for n in values):
+                return frame
+        slider = control.name if isinstance(control, Slider) else None
+        frame = self.scene(values, look).frame(values, look.ratio, slider)
+        self._last_frame = (values, look, frame)
+        return frame
+
+    def forget(self) -> None:
+        """Let go of the figures and the solvers' results. The next frame makes them again."""
+        with self.store.lock:
+            self._scenes, self._last_frame = self.new_scenes(), None
+            self.store.memos.clear()
