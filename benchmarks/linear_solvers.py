@@ -1,42 +1,41 @@
-"""The linear solvers beside scikit-learn, in one run and at equal accuracy.
+"""The linear solvers' two speed floors, measured beside scikit-learn in one run.
 
-Run it as `python -m benchmarks.linear_solvers`. Accuracy is the gap, worked out in the same way
-for both libraries. scikit-learn's iterative solvers get the loosest tolerance that brings their
-gap within 1e-8, which is what ours promise.
+The lasso with cross-validation must be no slower than `LassoCV` at equal accuracy, and a ridge
+path 10 times quicker than a loop over `Ridge`. Run it as `python -m benchmarks.linear_solvers`,
+which fails if a floor is missed.
+
+Accuracy is the gap, worked out in the same way for both libraries. `LassoCV` gets the loosest
+tolerance that brings its gap within 1e-8, which is what ours promise.
 """
 
+import sys
 import warnings
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
-from sklearn import linear_model as sk
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import Lasso, LassoCV, Ridge
 
 from benchmarks.timing import duration, print_table, seconds
 from regwidgets import datasets, solvers
 from regwidgets.arrays import Array
-from regwidgets.solvers import split_rows
 from regwidgets.solvers.numerics.optimality import TOLERANCE
 from regwidgets.solvers.numerics.scaling import prepare
 
-PATIENT = {"max_iter": 1_000_000}
+SIZES = [(442, 10), (100, 1000), (2000, 200)]
+MAX_ITER = 1_000_000  # so that the tolerance, and not this cap, ends scikit-learn's descent
 
 
 class Race(NamedTuple):
-    """Two ways to the coefficients for `lams` and ρ. scikit-learn's is given a tolerance."""
+    """Two ways to the same answer. Each does the work, and returns the gap of its last fit."""
 
-    ours: Callable[[], Array]
-    theirs: Callable[[float], Array]
-    lams: Array
-    rho: float
-    # The last fit of `theirs` alone, on which a tolerance can be tried quickly.
-    last_fit: Callable[[float], Array] | None = None
+    ours: Callable[[], float]
+    theirs: Callable[[], float]
 
 
 def sample(n: int, d: int) -> tuple[Array, Array]:
-    """Standardised features that share a common factor, of which ten matter."""
+    """The diabetes data, or else features that share a common factor. Both are standardised."""
     if (n, d) == (442, 10):
         data = datasets.diabetes()
         X, y = data.X, data.y
@@ -47,104 +46,83 @@ def sample(n: int, d: int) -> tuple[Array, Array]:
     return prepare(X, y, standardize=True).X, y
 
 
-def default_lams(X: Array, y: Array, rho: float = 1.0) -> Array:
-    """scikit-learn's own choice: 100 values over three decades."""
-    return 2 * np.abs(y @ X).max() / (len(y) * rho) * np.geomspace(1, 1e-3, 100)
+def lasso_with_cv(X: Array, y: Array) -> Race:
+    """The same ten folds and 100 λ for both, and a last fit to all rows at the best λ."""
+    problem = prepare(X, y)
+    lams = problem.lam_max * np.geomspace(1, 1e-3, 100)  # scikit-learn's own choice
+    folds = [(np.delete(np.arange(len(y)), test), test) for test in solvers.split_rows(len(y))]
 
+    best = solvers.cross_validate(solvers.lasso, X, y, lam=lams).best["lam"]
+    tol = 1e-4  # their default
+    while tol > 1e-14:
+        if (
+            problem.gap(Lasso(best / 2, tol=tol, max_iter=MAX_ITER).fit(X, y).coef_, best)
+            <= TOLERANCE
+        ):
+            break
+        tol /= 2
 
-def folds(n: int) -> list[tuple[Array, Array]]:
-    return [(np.delete(np.arange(n), test), test) for test in split_rows(n)]
+    def ours() -> float:
+        cv = solvers.cross_validate(solvers.lasso, X, y, lam=lams)
+        return problem.gap(cv.best_fit.coef, l1=cv.best["lam"])
 
+    def theirs() -> float:
+        model = LassoCV(alphas=lams / 2, cv=folds, tol=tol, max_iter=MAX_ITER).fit(X, y)
+        return problem.gap(model.coef_, l1=2 * model.alpha_)
 
-def least_squares(X: Array, y: Array) -> Race:
-    def theirs(_: float) -> Array:
-        return sk.LinearRegression().fit(X, y).coef_
-
-    return Race(lambda: solvers.least_squares(X, y).coef, theirs, np.zeros(1), 0.0)
-
-
-def ridge(X: Array, y: Array) -> Race:
-    def theirs(_: float) -> Array:
-        return sk.Ridge(len(y) * 0.1).fit(X, y).coef_
-
-    return Race(lambda: solvers.ridge(X, y, 0.1).coef, theirs, np.array([0.1]), 0.0)
+    return Race(ours, theirs)
 
 
 def ridge_path(X: Array, y: Array) -> Race:
-    lams = np.geomspace(1e3, 1e-3, 100)
+    """The coefficients at 100 λ."""
+    problem, lams = prepare(X, y), np.geomspace(1e3, 1e-3, 100)
 
-    def theirs(_: float) -> Array:
-        return np.array([sk.Ridge(len(y) * lam).fit(X, y).coef_ for lam in lams])
+    def ours() -> float:
+        return problem.gap(solvers.ridge_path(X, y, lams).coefs[-1], l2=lams[-1])
 
-    return Race(lambda: solvers.ridge_path(X, y, lams).coefs, theirs, lams, 0.0)
+    def theirs() -> float:
+        coefs = [Ridge(len(y) * lam).fit(X, y).coef_ for lam in lams]
+        return problem.gap(coefs[-1], l2=lams[-1])
 
-
-def single_fit(rho: float, X: Array, y: Array, lam: float | None = None) -> Race:
-    lam = lam or default_lams(X, y, rho)[60]
-
-    def theirs(tol: float) -> Array:
-        model = sk.ElasticNet(lam * (1 - rho / 2), l1_ratio=rho / (2 - rho), tol=tol, **PATIENT)
-        return model.fit(X, y).coef_
-
-    return Race(lambda: solvers.elastic_net(X, y, lam, rho).coef, theirs, np.array([lam]), rho)
+    return Race(ours, theirs)
 
 
-def path_and_cv(rho: float, X: Array, y: Array) -> Race:
-    """The same folds and λ for both. Ours also computes the whole path on all the rows."""
-    lams = default_lams(X, y, rho)
-    best = solvers.cross_validate(solvers.elastic_net, X, y, lam=lams, l1_ratio=rho).best["lam"]
-
-    def ours() -> Array:
-        cv = solvers.cross_validate(solvers.elastic_net, X, y, lam=lams, l1_ratio=rho)
-        return solvers.elastic_net_path(X, y, rho, lams).coefs_at(lams)[cv.mean.argmin()]
-
-    def theirs(tol: float) -> Array:
-        model = sk.LassoCV if rho == 1 else partial(sk.ElasticNetCV, l1_ratio=rho / (2 - rho))
-        options = {"alphas": lams * (1 - rho / 2), "cv": folds(len(y)), "tol": tol, **PATIENT}
-        return model(**options).fit(X, y).coef_
-
-    return Race(ours, theirs, np.array([best]), rho, single_fit(rho, X, y, best).theirs)
-
-
-SMALL, WIDE, TALL, LONG = (442, 10), (100, 1000), (2000, 200), (100_000, 20)
-TASKS = {
-    "lasso path and 10-fold CV, `LassoCV`": (partial(path_and_cv, 1.0), [SMALL, WIDE, TALL]),
-    "elastic-net path and CV, `ElasticNetCV`": (partial(path_and_cv, 0.5), [SMALL, TALL]),
-    "100-λ ridge path, a loop over `Ridge`": (ridge_path, [SMALL, WIDE, TALL]),
-    "least squares, `LinearRegression`": (least_squares, [SMALL, WIDE, TALL, LONG]),
-    "ridge, `Ridge`": (ridge, [SMALL, WIDE, TALL, LONG]),
-    "lasso, `ElasticNet`": (partial(single_fit, 1.0), [SMALL, WIDE, TALL, LONG]),
-    "elastic net, `ElasticNet`": (partial(single_fit, 0.5), [SMALL, WIDE, TALL, LONG]),
+# Each task with the least speed-up that it must show.
+FLOORS = {
+    "lasso with 10-fold CV, `LassoCV`": (lasso_with_cv, 1),
+    "100-λ ridge path, a loop over `Ridge`": (ridge_path, 10),
 }
 
 
-def measure(make_race: Callable[[Array, Array], Race], X: Array, y: Array) -> list[str]:
-    ours, theirs, lams, rho, last_fit = make_race(X, y)
-    problem = prepare(X, y)
-
-    def gap(coefs: Array) -> float:
-        pairs = zip(np.atleast_2d(coefs), lams, strict=True)
-        return max(problem.gap(w, lam * rho, lam * (1 - rho)) for w, lam in pairs)
-
-    tol = 1e-4  # their default
-    while rho and tol > 1e-14 and gap((last_fit or theirs)(tol)) > TOLERANCE:
-        tol /= 2
-
-    calls = [ours, partial(theirs, tol), partial(theirs, 1e-4)][: 3 if rho else 2]
-    answers: dict[int, Array] = {}
-    keeping = [lambda i=i: answers.update({i: calls[i]()}) for i in range(len(calls))]
-    times = seconds(*keeping, budget=0.3, patience=2)
-    cells = [f"{duration(taken)} ({gap(answers[i]):.0e})" for i, taken in enumerate(times)]
-    return [*cells[:2], f"{times[1] / times[0]:.1f}×", cells[2] if rho else "the same"]
+def measure(race: Race, floor: float) -> list[str]:
+    """Both times with their gaps, the speed-up, the floor and whether it is met."""
+    our_gaps, their_gaps = [], []
+    ours, theirs = seconds(
+        lambda: our_gaps.append(race.ours()),
+        lambda: their_gaps.append(race.theirs()),
+        budget=0.3,
+        patience=2,
+    )
+    return [
+        f"{duration(ours)} ({max(our_gaps):.0e})",
+        f"{duration(theirs)} ({max(their_gaps):.0e})",
+        f"{theirs / ours:.1f}×",
+        f"{floor}×",
+        "met" if theirs >= floor * ours else "missed",
+    ]
 
 
-def rows() -> Iterator[list[str]]:
-    for task, (make_race, sizes) in TASKS.items():
-        for n, d in sizes:
-            yield [task, f"{n:,}×{d:,}", *measure(make_race, *sample(n, d))]
+def main() -> int:
+    warnings.simplefilter("ignore", ConvergenceWarning)  # the table shows the gap instead
+    rows = [
+        [task, f"{n:,}×{d:,}", *measure(make_race(*sample(n, d)), floor)]
+        for task, (make_race, floor) in FLOORS.items()
+        for n, d in SIZES
+    ]
+    header = ["task, peer", "N×d", "ours (gap)", "scikit-learn (gap)", "speed-up", "floor", ""]
+    print_table(header, rows)
+    return int(any(row[-1] == "missed" for row in rows))
 
 
 if __name__ == "__main__":
-    warnings.simplefilter("ignore", ConvergenceWarning)  # the table shows the gap instead
-    header = ["task, peer", "N×d", "ours (gap)", "scikit-learn (gap)", "speed-up", "at its default"]
-    print_table(header, rows())
+    sys.exit(main())

@@ -1,5 +1,7 @@
 """What solvers, kernels and losses ask of their input, and the limits of 64-bit floats."""
 
+from __future__ import annotations
+
 import math
 from numbers import Real
 from typing import Any, TypeAlias
@@ -156,24 +158,28 @@ def check_number(value: object, name: str) -> float:
 
 
 def check_nonnegative(value: object, name: str) -> float:
+    """A finite number that is 0 or more."""
     if (checked := check_number(value, name)) < 0:
         raise ValueError(f"{name} must be 0 or more, not {value}.")
     return checked
 
 
 def check_positive(value: object, name: str) -> float:
+    """A finite number that is more than 0."""
     if (checked := check_number(value, name)) <= 0:
         raise ValueError(f"{name} must be more than 0, not {value}.")
     return checked
 
 
 def check_fraction(value: object, name: str) -> float:
+    """A number from 0 to 1."""
     if not 0 <= (checked := check_number(value, name)) <= 1:
         raise ValueError(f"{name} must be between 0 and 1, not {value}.")
     return checked
 
 
 def check_integer(value: object, name: str, low: int = 0, high: int | None = None) -> int:
+    """A whole number from `low` to `high`, both included."""
     checked = check_number(value, name)
     if not checked.is_integer() or checked < low or (high is not None and checked > high):
         limits = f"of {low:,} or more" if high is None else f"from {low:,} to {high:,}"
@@ -182,6 +188,7 @@ def check_integer(value: object, name: str, low: int = 0, high: int | None = Non
 
 
 def check_flag(value: object, name: str) -> bool:
+    """True or False, and nothing that merely converts to one."""
     if not isinstance(value, bool | np.bool_):
         raise TypeError(f"{name} must be True or False, not {value!r:.60}.")
     return bool(value)

@@ -1,4 +1,12 @@
-"""Choosing parameters by their error on rows that the fit has not seen."""
+"""K-fold cross-validation: choosing parameters by their error on rows that the fit has not seen.
+
+The rows are split into folds. Each fold is predicted by a fit to all the others, and the folds'
+mean squared errors are averaged. That is done for every point of a grid of parameters.
+
+Reference: Hastie, Tibshirani and Friedman (2009), The Elements of Statistical Learning, 7.10.
+"""
+
+from __future__ import annotations
 
 import inspect
 from collections.abc import Callable, Mapping
@@ -37,9 +45,115 @@ _PATHS: dict[Solver, Callable[..., Path]] = {
 }
 
 
+def cross_validate(
+    solver: Solver, X: ArrayLike, y: ArrayLike, folds: int = 10, *, seed: int = 0, **grid: Any
+) -> CrossValidation:
+    """Score `solver(X, y, **parameters)` on held-out rows, for every combination in `grid`.
+
+    The solver sees only a fold's training rows, so it learns its centring and scaling from those.
+
+    Parameters
+    ----------
+    solver : callable
+        Such as `solvers.ridge`, or any function whose result has `predict`.
+    X : array_like of shape (N, d)
+        The features, with a row for each example. A vector is one feature.
+    y : array_like of shape (N,)
+        The targets.
+    folds : int, default 10
+        How many parts the rows are split into. With fewer rows than folds, each row is a fold.
+    seed : int, default 0
+        Decides the shuffle of the rows.
+    **grid
+        The solver's parameters. A list, tuple, range or array is searched, and any other value is
+        passed on. For ridge, the lasso and the elastic net, `lam` defaults to the path's grid.
+
+    Returns
+    -------
+    CrossValidation
+        With the errors `mean` and `se`, the `best` parameters and the `best_fit`.
+
+    Examples
+    --------
+    >>> from regwidgets import datasets, solvers
+    >>> data = datasets.diabetes()
+    >>> cv = solvers.cross_validate(solvers.lasso, data.X, data.y, lam=[1, 30], standardize=True)
+    >>> cv.best
+    {'lam': 1.0}
+    """
+    _check_solver(solver, grid)
+    features, target = as_data(X, y)
+    held_out = split_rows(len(target), folds, seed)
+    searched = {name: values_to_try(name, v) for name, v in grid.items() if _is_searched(v)}
+    fixed = {name: value for name, value in grid.items() if name not in searched}
+    if solver in _PATHS and "lam" not in grid:
+        searched["lam"] = _default_lams(_PATHS[solver], features, target, searched, fixed)
+
+    errors = []
+    for test in held_out:
+        train = np.delete(np.arange(len(target)), test)
+        split = features[train], target[train], features[test], target[test]
+        errors.append(_fold_errors(solver, *split, searched, fixed))
+    return summarise(np.array(errors), searched, refitter(solver, X, target, fixed))
+
+
+def split_rows(n_rows: int, folds: int = 10, seed: int = 0) -> list[Indices]:
+    """Shuffle the rows and deal them into folds, as `cross_validate` does.
+
+    Parameters
+    ----------
+    n_rows : int
+        The number of rows, at least 2.
+    folds : int, default 10
+        The number of folds. With fewer rows than folds, each row is a fold.
+    seed : int, default 0
+        Decides the shuffle.
+
+    Returns
+    -------
+    list of ndarray
+        The indices of the rows that each fold holds out.
+
+    Examples
+    --------
+    >>> from regwidgets import solvers
+    >>> [len(fold) for fold in solvers.split_rows(10, folds=3)]
+    [4, 3, 3]
+    """
+    folds = check_integer(folds, "folds", 2)
+    require_two_rows(n_rows)
+    order = np.random.default_rng(check_integer(seed, "seed")).permutation(n_rows)
+    return np.array_split(order, min(folds, n_rows))
+
+
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class CrossValidation(Frozen):
-    """Held-out mean squared errors. `mean` and `se` have an axis for each name in `grid`."""
+    """What `cross_validate` and `ridge_leave_one_out` return: the errors on held-out rows.
+
+    Attributes
+    ----------
+    grid : mapping
+        The values that were tried, by the parameter's name.
+    mean : ndarray
+        The mean of the folds' mean squared errors, with an axis for each name in `grid`. It is
+        infinite where the solver raised `PrecisionError`.
+    se : ndarray
+        The standard error of `mean`.
+    best : dict
+        The searched parameters' values at the least mean error.
+    best_fit : Fit
+        The solver's fit to all the rows at `best`.
+    lam_1se : float
+        The largest λ whose error is within one standard error of the least.
+
+    Examples
+    --------
+    >>> from regwidgets import datasets, solvers
+    >>> data = datasets.diabetes()
+    >>> cv = solvers.cross_validate(solvers.elastic_net, data.X, data.y, l1_ratio=[0.5, 1])
+    >>> list(cv.grid), cv.mean.shape, cv.lam_1se > cv.best["lam"]
+    (['l1_ratio', 'lam'], (2, 100), True)
+    """
 
     _grid: dict[str, Any]
     mean: Array
@@ -67,8 +181,10 @@ class CrossValidation(Frozen):
         if "lam" not in self.grid:
             raise AttributeError("lam_1se needs a search over lam: pass lam=[...].")
         best = self._best_index
-        line = tuple(slice(None) if k == "lam" else i for k, i in zip(self.grid, best, strict=True))
-        return float(self.grid["lam"][self.mean[line] <= self.mean[best] + self.se[best]].max())
+        along_lam: list[int | slice] = list(best)
+        along_lam[list(self.grid).index("lam")] = slice(None)
+        within = self.mean[tuple(along_lam)] <= self.mean[best] + self.se[best]
+        return float(self.grid["lam"][within].max())
 
     @property
     def _best_index(self) -> tuple[int, ...]:
@@ -76,63 +192,6 @@ class CrossValidation(Frozen):
 
     def __repr__(self) -> str:
         return describe(self, **self.best, mse=float(self.mean.min()))
-
-
-def cross_validate(
-    solver: Solver, X: ArrayLike, y: ArrayLike, folds: int = 10, *, seed: int = 0, **grid: Any
-) -> CrossValidation:
-    """Score `solver(X, y, **parameters)` on held-out rows, for every combination in `grid`.
-
-    A keyword given as a list, tuple, range or array is searched; any other is passed on as it
-    is. For ridge, the lasso and the elastic net, `lam` defaults to the path's own grid. The
-    solver sees only a fold's training rows, so its centring and scaling are learnt from those.
-    """
-    if not callable(solver):
-        raise TypeError(f"solver must be a function, such as solvers.ridge, not {solver!r:.60}.")
-    _require_keywords(solver, grid)
-    features, target = as_data(X, y)
-    held_out = split_rows(len(target), folds, seed)
-    searched = {name: choices(name, v) for name, v in grid.items() if _is_searched(v)}
-    fixed = {name: value for name, value in grid.items() if name not in searched}
-    if solver in _PATHS and "lam" not in grid:
-        searched["lam"] = _default_lams(_PATHS[solver], features, target, searched, fixed)
-
-    errors = []
-    for test in held_out:
-        train = np.delete(np.arange(len(target)), test)
-        parts = features[train], target[train], features[test], target[test]
-        errors.append(_fold_errors(solver, *parts, searched, fixed))
-    refit = partial(solver, kept(X), target.copy(), **fixed)
-    return summarise(np.array(errors), searched, refit)
-
-
-def kept(X: ArrayLike) -> ArrayLike:
-    """A copy of X to refit later. A data frame stays one, so that the fit knows its columns."""
-    return deepcopy(X) if column_labels(X) else as_matrix(X).copy()
-
-
-def split_rows(n_rows: int, folds: int = 10, seed: int = 0) -> list[Indices]:
-    """The rows that each fold holds out. With fewer rows than folds, each row is a fold."""
-    folds = check_integer(folds, "folds", 2)
-    require_two_rows(n_rows)
-    order = np.random.default_rng(check_integer(seed, "seed")).permutation(n_rows)
-    return np.array_split(order, min(folds, n_rows))
-
-
-def _require_keywords(solver: Solver, grid: Mapping[str, Any]) -> None:
-    """Name the solver that the user chose, and not the path that would stand in for it."""
-    if solver in _PATHS.values():
-        name = solver.__name__
-        raise TypeError(f"Pass {name.removesuffix('_path')}, not {name}: it uses the path itself.")
-    if _path_predictions(solver):
-        known = list(inspect.signature(solver).parameters)[2:]
-        for name in grid.keys() - known:
-            raise TypeError(f"{solver.__name__} has no keyword {name!r}.{suggestion(name, known)}")
-
-
-def require_two_rows(n_rows: int) -> None:
-    if n_rows < 2:
-        raise ValueError("Cross-validation needs at least 2 rows: one to fit and one to hold out.")
 
 
 def _fold_errors(
@@ -145,11 +204,14 @@ def _fold_errors(
     fixed: dict[str, Any],
 ) -> Array:
     """One fold's mean squared error at each point of the grid: ∞ where the solver refuses."""
-    along_path = _path_predictions(solver) if "lam" in searched else None
-    looped = {name: v for name, v in searched.items() if not (along_path and name == "lam")}
     errors = np.full([len(values) for values in searched.values()], np.inf)
-    # A view with the λ axis last, so that one assignment stores a whole path.
-    cells = np.moveaxis(errors, list(searched).index("lam"), -1) if along_path else errors
+    along_path = _path_predictions(solver) if "lam" in searched else None
+    looped, cells = dict(searched), errors
+    if along_path:
+        # One path serves every λ. In this view λ comes last, so one assignment stores them all.
+        del looped["lam"]
+        cells = np.moveaxis(errors, list(searched).index("lam"), -1)
+
     refusal = None
     for index in np.ndindex(cells.shape[: len(looped)]):
         keywords = fixed | _values_at(looped, index)
@@ -167,17 +229,42 @@ def _fold_errors(
     return errors
 
 
+def summarise(errors: Array, searched: dict[str, Any], refit: Solver) -> CrossValidation:
+    """Means and standard errors over the first axis, which lists the folds. Overwrites `errors`."""
+    n_folds, scored = len(errors), np.isfinite(errors).all(axis=0)
+    if not scored.any():
+        raise PrecisionError("No point of the grid could be fitted and scored on every fold.")
+    errors[:, ~scored] = 0.0
+    mean = errors.mean(axis=0)
+    errors /= np.where(mean > 0, mean, 1.0)  # or the squares of squared errors could overflow
+    se = mean * errors.std(axis=0, ddof=1) / np.sqrt(n_folds)
+    return CrossValidation(
+        _grid=searched,
+        mean=np.where(scored, mean, np.inf),
+        se=np.where(scored, se, np.inf),
+        _refit=refit,
+    )
+
+
+def refitter(solver: Solver, X: ArrayLike, y: Array, fixed: Mapping[str, Any]) -> Solver:
+    """The solver bound to a copy of the data, so that later edits cannot change `best_fit`."""
+    # A data frame stays one, so that the fit knows its columns.
+    features = deepcopy(X) if column_labels(X) else as_matrix(X).copy()
+    return partial(solver, features, y.copy(), **fixed)
+
+
 def _path_predictions(solver: Solver) -> Callable[..., Array] | None:
-    """A function that predicts for many λ at once, a column for each, if the solver has one."""
-    if solver in _PATHS:
-        return partial(_predict_along, _PATHS[solver])
-    return getattr(solver, "path_predictions", None)
+    """A function (X, y, X_test, lams, **keywords) that predicts a column for each λ, if any.
 
+    Other solvers offer one as their attribute `path_predictions`.
+    """
+    if solver not in _PATHS:
+        return getattr(solver, "path_predictions", None)
 
-def _predict_along(
-    make_path: Callable[..., Path], X: Array, y: Array, X_test: Array, lams: Array, **keywords: Any
-) -> Array:
-    return make_path(X, y, **keywords).predict(X_test, lams)
+    def predict(X: Array, y: Array, X_test: Array, lams: Array, **keywords: Any) -> Array:
+        return _PATHS[solver](X, y, **keywords).predict(X_test, lams)
+
+    return predict
 
 
 def _default_lams(
@@ -195,29 +282,33 @@ def _default_lams(
     return read_only(np.geomspace(np.max(ends), np.min(ends), 100))
 
 
-def summarise(errors: Array, searched: dict[str, Any], refit: Solver) -> CrossValidation:
-    """Means and standard errors over the first axis. It overwrites `errors`."""
-    n, scored = len(errors), np.isfinite(errors).all(axis=0)
-    if not scored.any():
-        raise PrecisionError("No point of the grid could be fitted and scored on every fold.")
-    errors[:, ~scored] = 0.0
-    mean = errors.mean(axis=0)
-    errors /= np.where(mean > 0, mean, 1.0)  # or the squares of squared errors could overflow
-    se = mean * errors.std(axis=0, ddof=1) / np.sqrt(n)
-    return CrossValidation(
-        _grid=searched,
-        mean=np.where(scored, mean, np.inf),
-        se=np.where(scored, se, np.inf),
-        _refit=refit,
-    )
+def _check_solver(solver: Solver, grid: Mapping[str, Any]) -> None:
+    """Errors name the solver that the user chose, and not the path that would stand in for it."""
+    if not callable(solver):
+        raise TypeError(f"solver must be a function, such as solvers.ridge, not {solver!r:.60}.")
+    if solver in _PATHS.values():
+        name = solver.__name__
+        raise TypeError(f"Pass {name.removesuffix('_path')}, not {name}: it uses the path itself.")
+    if _path_predictions(solver):
+        known = list(inspect.signature(solver).parameters)[2:]
+        for name in grid:
+            if name not in known:
+                hint = suggestion(name, known)
+                raise TypeError(f"{solver.__name__} has no keyword {name!r}.{hint}")
 
 
-def _is_searched(value: object) -> bool:
-    return isinstance(value, list | tuple | range) or np.ndim(value) > 0  # type: ignore[arg-type]
+def require_two_rows(n_rows: int) -> None:
+    """Refuse data too small to hold a row out."""
+    if n_rows < 2:
+        raise ValueError("Cross-validation needs at least 2 rows: one to fit and one to hold out.")
 
 
-def choices(name: str, values: Any) -> Any:
-    """The values to try for one parameter, in a form that cannot be changed."""
+def _is_searched(value: Any) -> bool:
+    return isinstance(value, list | tuple | range) or np.ndim(value) > 0
+
+
+def values_to_try(name: str, values: Any) -> Any:
+    """One parameter's values, checked, in a form that cannot be changed."""
     if name == "lam":
         return read_only(as_penalties(values).copy())
     if not len(values):
@@ -226,5 +317,6 @@ def choices(name: str, values: Any) -> Any:
 
 
 def _values_at(grid: Mapping[str, Any], index: tuple[int, ...]) -> dict[str, Any]:
+    """The parameters at one point of the grid, as plain Python values."""
     chosen = {name: values[i] for (name, values), i in zip(grid.items(), index, strict=True)}
     return {name: v.item() if isinstance(v, np.generic) else v for name, v in chosen.items()}

@@ -33,20 +33,20 @@ def exact(X, y, lam, l1_ratio, guess):
             system = mpmath.matrix([[G[i, j] for j in on] for i in on])
             solved = mpmath.lu_solve(system, [c[j] - mu * signs[j] for j in on])
             w = mpmath.matrix([solved[on.index(j)] if signs[j] else 0 for j in range(d)])
-            pull = c - G * w
-            wrong = [j for j in range(d) if (signs[j] * w[j] < 0 if j in on else abs(pull[j]) > mu)]
+            Xtr = c - G * w
+            wrong = [j for j in range(d) if (signs[j] * w[j] < 0 if j in on else abs(Xtr[j]) > mu)]
             if not (mu and wrong):
                 return np.array(w.tolist(), dtype=float).ravel()
-            signs[wrong[0]] = 0 if wrong[0] in on else int(mpmath.sign(pull[wrong[0]]))
+            signs[wrong[0]] = 0 if wrong[0] in on else int(mpmath.sign(Xtr[wrong[0]]))
     raise AssertionError("the oracle did not settle")
 
 
 def assert_optimal(X, y, fit, lam, l1_ratio, intercept=True):
     """The optimality conditions, written out apart from the solvers' own `gap`."""
     r = y - fit.predict(X)
-    pull = 2 * X.T @ r / len(y) - 2 * lam * (1 - l1_ratio) * fit.coef
+    correlations = 2 * X.T @ r / len(y) - 2 * lam * (1 - l1_ratio) * fit.coef
     allowed = 1e-9 * np.linalg.norm(X, axis=0) * np.linalg.norm(y) / len(y)
     on = fit.coef != 0
-    assert np.all(np.abs(pull) <= lam * l1_ratio + allowed)
-    assert np.all(np.abs(pull - lam * l1_ratio * np.sign(fit.coef))[on] <= allowed[on])
+    assert np.all(np.abs(correlations) <= lam * l1_ratio + allowed)
+    assert np.all(np.abs(correlations - lam * l1_ratio * np.sign(fit.coef))[on] <= allowed[on])
     assert not intercept or abs(r.mean()) <= 1e-9 * np.abs(y).max()

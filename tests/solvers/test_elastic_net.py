@@ -72,3 +72,12 @@ def test_a_short_column_is_exact_beside_long_ones_that_cancel(lam):
         X, y = random.integers(4, 25, (20, 1)) ** np.arange(1.0, 14), 1e9 * random.normal(size=20)
         w = elastic_net(X, y, lam, 0.01, intercept=False).coef
         assert_allclose(X @ w, X @ exact(X, y, lam, 0.01, w), atol=1e-6 * np.ptp(y))
+
+
+@pytest.mark.parametrize("shape", [(40, 8), (15, 80)])
+def test_a_path_does_not_depend_on_what_was_asked_before(shape):
+    X, y = noisy(*shape)
+    lams, used = [0.3, 0, 1e-4, 1e3, 0.02], elastic_net_path(X, y, 0.5)
+    for lam in lams:
+        used.coefs_at([lam])[:] = np.nan  # the caller's copy, which the path must not share
+    assert_allclose(used.coefs_at(lams), elastic_net_path(X, y, 0.5).coefs_at(lams), atol=1e-10)

@@ -7,7 +7,7 @@ from scipy.linalg import hadamard
 from sklearn.linear_model import lars_path
 
 from regwidgets import datasets
-from regwidgets.solvers import lasso, lasso_path
+from regwidgets.solvers import elastic_net_path, lasso, lasso_path, least_squares
 from tests.solvers.linear_problems import assert_optimal, exact, noisy, powers
 
 
@@ -105,3 +105,12 @@ def test_degree_fifteen_on_many_repeated_rows():
     path = lasso_path(X, y, standardize=True)
     errors = [path.at(lam).mse(X, y) for lam in path.lam_max * np.geomspace(1, 1e-10, 21)]
     assert np.all(np.diff(errors) < 1e-9)
+
+
+@pytest.mark.parametrize("rho", [0.5, 1])
+def test_a_target_that_no_column_explains_has_a_flat_path(rho):
+    X, y = noisy(30, 3)
+    unexplained = y - least_squares(X, y).predict(X)
+    path = elastic_net_path(X, unexplained, rho)
+    assert path.lam_max == 0
+    assert not path.coefs_at([*path.grid(3), 0]).any()

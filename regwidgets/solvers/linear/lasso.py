@@ -1,4 +1,23 @@
-"""Lasso."""
+"""The lasso, by least angle regression (LARS), which follows the solution as λ falls.
+
+Call c = (2/N)Xᵀ(y − Xw) the correlations of the columns with the residual. The weights w minimise
+(1/N)‖y − Xw‖² + λ‖w‖₁ exactly when they meet the optimality (KKT) conditions
+
+    cⱼ = λ·sign(wⱼ) for the active columns, where wⱼ ≠ 0;      |cⱼ| ≤ λ for the others.
+
+From λ_max = max|cⱼ| up, w = 0 meets them. They are linear, so as λ falls, w and c move in a
+straight line towards w_ls and c_ls, their values for least squares on the active columns:
+
+    λ(t) = λ/(1 + t),    w(t) = (w + t·w_ls)/(1 + t),    c(t) = (c + t·c_ls)/(1 + t),    t ≥ 0.
+
+The line ends at a knot, where a weight reaches 0 and its column leaves, or another column's
+correlation reaches ±λ and it enters. `lasso` and `lasso_path`, below, both call `lars`.
+
+References: Tibshirani (1996), Regression shrinkage and selection via the lasso. Efron, Hastie,
+Johnstone and Tibshirani (2004), Least angle regression.
+"""
+
+from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -7,73 +26,90 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from regwidgets.arrays import (
-    Array,
-    check_nonnegative,
-)
-from regwidgets.solvers.linear.path import Path, _falling
-from regwidgets.solvers.numerics.lars import follow_path
-from regwidgets.solvers.numerics.scaling import prepare
+from regwidgets.arrays import Array, check_nonnegative
+from regwidgets.solvers.linear.path import FLAT_RANGE, Path, in_falling_order
+from regwidgets.solvers.numerics.blas_threads import one_blas_thread
+from regwidgets.solvers.numerics.lars import ActiveSet, KnotList
+from regwidgets.solvers.numerics.scaling import Problem, prepare
 from regwidgets.solvers.results import LinearFit
+
+
+@one_blas_thread()
+def lars(problem: Problem, stop: float = 0.0) -> tuple[Array, Array]:
+    """The λ of each knot from λ_max down to `stop`, and a row of weights for each."""
+    lam, c = problem.lam_max, problem.correlations
+    w = np.zeros(len(c))
+    active = ActiveSet(problem)
+    knots = KnotList(lam, w, active.negligible_weights)
+    while lam > stop:
+        w_ls, c_ls = active.least_squares()
+        side = np.sign(c_ls)  # whether each correlation is heading for +λ or for −λ
+
+        # For each column, solve wⱼ(t) = 0 if it is active, and cⱼ(t) = ±λ(t) if it is not.
+        t = np.full(len(w), np.inf)
+        leaving, entering = active.heading_for_zero(w_ls), active.may_enter(c_ls)
+        t[leaving] = -w[leaving] / w_ls[leaving]
+        t[entering] = (lam - side * c)[entering] / np.abs(c_ls[entering])
+        step = max(t.min(), 0.0)
+
+        if lam / (1 + step) <= stop:  # λ reaches `stop` before the next knot
+            w = stop / lam * w + (lam - stop) / lam * w_ls
+            knots.add(stop, active.round_to_zero(w))
+            break
+
+        # Move along the line to the knot, where column j leaves or enters.
+        old, new = 1 / (1 + step), step / (1 + step)
+        lam, c = old * lam, old * c + new * c_ls
+        w = active.round_to_zero(old * w + new * w_ls)
+        j = active.break_tie(t, w, side * c, lam)  # without a tie, this is t.argmin()
+        w[j] = 0.0
+        if leaving[j]:
+            active.remove(j)
+            knots.add(lam, w)
+        elif active.add(j, side[j]):  # refused if the active columns already span column j
+            knots.add(lam, w)
+    return np.array(knots.lams), np.array(knots.weights)
 
 
 def lasso(
     X: ArrayLike, y: ArrayLike, lam: float, *, intercept: bool = True, standardize: bool = False
 ) -> LinearFit:
-    """Minimise (1/N)‖y − Xw − b‖² + λ‖w‖₁, by following the exact path down to λ."""
+    """The lasso: minimise (1/N)‖y − Xw − b‖² + λ‖w‖₁.
+
+    The penalty sets some weights to exactly zero. Of identical columns, the first takes the weight.
+
+    Parameters
+    ----------
+    X : array_like of shape (N, d)
+        The features, with a row for each example. A vector is one feature.
+    y : array_like of shape (N,)
+        The targets.
+    lam : float
+        The weight λ ≥ 0 of the penalty. At 0 the fit is least squares. scikit-learn's `alpha`
+        is λ/2.
+    intercept : bool, default True
+        Whether to fit b, which is never penalised. False fixes b = 0.
+    standardize : bool, default False
+        Whether the penalty sees each column divided by its standard deviation. The coefficients
+        are in the data's own units either way.
+
+    Returns
+    -------
+    LinearFit
+        With `coef`, `intercept`, `gap`, `predict` and `mse`.
+
+    Examples
+    --------
+    >>> from regwidgets import datasets, solvers
+    >>> data = datasets.diabetes()
+    >>> fit = solvers.lasso(data.X, data.y, lam=50, standardize=True)
+    >>> [name for name, weight in zip(data.feature_names, fit.coef) if weight != 0]
+    ['bmi', 's5']
+    """
     lam = check_nonnegative(lam, "lam")
-    problem = prepare(X, y, intercept, standardize)
-    _, rows = follow_path(problem, stop=lam)
-    return problem.checked_fit(rows[-1], l1=lam)
-
-
-class Knot(NamedTuple):
-    """A bend in the lasso path, and the columns that enter or leave as λ falls past it."""
-
-    lam: float
-    entered: tuple[int, ...]
-    left: tuple[int, ...]
-
-
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class LassoPath(Path):
-    """Straight between its knots, so by default `lams` lists those, from λ_max down to 0."""
-
-    _knots: Array
-    _rows: Array
-
-    @cached_property
-    def lam_max(self) -> float:
-        return float(self._knots[0])
-
-    @cached_property
-    def knots(self) -> tuple[Knot, ...]:
-        """From λ_max down to 0."""
-        nonzero = self._rows != 0
-        below = np.vstack([nonzero[:-1] | nonzero[1:], nonzero[-1]])
-        changes = np.diff(below.astype(np.int8), axis=0, prepend=np.int8(0))
-        return tuple(
-            Knot(lam, *(tuple(np.flatnonzero(change == way).tolist()) for way in (1, -1)))
-            for lam, change in zip(self._knots.tolist(), changes, strict=True)
-        )
-
-    def _weights(self, lams: Array) -> Array:
-        knots, rows = self._knots, self._rows
-        lams = np.minimum(lams, knots[0])
-        below = np.searchsorted(-knots, -lams)
-        above = np.maximum(below - 1, 0)
-        share = (lams - knots[below]) / np.where(below, knots[above] - knots[below], 1.0)
-        between: Array = rows[below] + share[:, None] * (rows[above] - rows[below])
-        return between
-
-    def _df(self, lams: Array) -> Array:
-        counts: Array = (self._weights(lams) != 0).sum(axis=1, dtype=np.float64)
-        return counts
-
-    def _span(self) -> tuple[float, float]:
-        if not self.lam_max:
-            return 1.0, 1e-3
-        return self.lam_max, min(self.lam_max / 1000, self._knots[-2] / 3)
+    problem = prepare(X, y, intercept, standardize)  # centring takes b out of the problem
+    _, weights = lars(problem, stop=lam)
+    return problem.checked_fit(weights[-1], l1=lam)  # checks the KKT conditions, and works out b
 
 
 def lasso_path(
@@ -84,8 +120,123 @@ def lasso_path(
     intercept: bool = True,
     standardize: bool = False,
 ) -> LassoPath:
-    """Minimise (1/N)‖y − Xw − b‖² + λ‖w‖₁ for every λ."""
+    """The lasso for every λ, exactly: the path is straight between its knots.
+
+    Parameters
+    ----------
+    X : array_like of shape (N, d)
+        The features, with a row for each example. A vector is one feature.
+    y : array_like of shape (N,)
+        The targets.
+    lams : array_like, optional
+        The λ to list in `coefs`. By default, those of the knots, from λ_max down to 0.
+    intercept : bool, default True
+        Whether to fit b, which is never penalised. False fixes b = 0.
+    standardize : bool, default False
+        Whether the penalty sees each column divided by its standard deviation. The coefficients
+        are in the data's own units either way.
+
+    Returns
+    -------
+    LassoPath
+        With `lams`, `coefs` and `knots`, and `at(lam)` for the fit at any λ.
+
+    Examples
+    --------
+    >>> from regwidgets import solvers
+    >>> path = solvers.lasso_path([[1, 0], [0, 1]], [3, 1], intercept=False)
+    >>> path.lams.round(3)
+    array([3., 1., 0.])
+    >>> path.coefs.round(3)
+    array([[0., 0.],
+           [2., 0.],
+           [3., 1.]])
+    """
     problem = prepare(X, y, intercept, standardize)
-    knots, rows = follow_path(problem)
-    listed = knots if lams is None else _falling(lams)
-    return LassoPath(problem=problem, l1_ratio=1.0, _lams=listed, _knots=knots, _rows=rows)
+    knot_lams, knot_weights = lars(problem)
+    return LassoPath(
+        problem=problem,
+        l1_ratio=1.0,
+        _lams=knot_lams if lams is None else in_falling_order(lams),
+        _knot_lams=knot_lams,
+        _knot_weights=knot_weights,
+    )
+
+
+class Knot(NamedTuple):
+    """A bend in the lasso path.
+
+    Attributes
+    ----------
+    lam : float
+        Where the path bends.
+    entered, left : tuple of int
+        The columns whose weights leave zero, and those whose weights reach it, as λ falls past.
+
+    Examples
+    --------
+    >>> from regwidgets import solvers
+    >>> solvers.lasso_path([[1, 0], [0, 1]], [3, 1], intercept=False).knots[0]
+    Knot(lam=3.0, entered=(0,), left=())
+    """
+
+    lam: float
+    entered: tuple[int, ...]
+    left: tuple[int, ...]
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class LassoPath(Path):
+    """What `lasso_path` returns: a `Path` that also lists its knots.
+
+    Attributes
+    ----------
+    knots : tuple of Knot
+        The bends in the path, from λ_max down to 0.
+
+    Examples
+    --------
+    >>> from regwidgets import datasets, solvers
+    >>> data = datasets.diabetes()
+    >>> path = solvers.lasso_path(data.X, data.y, standardize=True)
+    >>> [data.feature_names[j] for knot in path.knots for j in knot.left]
+    ['s3']
+    """
+
+    _knot_lams: Array
+    _knot_weights: Array
+
+    @cached_property
+    def knots(self) -> tuple[Knot, ...]:
+        """The bends in the path, from λ_max down to 0."""
+        nonzero = self._knot_weights != 0
+        # A column is active between two knots if its weight is not zero at one end or the other.
+        active_below = np.vstack([nonzero[:-1] | nonzero[1:], nonzero[-1]])
+        knots, above = [], np.zeros(nonzero.shape[1], dtype=bool)
+        for lam, below in zip(self._knot_lams.tolist(), active_below, strict=True):
+            entered, left = np.flatnonzero(below & ~above), np.flatnonzero(above & ~below)
+            knots.append(Knot(lam, tuple(entered.tolist()), tuple(left.tolist())))
+            above = below
+        return tuple(knots)
+
+    def _weights(self, lams: Array) -> Array:
+        """Interpolate between the knots on either side of each λ."""
+        knots, weights = self._knot_lams, self._knot_weights
+        lams = np.minimum(lams, self.lam_max)
+        below = np.searchsorted(-knots, -lams)
+        above = np.maximum(below - 1, 0)
+        width = np.where(below > 0, knots[above] - knots[below], 1.0)
+        share = (lams - knots[below]) / width
+        between: Array = weights[below] + share[:, None] * (weights[above] - weights[below])
+        return between
+
+    def _degrees_of_freedom(self, lams: Array) -> Array:
+        """The number of weights that are not zero (Zou, Hastie and Tibshirani, 2007)."""
+        counts: Array = (self._weights(lams) != 0).sum(axis=1, dtype=np.float64)
+        return counts
+
+    def _lam_range(self) -> tuple[float, float]:
+        if self.lam_max == 0:
+            return FLAT_RANGE
+        # At least three decades, and on past the last bend.
+        return self.lam_max, min(self.lam_max / 1000, self._knot_lams[-2] / 3)

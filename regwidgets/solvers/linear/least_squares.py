@@ -1,6 +1,16 @@
-"""Least squares and ridge: the fits that have a closed form."""
+"""Least squares, by the singular value decomposition (SVD).
 
-from collections.abc import Callable
+The minimum of ‖y − Xw‖² solves the normal equation XᵀXw = Xᵀy. Forming XᵀX squares the condition
+number, and fails if the columns are dependent. So we write X = UΣVᵀ, keep the singular values σᵢ
+that are not zero, and take the pseudo-inverse's solution
+
+    w = X†y = V diag(1/σ) Uᵀy.
+
+Reference: Golub and Van Loan, Matrix Computations, 4th edition (2013), section 5.5.
+"""
+
+from __future__ import annotations
+
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,16 +18,69 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import linalg
 
-from regwidgets.arrays import EPS, Array
-from regwidgets.solvers.numerics.factorizations import cholesky, solve_factored
-from regwidgets.solvers.numerics.graded_svd import DesignSVD, design_svd
-from regwidgets.solvers.numerics.scaling import Problem, prepare
+from regwidgets.arrays import Array
+from regwidgets.solvers.numerics.graded_svd import design_svd, refine
+from regwidgets.solvers.numerics.scaling import prepare
 from regwidgets.solvers.results import LinearFit, read_only
+
+
+def least_squares(
+    X: ArrayLike, y: ArrayLike, *, intercept: bool = True, standardize: bool = False
+) -> LeastSquaresFit:
+    """Least squares: minimise (1/N)‖y − Xw − b‖². Of several minimisers, return the shortest w.
+
+    Parameters
+    ----------
+    X : array_like of shape (N, d)
+        The features, with a row for each example. A vector is one feature.
+    y : array_like of shape (N,)
+        The targets.
+    intercept : bool, default True
+        Whether to fit b. False fixes b = 0.
+    standardize : bool, default False
+        Whether "shortest" is measured with each column divided by its standard deviation. This
+        matters only if the columns are dependent.
+
+    Returns
+    -------
+    LeastSquaresFit
+        With `coef`, `intercept`, `predict`, `rank` and `null_space`.
+
+    Examples
+    --------
+    >>> from regwidgets import solvers
+    >>> solvers.least_squares([0, 1, 2], [1, 3, 5])
+    LeastSquaresFit(coef=[2], intercept=1)
+    """
+    problem = prepare(X, y, intercept, standardize)  # centring takes b out of the problem
+    svd = design_svd(problem)
+    w = svd.Vt.T @ (svd.z / svd.s)  # z is Uᵀy
+    fit = problem.checked_fit(refine(problem, svd, w))
+    return LeastSquaresFit(
+        **vars(fit), rank=len(svd.s), _row_space=svd.Vt, _scale=problem.scaling.scale
+    )
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class LeastSquaresFit(LinearFit):
-    """The shortest minimiser, with the means to reach all the others."""
+    """What `least_squares` returns: a `LinearFit` that also describes all the other minimisers.
+
+    Attributes
+    ----------
+    rank : int
+        The number of independent columns of X, after centring if there is an intercept.
+    null_space : ndarray of shape (d, d − rank)
+        The directions in which `coef` can move without changing the loss.
+
+    Examples
+    --------
+    Two copies of a column share its weight, and can trade it freely.
+
+    >>> from regwidgets import solvers
+    >>> fit = solvers.least_squares([[0, 0], [1, 1], [2, 2]], [1, 3, 5])
+    >>> fit.coef.round(3), fit.rank, fit.null_space.shape
+    (array([1., 1.]), 1, (2, 1))
+    """
 
     rank: int
     _row_space: Array
@@ -25,7 +88,7 @@ class LeastSquaresFit(LinearFit):
 
     @cached_property
     def null_space(self) -> Array:
-        """Orthonormal columns, d − rank of them: the ways `coef` can move at no cost in loss.
+        """Orthonormal columns v along which `coef` can move without changing the loss.
 
         With an intercept, a move by v also moves the intercept by −x_center @ v.
         """
@@ -33,62 +96,3 @@ class LeastSquaresFit(LinearFit):
         if np.any(self._scale != 1):
             basis = np.linalg.qr(basis / self._scale[:, None])[0]
         return read_only(np.array(basis, dtype=np.float64))
-
-
-def least_squares(
-    X: ArrayLike, y: ArrayLike, *, intercept: bool = True, standardize: bool = False
-) -> LeastSquaresFit:
-    """Minimise (1/N)‖y − Xw − b‖². Of several minimisers, return the shortest w.
-
-    With X = UΣVᵀ that is w = VΣ†Uᵀy. The normal equations are quicker but square the condition
-    number, so they serve only where it is small.
-    """
-    problem = prepare(X, y, intercept, standardize)
-    if (solve := _normal_equations(problem, 0.0)) is not None:
-        w = solve(problem.y)
-        w += solve(problem.y - problem.X @ w)  # wins back the digits that squaring cost
-        n, d = problem.X.shape
-        row_space = np.eye(d) if _is_tall(problem) else problem.X[: n - problem.intercept]
-    else:
-        parts = design_svd(problem)
-        w, row_space = ridge_by_svd(problem, parts, 0.0), parts.Vt
-    return LeastSquaresFit(
-        **vars(problem.checked_fit(w)),
-        rank=len(row_space),
-        _row_space=row_space,
-        _scale=problem.scaling.scale,
-    )
-
-
-def ridge_by_svd(problem: Problem, parts: DesignSVD, lam: float) -> Array:
-    """Ridge from the problem's SVD. At λ = 0 this is least squares."""
-    nu = len(problem.y) * lam
-    w: Array = parts.ridge(np.array([nu]))[0]
-    if (gap := problem.gap(w, l2=lam)) > 10 * EPS:
-        # One Newton step usually wins back the digits that rounding in the SVD cost.
-        downhill = (problem.y - problem.X @ w) @ problem.X - nu * w
-        refined = w + (parts.Vt @ downhill / (parts.s**2 + nu)) @ parts.Vt
-        w = refined if problem.gap(refined, l2=lam) < gap else w
-    return w
-
-
-def _is_tall(problem: Problem) -> bool:
-    """Whether there are rows enough for the columns to be independent. Centring uses one up."""
-    n, d = problem.X.shape
-    return bool(n - problem.intercept >= d)
-
-
-def _normal_equations(problem: Problem, nu: float) -> Callable[[Array], Array] | None:
-    """y ↦ (XᵀX + νI)⁻¹Xᵀy = Xᵀ(XXᵀ + νI)⁻¹y, if the smaller system is well conditioned."""
-    X = problem.X
-    if _is_tall(problem):
-        of_columns = cholesky(X.T @ X, nu)
-        return None if of_columns is None else lambda y: solve_factored(of_columns, y @ X)
-    square = X @ X.T
-    if problem.intercept:  # centred rows sum to 0, and y has no part in that direction
-        square += square.trace() / square.size
-    lengths = square.diagonal() + nu
-    if lengths.min() < 1e-4 * lengths.max():  # so short a row may be only rounding error
-        return None
-    of_rows = cholesky(square, nu)
-    return None if of_rows is None else lambda y: solve_factored(of_rows, y) @ X

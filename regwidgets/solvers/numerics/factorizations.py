@@ -1,6 +1,7 @@
-"""Triangular factors, which make a tall problem square and a penalised one quick."""
+"""Cholesky and QR factors, with the checks that make them safe to use."""
 
 import numpy as np
+from scipy import linalg
 from scipy.linalg import lapack
 
 from regwidgets.arrays import Array
@@ -9,21 +10,21 @@ WELL_CONDITIONED = 1e-6  # a least eigenvalue, at unit diagonal, that still leav
 
 
 def cholesky(gram: Array, nu: float = 0.0, least: float = WELL_CONDITIONED) -> Array | None:
-    """R with RᵀR = gram + νI, or None where using it would lose too many digits.
+    """The upper triangle R with RᵀR = gram + νI, or None where using it would lose too many digits.
 
-    It overwrites the diagonal of `gram`.
+    That is where the least eigenvalue, with the diagonal scaled to 1, is below `least`. The
+    diagonal of `gram` is overwritten.
     """
-    np.fill_diagonal(gram, gram.diagonal() + nu)
-    diagonal = gram.diagonal().copy()
-    safe = nu >= least * diagonal.max()  # ν alone keeps the least eigenvalue up
+    diagonal = gram.diagonal() + nu
+    np.fill_diagonal(gram, diagonal)
     try:
-        # NumPy made `gram`, and its threads are still spinning: SciPy's would fight them for cores.
-        R = np.asarray(np.linalg.cholesky(gram, upper=True), float)
-    except np.linalg.LinAlgError:
+        R = np.asarray(linalg.cholesky(gram, check_finite=False), dtype=np.float64)
+    except linalg.LinAlgError:
         return None
-    if not safe and lapack.dpocon(R.T / diagonal[:, None] ** 0.5, 1.0, "L")[0] < least:
-        return None
-    return R
+    if nu >= least * diagonal.max():  # ν alone keeps the least eigenvalue up
+        return R
+    least_eigenvalue = lapack.dpocon(R / np.sqrt(diagonal), 1.0)[0]  # LAPACK's estimate
+    return R if least_eigenvalue >= least else None
 
 
 def cholesky_in_place(gram: Array, nu: float | Array) -> Array | None:
@@ -35,7 +36,7 @@ def cholesky_in_place(gram: Array, nu: float | Array) -> Array | None:
 
 def solve_factored(R: Array, right: Array) -> Array:
     """(RᵀR)⁻¹·right."""
-    solution: Array = lapack.dpotrs(R.T, right, lower=True)[0]
+    solution: Array = linalg.cho_solve((R, False), right, check_finite=False)
     return solution
 
 
@@ -46,18 +47,11 @@ def inverse_trace(R: Array) -> float:
 
 
 def qr_reduce(X: Array, y: Array) -> tuple[Array, Array]:
-    """At most d rows with the same loss, but for a constant: R and Qᵀy from X = QR."""
+    """R and Qᵀy from X = QR: at most d rows whose ‖y − Xw‖² is the same but for a constant."""
     n, d = X.shape
     if n <= d:
         return X, y
-    both = np.empty((n, d + 1), order="F")
+    both = np.empty((n, d + 1), order="F")  # LAPACK's order, so that it needs no second copy
     both[:, :d], both[:, d] = X, y
-    R = np.asarray(np.linalg.qr(both, mode="r"), float)  # NumPy's, for its threads' sake as above
-    return R[:d, :d].copy(), R[:d, d].copy()
-
-
-def qr_reduce_by_cholesky(X: Array, y: Array) -> tuple[Array, Array]:
-    """`compress` by way of XᵀX, in a third of the time, where that is accurate."""
-    if len(X) > X.shape[1] and (R := cholesky(X.T @ X)) is not None:
-        return R, lapack.dtrtrs(R.T, y @ X, lower=True)[0]
-    return qr_reduce(X, y)
+    _, R = linalg.qr(both, mode="raw", overwrite_a=True, check_finite=False)
+    return np.array(R[:d, :d], dtype=np.float64), np.array(R[:d, d], dtype=np.float64)

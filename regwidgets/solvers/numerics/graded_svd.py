@@ -1,4 +1,11 @@
-"""The SVD of a regression problem, made so that no column is lost for its units."""
+"""The SVD of a regression problem, computed so that no column is lost for its units.
+
+A plain SVD finds each singular value to about eps·σ₁, so a column in nanometres beside one in
+kilometres (a graded matrix) would pass for rounding error. Here the rank is decided with all
+columns at one length, and widely different lengths go to Jacobi's method.
+
+Reference: Drmač and Veselić (2008), New fast and accurate Jacobi SVD algorithm.
+"""
 
 from dataclasses import dataclass
 
@@ -6,22 +13,26 @@ import numpy as np
 from scipy import linalg
 from scipy.linalg import lapack
 
-from regwidgets.arrays import Array, rank_threshold
-from regwidgets.solvers.numerics.factorizations import qr_reduce, qr_reduce_by_cholesky
+from regwidgets.arrays import EPS, Array, rank_threshold
+from regwidgets.solvers.numerics.blas_threads import one_blas_thread
+from regwidgets.solvers.numerics.factorizations import qr_reduce
 from regwidgets.solvers.numerics.scaling import Problem, column_norms
 from regwidgets.solvers.results import Frozen
+
+SIMILAR_LENGTHS = 4  # columns within this ratio have the same rank with or without rescaling
+GRADED_LENGTHS = 100  # beyond this ratio a plain SVD would lose more than two digits
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class DesignSVD(Frozen):
-    """X = U diag(s) Vt without its zero singular values, and z = Uᵀy in place of U."""
+    """X = U diag(s) Vt without its zero singular values, and with z = Uᵀy in place of U."""
 
     s: Array
     Vt: Array
     z: Array
 
     def shortest(self) -> Array:
-        """X†y."""
+        """The minimum-norm least-squares weights, X†y."""
         return (self.z / self.s) @ self.Vt
 
     def ridge(self, penalties: Array) -> Array:
@@ -35,77 +46,68 @@ def ridge_degrees_of_freedom(eigenvalues: Array, penalties: Array) -> Array:
     return total
 
 
-def design_svd(problem: Problem, quickly: bool = False) -> DesignSVD:
-    """Decide the rank on columns of length 1, then decompose X in its own units.
+@one_blas_thread()
+def design_svd(problem: Problem) -> DesignSVD:
+    """The SVD of the problem's X, the design matrix."""
+    nonzero = problem.norms > 0
+    if not nonzero.any():
+        return DesignSVD(s=np.zeros(0), Vt=np.zeros((0, len(nonzero))), z=np.zeros(0))
+    X, y = qr_reduce(problem.X[:, nonzero], problem.y)
+    norms, rounding = problem.norms[nonzero], problem.column_rounding[nonzero]
 
-    `quickly` goes by way of XᵀX or XXᵀ where that leaves at least ten digits.
-    """
-    if quickly and (found := _from_row_products(problem)) is not None:
-        return found
-    live = problem.norms > 0
-    if not live.any():
-        return DesignSVD(s=np.zeros(0), Vt=np.zeros((0, len(live))), z=np.zeros(0))
-    X = problem.X if live.all() else problem.X[:, live]
-    X, y = (qr_reduce_by_cholesky if quickly else qr_reduce)(X, problem.y)
-    norms, noise = problem.norms[live], problem.noise[live]
-
-    # Columns of much the same length need no equilibrating, and then one SVD does both jobs.
-    alike = norms.max() <= 4 * norms.min()
-    units = norms.max() if alike else norms
-    U, s, Vt = _svd(X / units)
+    # Decide the rank. A direction must stand above the rounding of the SVD and of the data.
+    similar = norms.max() <= SIMILAR_LENGTHS * norms.min()
+    units = norms.max() if similar else norms
+    U, s, Vt = _thin_svd(X / units)
     threshold = rank_threshold(s[0], problem.X.shape)
-    real = s > threshold
-    for i in np.flatnonzero(real & (s < 2 * noise.max())):
-        real[i] = s[i] > np.linalg.norm(Vt[i] * noise * norms / units)
-    s, Vt, z = s[real], Vt[real], (y @ U)[real]
+    kept = s > np.maximum(threshold, np.linalg.norm(Vt * (rounding * norms / units), axis=1))
+    U, s, Vt = U[:, kept], s[kept], Vt[kept]
+    z = y @ U
 
-    if alike:
+    # Go back to the columns' own units, which takes a second SVD unless all had the same.
+    if similar:
         s = s * units
     else:
-        U, s, Vt = _graded_svd(U[:, real].T @ X, np.maximum(threshold, noise) * norms)
+        U, s, Vt = _graded_svd(U.T @ X, np.maximum(threshold, rounding) * norms)
         z = z @ U
-    if not live.all():
-        Vt, narrow = np.zeros((len(s), len(live))), Vt
-        Vt[:, live] = narrow
-    return DesignSVD(s=s, Vt=Vt, z=z)
+    padded = np.zeros((len(s), len(nonzero)))
+    padded[:, nonzero] = Vt
+    return DesignSVD(s=s, Vt=padded, z=z)
 
 
-def _from_row_products(problem: Problem) -> DesignSVD | None:
-    """The same from XXᵀ, if that is the smaller square and well conditioned."""
-    X = problem.X
-    if not 1 < len(X) < X.shape[1]:
-        return None
-    rank = len(X) - problem.intercept  # centred rows sum to 0
-    squares, U = np.linalg.eigh(X @ X.T)
-    squares, U = squares[::-1][:rank], U[:, ::-1][:, :rank]
-    if squares[-1] <= 1e-5 * squares[0]:
-        return None
-    s = np.sqrt(squares)
-    return DesignSVD(s=s, Vt=(U / s).T @ X, z=problem.y @ U)
+def refine(problem: Problem, svd: DesignSVD, w: Array, lam: float = 0.0) -> Array:
+    """Ridge's weights after one step of iterative refinement, if that brings them closer.
+
+    The step wins back the digits that rounding in the SVD cost. λ = 0 is least squares.
+    """
+    gap = problem.gap(w, l2=lam)
+    if gap <= 10 * EPS:
+        return w
+    curvatures = svd.s**2 + len(problem.y) * lam
+    refined: Array = w + (svd.Vt @ problem.negative_gradient(w, lam) / curvatures) @ svd.Vt
+    return refined if problem.gap(refined, l2=lam) < gap else w
 
 
-def _svd(A: Array) -> tuple[Array, Array, Array]:
-    """The thin SVD. For a wide matrix, factoring Aᵀ = QR first is several times faster."""
-    m, d = A.shape
-    if d < 2 * m:
+def _thin_svd(A: Array) -> tuple[Array, Array, Array]:
+    """U, s and Vt. LAPACK is quicker on a tall matrix, so a wide one is transposed."""
+    if len(A) >= A.shape[1]:
         return np.linalg.svd(A, full_matrices=False)
-    reflectors, blocks, _ = lapack.dgeqrt(min(16, m), A.T)
-    V = np.zeros((d, m), order="F")
-    V[:m], s, Ut = np.linalg.svd(np.triu(reflectors[:m]))
-    return Ut.T, s, lapack.dgemqrt(reflectors, blocks, V, overwrite_c=True)[0].T
+    V, s, Ut = np.linalg.svd(A.T, full_matrices=False)
+    return Ut.T, s, V.T
 
 
-def _graded_svd(A: Array, noise: Array) -> tuple[Array, Array, Array]:
+def _graded_svd(A: Array, column_errors: Array) -> tuple[Array, Array, Array]:
     """The SVD of independent rows, accurate even where the columns' lengths differ by 1e12."""
     norms = column_norms(A)
-    if norms.max() <= 100 * norms.min():
-        return _svd(A)
+    if norms.max() <= GRADED_LENGTHS * norms.min():
+        return _thin_svd(A)
     Q, R, order = linalg.qr(A, mode="economic", pivoting=True)
     if len(A) < A.shape[1]:
         # What rounding leaves of a long, dependent column could outweigh a whole short one.
         remainders = np.sqrt(np.cumsum(R[::-1] ** 2, axis=0))[::-1]
-        R[remainders <= noise[order]] = 0.0
+        R[remainders <= column_errors[order]] = 0.0
     # Jacobi's method finds each singular value to its own precision, not that of the largest.
+    # SciPy offers it only as the LAPACK routine, which returns s divided by work[0] / work[1].
     s, V, U, work, _, _ = lapack.dgejsv(R.T, joba=2, jobr=0, jobp=0)
-    real = s > 0
-    return Q @ U[:, real], s[real] * (work[0] / work[1]), V[np.argsort(order)].T[real]
+    kept = s > 0
+    return Q @ U[:, kept], s[kept] * (work[0] / work[1]), V[np.argsort(order)].T[kept]

@@ -1,171 +1,152 @@
-"""The lasso's exact path, followed from knot to knot.
-
-Write μ = Nλ/2 and c = Xᵀr. At the minimum, cⱼ = μ·sign(wⱼ) for the active columns, and |cⱼ| ≤ μ
-for the others. While the same columns are active, w and c move in a straight line as μ falls,
-aimed at their values for least squares on those columns. The next knot is where that line first
-takes a coefficient to 0, or another column's correlation to ±μ.
-"""
+"""What the loop in `linear/lasso.py` needs in floating point: QR updates, ties and rounding."""
 
 import numpy as np
 from scipy import linalg
-from scipy.linalg import lapack
 
-from regwidgets.arrays import EPS, Array, rank_threshold
-from regwidgets.solvers.numerics.factorizations import qr_reduce_by_cholesky
+from regwidgets.arrays import EPS, Array, Mask, rank_threshold
+from regwidgets.solvers.numerics.factorizations import qr_reduce
 from regwidgets.solvers.numerics.optimality import PrecisionError
 from regwidgets.solvers.numerics.scaling import REMEDY, Problem
 
-TIE = 1e-12  # events within this share of μ happen together
+TIE = 1e-12  # events within this share of λ happen together
 
 
-def follow_path(problem: Problem, stop: float = 0.0) -> tuple[Array, Array]:
-    """The knots λ, falling from λ_max to `stop`, and a row of coefficients for each."""
-    n, walk = len(problem.y), _Walk(problem)
-    lams: list[float] = []
-    rows: list[Array] = []
-    for _ in range(1000 + 100 * min(problem.X.shape)):
-        j = walk.advance(n * stop / 2)
-        if j is None:
-            return np.array([*lams, stop]), np.array([*rows, walk.w])
-        if not walk.switch(j):
-            continue
-        lam = 2 * walk.mu / n
-        if lams and lam > (1 - 2 * TIE) * lams[-1]:
-            if (np.abs(walk.w - rows[-1]) <= 1000 * walk.smallest).all():
-                rows[-1][walk.w == 0] = 0.0
-                continue
-            # A column has handed its weight to a near copy, faster than λ can resolve.
-            lam = min(lam, float(np.nextafter(lams[-1], 0)))
-        lams.append(lam)
-        rows.append(walk.w.copy())
-    raise PrecisionError(f"Rounding hides the order of the lasso's knots. {REMEDY}")
+class ActiveSet:
+    """The active columns X_A with their signs, and least squares on them.
 
-
-class _Walk:
-    """A point on the path."""
+    The factors of X_A = QR are updated as columns come and go, which costs far less than to
+    factor afresh at each knot.
+    """
 
     def __init__(self, problem: Problem) -> None:
-        self.active = _ActiveColumns(problem)
-        self.c = self.active.correlations()
-        self.mu, self.side = float(np.abs(self.c).max()), 0.0
-        self.w, self.signs = np.zeros(len(self.c)), np.zeros(len(self.c))
-        self.smallest = self.active.negligible / np.where(problem.norms, problem.norms, 1.0)
+        X, self._y = qr_reduce(problem.X, problem.y)
+        m, d = X.shape
+        self._columns, self._norms = np.ascontiguousarray(X.T), problem.norms
+        self._two_over_n = 2 / len(problem.y)
+        self._signs = np.zeros(d)  # 0 for a column that is not active
 
-    def advance(self, stop: float) -> int | None:
-        """Move to the next event and return its column, or to μ = `stop` and return None."""
-        if self.mu <= stop * (1 + 4 * EPS):
-            return None
-        aim_w, aim_c = self.active.coefficients(), self.active.correlations()
-        # For each column: the room left before its condition breaks, and by how much it would be
-        # broken at μ = 0. Their ratio is the odds of the way to go against the way then left.
-        on, sides = self.signs != 0, np.sign(aim_c)
-        room = np.where(on, self.signs * self.w, self.mu - sides * self.c)
-        overshoot = np.where(on, -self.signs * aim_w, sides * aim_c)
-        real = (overshoot > np.where(on, self.smallest, self.active.bar)).nonzero()[0]
-        odds = np.maximum(room[real], 0.0) / overshoot[real]
-        least = float(odds[odds.argmin()]) if len(real) else np.inf
+        # The first k entries are in use: the active columns, Qᵀ, R and z = Qᵀy.
+        self._k, self._order = 0, np.zeros(m, dtype=np.intp)
+        self._Qt, self._R, self._z = np.zeros((m, m)), np.zeros((m, m)), np.zeros(m)
 
-        arrived = self.mu / (1 + least) <= stop
-        if arrived:
-            gone, left = (self.mu - stop) / self.mu, stop / self.mu
-        else:
-            gone, left = least / (1 + least), 1 / (1 + least)
-        self.w = left * self.w + gone * aim_w
-        self.c = left * self.c + gone * aim_c
-        self.mu *= left
-        self.w[(self.signs * self.w if left else np.abs(self.w)) <= self.smallest] = 0.0
-        if arrived:
-            return None
-        # Tied events are taken one at a time, lowest column first, which cannot cycle (Murty).
-        tied = np.where(on, self.w == 0, sides * self.c >= (1 - TIE) * self.mu)[real]
-        j = int(real[(tied | (odds == least)).argmax()])
-        self.w[j], self.side = 0.0, float(sides[j])
-        return j
+        # The lengths that rounding alone can give: to a column, and to a change in the fit.
+        shares = np.maximum(rank_threshold(1.0, problem.X.shape), problem.column_rounding)
+        self._column_error = shares * self._norms
+        self._fit_error = 64 * EPS * float(np.linalg.norm(problem.y))
+        self.negligible_weights = self._fit_error / np.where(self._norms > 0, self._norms, 1.0)
 
-    def switch(self, j: int) -> bool:
-        """Let column j leave or enter. It is turned away if it would add only rounding error."""
-        if self.signs[j]:
-            self.active.remove(j)
-            self.signs[j] = 0.0
-            return True
-        if entered := self.active.add(j, self.side):
-            self.signs[j] = self.side
-        return entered
+        self._steps_left = 1000 + 100 * min(m, d)  # real paths have a few knots for each column
+        self._recompute_residual()
 
+    def least_squares(self) -> tuple[Array, Array]:
+        """The weights of least squares on the active columns, and every column's correlation."""
+        self._steps_left -= 1
+        if self._steps_left < 0:
+            raise PrecisionError(f"Rounding hides the order of the lasso's knots. {REMEDY}")
+        w = np.zeros(len(self._columns))
+        w[self._order[: self._k]] = self._solve(self._z[: self._k])
+        return w, self._two_over_n * (self._columns @ self._residual)
 
-class _ActiveColumns:
-    """Least squares on a changing set of columns, kept up to date through their QR factors."""
+    def heading_for_zero(self, w_ls: Array) -> Mask:
+        """The active columns whose least-squares weight has the opposite sign."""
+        return self._signs * w_ls < -self.negligible_weights
 
-    def __init__(self, problem: Problem) -> None:
-        X, self.y = qr_reduce_by_cholesky(problem.X, problem.y)
-        self.columns, self.norms = np.ascontiguousarray(X.T), problem.norms
-        self.noise = np.maximum(rank_threshold(1.0, problem.X.shape), problem.noise) * self.norms
-        self.negligible = 64 * EPS * float(np.linalg.norm(problem.y))
-        m, self.k = len(X), 0
-        self.order = np.zeros(m, dtype=np.intp)
-        self.Qt, self.R, self.z = np.zeros((m, m)), np.zeros((m, m), order="F"), np.zeros(m)
-        self._refresh()
+    def may_enter(self, c_ls: Array) -> Mask:
+        """The inactive columns whose least-squares correlation is more than rounding error."""
+        inactive: Mask = self._signs == 0
+        return inactive & (np.abs(c_ls) > self._correlation_error)
 
-    def coefficients(self) -> Array:
-        w = np.zeros(len(self.columns))
-        w[self.order[: self.k]] = self._solve(self.z[: self.k])
-        return w
+    def round_to_zero(self, w: Array) -> Array:
+        """w with exact zeros where it is only rounding error."""
+        return np.where(self._signs * w > self.negligible_weights, w, 0.0)
 
-    def correlations(self) -> Array:
-        return self.columns @ self.residual
+    def break_tie(self, t: Array, w: Array, signed_c: Array, lam: float) -> int:
+        """The first of the columns that are due to leave or enter at this knot.
+
+        Taking tied columns one at a time, lowest index first, cannot cycle (Murty's rule).
+        """
+        due = np.where(self._signs != 0, w == 0, signed_c >= (1 - TIE) * lam) & (t < np.inf)
+        return int(np.argmax(due | (t <= max(t.min(), 0.0))))
 
     def add(self, j: int, sign: float) -> bool:
-        """Append column j, unless the others span it or it would not get this sign."""
-        k, Qt = self.k, self.Qt[: self.k]
-        self.bar[j] = np.inf
-        above = Qt @ self.columns[j]
-        rest = self.columns[j] - above @ Qt
-        length = (rest @ rest) ** 0.5
-        if length < 0.5 * self.norms[j]:  # Gram–Schmidt needs a second pass after cancellation
-            again = Qt @ rest
-            rest -= again @ Qt
-            above += again
-            length = (rest @ rest) ** 0.5
-        if length < 1e-4 * self.norms[j]:
-            inherited = np.abs(self._solve(above)) @ self.noise[self.order[:k]]
-            if length <= max(self.noise[j], inherited / 2):
+        """Make column j active, unless the others span it or its weight would not get this sign."""
+        self._correlation_error[j] = np.inf  # if it is refused, it is not offered again at once
+        k = self._k
+        projection, q, length = self._orthogonalise(j)
+        if length < 1e-4 * self._norms[j]:  # only so short a remainder can be rounding error
+            inherited = np.abs(self._solve(projection)) @ self._column_error[self._order[:k]]
+            if length <= max(self._column_error[j], inherited / 2):
                 return False
-        rest /= length
-        z = rest @ self.residual
-        if sign * z <= self.negligible:
-            self.stale = True
+        q /= length
+        z = q @ self._residual
+        if sign * z <= self._fit_error:
+            self._retry_refused = True
             return False
-        self.Qt[k], self.R[:k, k], self.R[k, k] = rest, above, length
-        self.z[k], self.order[k], self.k = z, j, k + 1
-        self.residual -= z * rest
-        if self.stale or self.residual @ self.residual < 1e-4 * self.fresh_size**2:
-            self._refresh()
+
+        self._Qt[k], self._R[:k, k], self._R[k, k], self._z[k] = q, projection, length, z
+        self._order[k], self._signs[j], self._k = j, sign, k + 1
+        self._residual -= z * q
+        # A residual that has shrunk a hundredfold by subtraction has lost two digits.
+        if self._retry_refused or np.linalg.norm(self._residual) < self._residual_norm / 100:
+            self._recompute_residual()
         return True
 
     def remove(self, j: int) -> None:
-        k = self.k
-        i = int((self.order[:k] == j).argmax())
+        """Make column j inactive."""
+        k = self._k
+        i = int(np.argmax(self._order[:k] == j))
         Q, R = linalg.qr_delete(
-            self.Qt[:k].T, self.R[:k, :k], i, which="col", overwrite_qr=True, check_finite=False
+            self._Qt[:k].T, self._R[:k, :k], i, which="col", overwrite_qr=True, check_finite=False
         )
-        self.order[i : k - 1] = self.order[i + 1 : k]
-        self.k = k = k - 1
-        self.Qt[:k], self.R[:k, :k] = Q.T[:k], R[:k]
-        self._refresh()
+        self._order[i : k - 1] = self._order[i + 1 : k]
+        self._k = k = k - 1
+        self._Qt[:k], self._R[:k, :k], self._signs[j] = Q.T[:k], R[:k], 0.0
+        self._recompute_residual()
 
-    def _refresh(self) -> None:
-        """Work out z = Qᵀy and the residual afresh, and give every column a new chance."""
-        Qt = self.Qt[: self.k]
-        self.z[: self.k] = Qt @ self.y
-        self.residual = self.y - self.z[: self.k] @ Qt
-        self.residual -= (Qt @ self.residual) @ Qt
-        self.fresh_size = (self.residual @ self.residual) ** 0.5
-        if self.fresh_size <= self.negligible:
-            self.residual[:] = 0.0
-        # A correlation under this bar is rounding error.
-        self.bar: Array = 4 * EPS * self.fresh_size * self.norms
-        self.stale = False
+    def _orthogonalise(self, j: int) -> tuple[Array, Array, float]:
+        """Gram–Schmidt: Qᵀxⱼ, the remainder xⱼ − QQᵀxⱼ, and the remainder's length."""
+        Qt = self._Qt[: self._k]
+        projection = Qt @ self._columns[j]
+        remainder = self._columns[j] - projection @ Qt
+        correction = Qt @ remainder  # a second pass removes what cancellation left of the first
+        remainder -= correction @ Qt
+        return projection + correction, remainder, float(np.linalg.norm(remainder))
+
+    def _recompute_residual(self) -> None:
+        """Work out z = Qᵀy and the residual afresh, and give refused columns a new chance."""
+        Qt = self._Qt[: self._k]
+        self._z[: self._k] = Qt @ self._y
+        self._residual = self._y - self._z[: self._k] @ Qt
+        self._residual -= (Qt @ self._residual) @ Qt
+        self._residual_norm = float(np.linalg.norm(self._residual))
+        if self._residual_norm <= self._fit_error:
+            self._residual[:] = 0.0
+        self._correlation_error = self._two_over_n * 4 * EPS * self._residual_norm * self._norms
+        self._retry_refused = False
 
     def _solve(self, right: Array) -> Array:
         """R⁻¹·right."""
-        return lapack.dtrtrs(self.R[:, : self.k], right)[0] if self.k else right
+        if self._k == 0:
+            return right
+        R = self._R[: self._k, : self._k]
+        return np.asarray(linalg.solve_triangular(R, right, check_finite=False), dtype=np.float64)
+
+
+class KnotList:
+    """The knots found so far, with strictly falling λ. Tied events share one knot."""
+
+    def __init__(self, lam: float, w: Array, negligible_weights: Array) -> None:
+        self.lams, self.weights = [lam], [w.copy()]
+        self._same_within = 1000 * negligible_weights
+
+    def add(self, lam: float, w: Array) -> None:
+        """Record a knot, or merge it with the last if only rounding tells them apart."""
+        last_lam, last_w = self.lams[-1], self.weights[-1]
+        if lam > (1 - 2 * TIE) * last_lam:
+            if (np.abs(w - last_w) <= self._same_within).all():
+                last_w[w == 0] = 0.0
+                return
+            # A column has handed its weight to a near copy, faster than λ can resolve.
+            lam = min(lam, float(np.nextafter(last_lam, 0)))
+        self.lams.append(lam)
+        self.weights.append(w.copy())

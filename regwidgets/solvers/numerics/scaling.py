@@ -1,4 +1,8 @@
-"""Centring and scaling: from the user's data to a problem with no intercept, and back."""
+"""From the user's data to a problem with no intercept, and from its weights back to a checked fit.
+
+At the minimum, the intercept is b = ȳ − x̄ᵀw. So a solver can find w from centred X and y, and
+leave b until the end. `prepare` does the centring, and `Problem.checked_fit` the way back.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -31,7 +35,7 @@ class Scaling(Frozen):
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Problem(Frozen):
-    """The centred and scaled data that a solver works on. Its coefficients are called w."""
+    """The centred and scaled data that a solver works on. Its coefficients are the weights w."""
 
     X: Array
     y: Array
@@ -46,7 +50,7 @@ class Problem(Frozen):
         return column_norms(self.X)
 
     @cached_property
-    def noise(self) -> Array:
+    def column_rounding(self) -> Array:
         """For each column, the share of its length that may be rounding error in the data.
 
         Files hold 15 digits, and centring does not remove the rounding of a large offset:
@@ -85,44 +89,48 @@ class Problem(Frozen):
     def gap(self, w: Array, l1: float = 0.0, l2: float = 0.0) -> float:
         """How far w is from minimising (1/N)‖y − Xw‖² + l1‖w‖₁ + l2‖w‖².
 
-        At the minimum, xⱼᵀr − N·l2·wⱼ equals (N·l1/2)·sign(wⱼ), or is at most N·l1/2 in size
-        where wⱼ = 0. This is the worst miss over j, as a share of ‖xⱼ‖‖y‖.
+        The optimality (KKT) conditions say that xⱼᵀr − N·l2·wⱼ equals (N·l1/2)·sign(wⱼ), or is at
+        most N·l1/2 in size where wⱼ = 0. This is their worst violation, as a share of ‖xⱼ‖‖y‖.
         """
-        pull, bound = self._pull(w, l2), len(self.y) * l1 / 2
-        miss = np.where(w == 0, np.abs(pull) - bound, np.abs(pull - np.copysign(bound, w)))
+        g, bound = self.negative_gradient(w, l2), len(self.y) * l1 / 2
+        violation = np.where(w == 0, np.abs(g) - bound, np.abs(g - np.copysign(bound, w)))
         size = self.norms * np.linalg.norm(self.y)
-        return float(np.max(miss / np.where(size > 0, size, 1.0), initial=0.0))
+        return float(np.max(violation / np.where(size > 0, size, 1.0), initial=0.0))
 
-    def _pull(self, w: Array, l2: float) -> Array:
+    def negative_gradient(self, w: Array, l2: float) -> Array:
+        """Xᵀr − N·l2·w, the negative gradient of ½‖y − Xw‖² + ½N·l2‖w‖²."""
         return self.X.T @ (self.y - self.X @ w) - len(self.y) * (l2 * w)
-
-    def _polished(self, w: Array, l1: float, l2: float) -> Array:
-        """w after one Newton step that keeps its zeros, to undo the rounding of a long solve."""
-        n, on = len(self.y), w.nonzero()[0]
-        miss = self._pull(w, l2)[on] - np.copysign(n * l1 / 2, w[on])
-        stacked = np.vstack([self.X[:, on], np.sqrt(n * l2) * np.eye(len(on))])
-        R = qr_reduce(stacked, np.zeros(len(stacked)))[0]
-        polished = w.copy()
-        if len(on) and (np.abs(R.diagonal()) > self.noise[on] * self.norms[on]).all():
-            polished[on] += solve_factored(R, miss)
-        return polished
 
     def rounding_error(self, w: Array) -> float:
         """The gap that rounding alone can leave, in the data and in the sum Xw."""
         cancellation = self.norms @ np.abs(w) / (np.linalg.norm(self.y) or 1.0)
-        return float(10 * EPS * cancellation + 2 * self.noise.max())
+        return float(10 * EPS * cancellation + 2 * self.column_rounding.max())
 
     floor = rounding_error
 
     def checked_fit(self, w: Array, l1: float = 0.0, l2: float = 0.0) -> LinearFit:
-        """The fit for w with its gap, or a PrecisionError if w is not the minimum."""
-        floor = self.rounding_error(w)
+        """The fit for w with its `gap`, or a PrecisionError if w is not the minimum."""
+        rounding = self.rounding_error(w)
         # The gap is itself a sum over N rows, whose rounding grows like √N.
-        floor = max(floor, min(floor * len(self.y) ** 0.5 / 10, LARGEST_ROUNDING_ERROR))
-        if (gap := self.gap(w, l1, l2)) > max(TOLERANCE, floor):
-            w = self._polished(w, l1, l2)
+        rounding = max(rounding, min(rounding * len(self.y) ** 0.5 / 10, LARGEST_ROUNDING_ERROR))
+        gap = self.gap(w, l1, l2)
+        if gap > max(TOLERANCE, rounding):
+            w = self._newton_step(w, l1, l2)
             gap = self.gap(w, l1, l2)
-        return self.fit(w, check_optimality(gap, floor, REMEDY))
+        return self.fit(w, check_optimality(gap, rounding, REMEDY))
+
+    def _newton_step(self, w: Array, l1: float, l2: float) -> Array:
+        """w after one Newton step that keeps its zeros, to undo the rounding of a long solve."""
+        n, active = len(self.y), np.flatnonzero(w)
+        stacked = np.vstack([self.X[:, active], np.sqrt(n * l2) * np.eye(len(active))])
+        R = qr_reduce(stacked, np.zeros(len(stacked)))[0]
+        independent = np.abs(R.diagonal()) > (self.column_rounding * self.norms)[active]
+        if not len(active) or not independent.all():
+            return w
+        violation = self.negative_gradient(w, l2) - np.copysign(n * l1 / 2, w)
+        stepped = w.copy()
+        stepped[active] += solve_factored(R, violation[active])
+        return stepped
 
 
 def prepare(
@@ -166,6 +174,7 @@ def scale_columns(X: Array, center: bool, standardize: bool) -> tuple[Array, Sca
 
 
 def column_norms(X: Array) -> Array:
+    """The length of each column."""
     norms: Array = np.sqrt(np.einsum("ij,ij->j", X, X))
     return norms
 
@@ -184,8 +193,9 @@ def _centre(X: Array) -> tuple[Array, Array]:
     shift = np.ones(len(X)) @ centred / len(X)
     centred -= shift
     means = X[0] + shift
-    glimpse = np.abs(centred[:: 1 + len(X) // 16]).max(axis=0)  # rules out most columns
-    for j in np.flatnonzero(glimpse <= 8 * EPS * np.abs(means) + 1 / LARGEST):
+    # A sample of the rows shows that most columns vary. Only the others need a full look.
+    sampled = np.abs(centred[:: 1 + len(X) // 16]).max(axis=0)
+    for j in np.flatnonzero(sampled <= 8 * EPS * np.abs(means) + 1 / LARGEST):
         spread = np.ptp(X[:, j])
         if spread <= 8 * EPS * abs(means[j]):  # constant but for rounding, as 0.1 + 0.2 and 0.3
             centred[:, j] = 0.0

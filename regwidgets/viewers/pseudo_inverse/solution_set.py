@@ -14,7 +14,7 @@ class SolutionSet:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.rank, self.n_weights = path.spectrum.Vt.shape
+        self.rank, self.n_weights = path.svd.Vt.shape
         self.shortest = self.ridge(np.zeros(1))[0]
 
     @property
@@ -29,7 +29,7 @@ class SolutionSet:
         """
         if not self.nullity:
             return np.zeros(self.n_weights)
-        Vt = self.path.spectrum.Vt
+        Vt = self.path.svd.Vt
         v = np.zeros(self.n_weights)
         v[np.argmin((Vt**2).sum(axis=0).round(9))] = 1
         for _ in range(2):  # the second pass removes what rounding left of the first

@@ -89,7 +89,7 @@ def test_ridge_where_scales_differ_by_1e12(lam):
 
 
 @pytest.mark.parametrize("closeness", [1, 1e-2, 3e-3, 1e-3, 1e-4])
-def test_the_normal_equations_cost_no_digits(closeness):
+def test_nearly_equal_columns_cost_no_more_digits_than_they_must(closeness):
     X, y = noisy(40, 4)
     X[:, 1] = X[:, 0] + closeness * X[:, 1]
     w = least_squares(X, y, intercept=False).coef
