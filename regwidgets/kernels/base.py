@@ -1,35 +1,65 @@
 """What every kernel can do, and the three ways to make a kernel from others."""
 
-import dataclasses
+from __future__ import annotations
+
 import math
 from abc import ABC, abstractmethod
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from regwidgets.arrays import Array, as_matrix, check_positive, column_labels, in_order
-from regwidgets.text import count, number, suggestion
+from regwidgets.kernels.fields import Fields
+from regwidgets.text import count, number
 
 MAX_FEATURE_CELLS = 50_000_000
-_STRIP = 64  # rows
+_STRIP_ROWS = 64  # a strip of the Gram matrix this high fits the processor's cache
 
 
 @dataclass(frozen=True)
-class Kernel(ABC):
-    """A similarity κ(x, x′). `kernel(X)` is the Gram matrix and `kernel(X, Z)` the cross matrix.
+class Kernel(Fields, ABC):
+    """A similarity κ(x, x′) of two points, and the base class of all kernels.
 
-    Rows are points, and a 1-D array is one feature. `a + b`, `a * b` and `2 * a` are kernels too.
+    A kernel is a frozen value. Calling it on points gives their Gram matrix. For kernels `a` and
+    `b`, `a + b`, `a * b` and `2 * a` are kernels too.
+
+    Examples
+    --------
+    >>> from regwidgets.kernels import RBF, Linear
+    >>> kernel = 2 * RBF(1.0) + Linear()
+    >>> kernel([0, 1]).round(3)
+    array([[2.   , 1.213],
+           [1.213, 3.   ]])
     """
 
     # Makes NumPy hand `np.float64(2) * kernel` to __rmul__.
     __array_ufunc__ = None
 
     def __call__(self, X: ArrayLike, Z: ArrayLike | None = None) -> Array:
+        """The matrix of κ(xᵢ, zⱼ). Without Z it is the Gram matrix of X.
+
+        Parameters
+        ----------
+        X : array of shape (N, d) or (N,)
+            The points, one in each row. A 1-D array is one feature.
+        Z : array of shape (M, d) or (M,), optional
+            Other points. A data frame's columns are matched to those of X by label.
+
+        Returns
+        -------
+        array of shape (N, M)
+            A row for each point of X, and a column for each point of Z.
+
+        Examples
+        --------
+        >>> from regwidgets.kernels import Linear
+        >>> Linear()([1, 2], [1, 10, 100])
+        array([[  1.,  10., 100.],
+               [  2.,  20., 200.]])
+        """
         rows = as_matrix(X, "X")
         columns = rows if Z is None else as_matrix(Z, "Z")
         columns = in_order(columns, column_labels(Z), column_labels(X), "Z")
@@ -39,20 +69,39 @@ class Kernel(ABC):
                 "Pass one row for each point, with the same columns in both."
             )
         with np.errstate(all="ignore"):
-            if Z is not None or len(rows) <= 4 * _STRIP or not self.always_semidefinite:
+            if Z is not None or len(rows) <= 4 * _STRIP_ROWS or not self.always_semidefinite:
                 return self._finite(self._matrix(rows, columns))
-            # Half the work, by symmetry, and in strips that fit the processor's cache.
+            # By symmetry, only the lower triangle needs computing.
             K = np.empty((len(rows), len(rows)))
-            for start in range(0, len(rows), _STRIP):
-                end = start + _STRIP
+            for start in range(0, len(rows), _STRIP_ROWS):
+                end = start + _STRIP_ROWS
                 strip = self._finite(self._matrix(rows[start:end], rows[:end]))
                 K[start:end, :end], K[:end, start:end] = strip, strip.T
             return K
 
     def diagonal(self, X: ArrayLike) -> Array:
-        """κ(xᵢ, xᵢ) for each row, without the rest of the Gram matrix."""
+        """The diagonal of the Gram matrix, without computing the rest.
+
+        Parameters
+        ----------
+        X : array of shape (N, d) or (N,)
+            The points, one in each row.
+
+        Returns
+        -------
+        array of shape (N,)
+            κ(xᵢ, xᵢ) for each row.
+
+        Examples
+        --------
+        >>> from regwidgets.kernels import Linear
+        >>> Linear().diagonal([1, 2, 3])
+        array([1., 4., 9.])
+        """
         points = as_matrix(X, "X")
-        blocks = (points[start : start + _STRIP] for start in range(0, len(points), _STRIP))
+        blocks = (
+            points[start : start + _STRIP_ROWS] for start in range(0, len(points), _STRIP_ROWS)
+        )
         return np.concatenate([self(block).diagonal() for block in blocks])
 
     @property
@@ -66,57 +115,99 @@ class Kernel(ABC):
         return True
 
     @property
-    def parts(self) -> tuple["Kernel", ...]:
+    def parts(self) -> tuple[Kernel, ...]:
         """The terms of a sum or the factors of a product; empty for any other kernel."""
         return ()
 
-    def leaves(self) -> tuple["Kernel", ...]:
-        """The plain kernels from which this one is built, from left to right."""
+    def leaves(self) -> tuple[Kernel, ...]:
+        """The plain kernels from which this one is built.
+
+        Returns
+        -------
+        tuple of Kernel
+            From left to right, without their weights.
+
+        Examples
+        --------
+        >>> from regwidgets.kernels import RBF, Linear
+        >>> (2 * RBF(3.0) + Linear()).leaves()
+        (RBF(length_scale=3.0), Linear())
+        """
         return tuple(kernel for kernel in self._walk() if not kernel._operands())
 
     def n_features(self, d: int) -> int | None:
-        """The length of φ(x) for x of d features, or None without a finite feature map."""
+        """The length of the feature vector φ(x).
+
+        Parameters
+        ----------
+        d : int
+            The length of x.
+
+        Returns
+        -------
+        int or None
+            None if the kernel has no finite feature map.
+
+        Examples
+        --------
+        >>> from regwidgets.kernels import RBF, Polynomial
+        >>> Polynomial(2).n_features(3), RBF().n_features(3)
+        (10, None)
+        """
         return None
 
     def features(self, X: ArrayLike) -> Array:
-        """The matrix Φ, with a row φ(x) for each point, such that ΦΦᵀ is the Gram matrix."""
+        """The feature matrix Φ, for a kernel with a finite feature map. ΦΦᵀ is the Gram matrix.
+
+        Parameters
+        ----------
+        X : array of shape (N, d) or (N,)
+            The points, one in each row.
+
+        Returns
+        -------
+        array of shape (N, n_features(d))
+            A row φ(x) for each point.
+
+        Examples
+        --------
+        >>> from regwidgets.kernels import Polynomial
+        >>> Polynomial(2).features([3]).round(3)
+        array([[1.   , 4.243, 9.   ]])
+        """
         points = as_matrix(X, "X")
         self._require_feature_map(*points.shape)
         with np.errstate(all="ignore"):
             return self._finite(self._features(points))
 
     def feature_names(self, names: Sequence[str] = ("x",)) -> list[str]:
-        """A label for each column of Φ, such as '√3·x²', given the names of the columns of X."""
+        """A label for each column of `features(X)`.
+
+        Parameters
+        ----------
+        names : sequence of str, default ("x",)
+            The names of the columns of X.
+
+        Returns
+        -------
+        list of str
+            Each feature as a formula.
+
+        Examples
+        --------
+        >>> from regwidgets.kernels import Polynomial
+        >>> Polynomial(2, c=0).feature_names(["a", "b"])
+        ['a²', '√2·a·b', 'b²']
+        """
         self._require_feature_map(1, len(names))
         return self._feature_names([str(name) for name in names])
 
-    def fields(self) -> dict[str, float]:
-        """Each number in the kernel by name; a repeated name counts up, as in `length_scale_2`."""
-        return {name: getattr(*owner) for name, owner in self.field_owners().items()}
-
-    def field_owners(self) -> dict[str, tuple["Kernel", str]]:
-        """For each name in `fields()`, the kernel that holds the number, and its name there."""
-        seen: Counter[str] = Counter()
-        owners = {}
-        for kernel in self._walk():
-            for name in kernel._own(Real):
-                seen[name] += 1
-                owners[name if seen[name] == 1 else f"{name}_{seen[name]}"] = (kernel, name)
-        return owners
-
-    def replace(self, **changes: float) -> "Kernel":
-        """A copy with some of `fields()` changed."""
-        values = self.fields()
-        for name in changes.keys() - values.keys():
-            raise ValueError(f"{self!r} has no field {name!r}.{suggestion(name, values)}")
-        return self._rebuilt(iter((values | changes).values()))
-
-    def __add__(self, other: object) -> "Kernel":
+    def __add__(self, other: object) -> Kernel:
         if not isinstance(other, Kernel):
             return NotImplemented
         return Sum(self, other)
 
-    def __mul__(self, other: "Kernel | float") -> "Kernel":
+    def __mul__(self, other: Kernel | float) -> Kernel:
         if isinstance(other, Kernel):
             return Product(self, other)
         if not isinstance(other, Real):
@@ -125,7 +216,7 @@ class Kernel(ABC):
 
     __rmul__ = __mul__
 
-    def __sub__(self, other: object) -> "Kernel":
+    def __sub__(self, other: object) -> Kernel:
         raise TypeError(
             "A difference of kernels need not be a kernel. To try one anyway, "
             "write it as a function: lambda X, Z: first(X, Z) - second(X, Z)."
@@ -167,26 +258,6 @@ class Kernel(ABC):
             )
         return values
 
-    def _own(self, kind: type) -> dict[str, Any]:
-        values = {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
-        return {name: value for name, value in values.items() if isinstance(value, kind)}
-
-    def _operands(self) -> dict[str, "Kernel"]:
-        return self._own(Kernel)
-
-    def _walk(self) -> Iterator["Kernel"]:
-        for operand in self._operands().values():
-            yield from operand._walk()
-        yield self
-
-    def _rebuilt(self, values: Iterator[float]) -> "Kernel":
-        # Takes the values in the order of _walk: the operands' first.
-        changes: dict[str, Any] = {
-            name: operand._rebuilt(values) for name, operand in self._operands().items()
-        }
-        changes |= {name: next(values) for name in self._own(Real)}
-        return dataclasses.replace(self, **changes) if changes else self
-
 
 @dataclass(frozen=True, repr=False)
 class _Pair(Kernel):
@@ -199,13 +270,27 @@ class _Pair(Kernel):
 
     @property
     def parts(self) -> tuple[Kernel, ...]:
-        sides = (self.left, self.right)
-        return tuple(p for s in sides for p in (s.parts if type(s) is type(self) else (s,)))
+        parts: list[Kernel] = []
+        for side in (self.left, self.right):
+            parts += side.parts if type(side) is type(self) else [side]
+        return tuple(parts)
 
 
 @dataclass(frozen=True, repr=False)
 class Sum(_Pair):
-    """κ₁(x, x′) + κ₂(x, x′). Its feature map lists the features of both."""
+    """κ₁(x, x′) + κ₂(x, x′), which `left + right` makes. It has the features of both.
+
+    Parameters
+    ----------
+    left, right : Kernel
+        The two kernels.
+
+    Examples
+    --------
+    >>> from regwidgets.kernels import Linear, Polynomial
+    >>> (Linear() + Polynomial(2)).feature_names()
+    ['x', '1', '√2·x', 'x²']
+    """
 
     @property
     def formula(self) -> str:
@@ -230,7 +315,19 @@ class Sum(_Pair):
 
 @dataclass(frozen=True, repr=False)
 class Product(_Pair):
-    """κ₁(x, x′)·κ₂(x, x′). Its features are all products of one feature from each."""
+    """κ₁(x, x′)·κ₂(x, x′), which `left * right` makes. Its features are products of theirs.
+
+    Parameters
+    ----------
+    left, right : Kernel
+        The two kernels.
+
+    Examples
+    --------
+    >>> from regwidgets.kernels import Linear, Polynomial
+    >>> (Linear() * Polynomial(1)).feature_names()
+    ['x', 'x·x']
+    """
 
     @property
     def formula(self) -> str:
@@ -253,12 +350,26 @@ class Product(_Pair):
 
     def _feature_names(self, names: list[str]) -> list[str]:
         left, right = self.left._feature_names(names), self.right._feature_names(names)
-        return [times(a, b) for a in left for b in right]
+        return [product_text(a, b) for a in left for b in right]
 
 
 @dataclass(frozen=True, repr=False)
 class Scaled(Kernel):
-    """weight·κ(x, x′), for a weight above 0. Its feature map is √weight·φ."""
+    """weight·κ(x, x′), which `weight * kernel` makes. Its feature map is √weight·φ.
+
+    Parameters
+    ----------
+    kernel : Kernel
+        The kernel κ.
+    weight : float
+        A number above 0.
+
+    Examples
+    --------
+    >>> from regwidgets.kernels import Linear
+    >>> (4 * Linear()).features([3])
+    array([[6.]])
+    """
 
     kernel: Kernel
     weight: float
@@ -287,15 +398,17 @@ class Scaled(Kernel):
         return math.sqrt(self.weight) * self.kernel._features(X)
 
     def _feature_names(self, names: list[str]) -> list[str]:
-        return [times(root(self.weight), name) for name in self.kernel._feature_names(names)]
+        return [
+            product_text(root_text(self.weight), name) for name in self.kernel._feature_names(names)
+        ]
 
 
-def times(*factors: str) -> str:
+def product_text(*factors: str) -> str:
     """A product as text, without its factors of 1."""
     return "·".join(factor for factor in factors if factor != "1") or "1"
 
 
-def root(value: float) -> str:
+def root_text(value: float) -> str:
     """A square root as text: '2' for 4, '√3' for 3."""
     return number(value**0.5) if (value**0.5).is_integer() else f"√{number(value)}"
 

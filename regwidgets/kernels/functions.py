@@ -1,5 +1,7 @@
 """Names and plain Python functions as kernels."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -17,7 +19,28 @@ _WRONG_SHAPE = (AssertionError, AttributeError, IndexError, TypeError, ValueErro
 
 
 def as_kernel(kernel: KernelLike) -> Kernel:
-    """The kernel that an object, a name such as "rbf", or a function stands for."""
+    """Turn a name or a function into a kernel, which adds and multiplies like any other.
+
+    Parameters
+    ----------
+    kernel : Kernel, str or function
+        A kernel is returned as it is. A name such as "rbf" gives that kernel with its defaults.
+        A function is wrapped in `Function`.
+
+    Returns
+    -------
+    Kernel
+        The kernel that the argument stands for.
+
+    Examples
+    --------
+    >>> from regwidgets.kernels import as_kernel
+    >>> as_kernel("rbf")
+    RBF(length_scale=1.0)
+    >>> as_kernel(lambda x, z: (x @ z) ** 2)([1, 2])
+    array([[ 1.,  4.],
+           [ 4., 16.]])
+    """
     if isinstance(kernel, Kernel):
         return kernel
     if isinstance(kernel, str):
@@ -31,10 +54,23 @@ def as_kernel(kernel: KernelLike) -> Kernel:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Function(Kernel):
-    """Any function as a kernel: `f(x, z)` of two points, or `f(X, Z)` of two matrices of rows.
+    """Any Python function as a kernel.
 
     Its value on a single pair of points is what defines the kernel. The much faster call on whole
     matrices is used when its answer has the right shape and agrees with a sample of single pairs.
+
+    Parameters
+    ----------
+    function : function
+        Either `f(x, z)` of two points, which returns a number, or `f(X, Z)` of two matrices, which
+        returns a number for each pair of rows.
+
+    Examples
+    --------
+    >>> from regwidgets.kernels import Function
+    >>> Function(lambda x, z: min(x[0], z[0]))([1, 2])
+    array([[1., 1.],
+           [1., 2.]])
     """
 
     function: Callable[..., Any]
@@ -70,7 +106,7 @@ class Function(Kernel):
 
     def _matrix(self, X: Array, Z: Array) -> Array:
         pair, takes_points = self._on_one_pair(X[0], Z[0])
-        for on_matrices in self._shortcuts(X, Z):
+        for on_matrices in self._vectorized_calls(X, Z):
             K = on_matrices(X, Z)
             if _agrees(K, pair, X, Z):
                 return K
@@ -92,7 +128,9 @@ class Function(Kernel):
     def _on_one_pair(self, x: Array, z: Array) -> tuple[Callable[[Array, Array], float], bool]:
         """κ for one pair in the first form that works, and whether that form is two points."""
         # As vectors, as matrices of one row and, for one feature, as plain numbers.
-        forms: list[Any] = [np.s_[:], None, *[0] * (len(x) == 1)]
+        forms: list[Any] = [np.s_[:], np.newaxis]
+        if len(x) == 1:
+            forms.append(0)
         errors = []
         for form in forms:
 
@@ -107,13 +145,13 @@ class Function(Kernel):
             except _WRONG_SHAPE as error:
                 errors.append(error)
             else:
-                return pair, form is not None
+                return pair, form is not np.newaxis
         raise ValueError(
             f"The kernel function {self._name} failed: {errors[0]}. It must take two points and "
             "return one number, or take two matrices and return one number for each pair of rows."
         ) from errors[0]
 
-    def _shortcuts(self, X: Array, Z: Array) -> Iterator[Callable[[Array, Array], Array]]:
+    def _vectorized_calls(self, X: Array, Z: Array) -> Iterator[Callable[[Array, Array], Array]]:
         """The calls on whole matrices that give an answer of the right shape."""
         calls: list[Callable[[Array, Array], Array]] = [self._call]
         if X.shape[1] == 1:  # a formula for two numbers broadcasts over a column and a row
@@ -130,6 +168,7 @@ class Function(Kernel):
 
 
 def _agrees(K: Array, pair: Callable[[Array, Array], float], X: Array, Z: Array) -> bool:
+    """Whether a sample of K's entries, with its extremes, equals the values for single pairs."""
     if K.shape != (len(X), len(Z)):
         return False
     sample = np.random.default_rng(0).choice(K.size, min(K.size, 24), replace=False)

@@ -1,6 +1,7 @@
 """What a Gram matrix tells: its eigenvalues, and whether it is positive semidefinite."""
 
-from collections.abc import Callable
+from __future__ import annotations
+
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,38 +9,105 @@ from numpy.typing import ArrayLike
 from scipy import linalg
 
 from regwidgets.arrays import EPS, Array, as_matrix, rank_threshold
+from regwidgets.kernels.low_rank import checked_low_rank_factor
 
 
 @dataclass(frozen=True, eq=False)
 class Spectrum:
-    """All N `eigenvalues`, falling. Those within `tolerance` of zero are rounding error."""
+    """The eigenvalues of a Gram matrix, as `spectrum` returns them.
+
+    Attributes
+    ----------
+    eigenvalues : array of shape (N,)
+        All of them, from the largest down.
+    tolerance : float
+        An eigenvalue this close to 0 is rounding error, and counts as 0.
+
+    Examples
+    --------
+    >>> from regwidgets.kernels import Polynomial, spectrum
+    >>> spectrum(Polynomial(2)(range(10))).rank
+    3
+    """
 
     eigenvalues: Array
     tolerance: float
 
     @property
     def rank(self) -> int:
-        return int(np.count_nonzero(self._cleaned()))
+        """The number of eigenvalues that are not 0."""
+        return int(np.count_nonzero(self._without_rounding()))
 
     def condition(self, lam: float = 0.0) -> float:
-        """The condition number of K + NλI; infinite if that matrix is singular."""
-        sizes = np.abs(self._cleaned() + len(self.eigenvalues) * lam)
+        """The condition number of K + NλI, the matrix that kernel ridge inverts.
+
+        Parameters
+        ----------
+        lam : float, default 0
+            The penalty λ.
+
+        Returns
+        -------
+        float
+            The largest eigenvalue over the smallest, in size. It is infinite if that is 0.
+
+        Examples
+        --------
+        >>> from regwidgets.kernels import spectrum
+        >>> found = spectrum([[1, 1], [1, 1]])
+        >>> found.condition(), round(found.condition(lam=0.5), 3)
+        (inf, 3.0)
+        """
+        sizes = np.abs(self._without_rounding() + len(self.eigenvalues) * lam)
         return float(sizes.max()) / float(sizes.min()) if sizes.min() > 0 else np.inf
 
     def degrees_of_freedom(self, lam: float) -> float:
-        """Σ μᵢ/(μᵢ + Nλ) over the positive eigenvalues μᵢ: the trace of kernel ridge's smoother."""
+        """The effective degrees of freedom of kernel ridge without an intercept.
+
+        Parameters
+        ----------
+        lam : float
+            The penalty λ.
+
+        Returns
+        -------
+        float
+            Σ μᵢ/(μᵢ + Nλ) over the positive eigenvalues μᵢ.
+
+        Examples
+        --------
+        >>> from regwidgets.kernels import spectrum
+        >>> round(spectrum([[1, 1], [1, 1]]).degrees_of_freedom(lam=1), 3)
+        0.5
+        """
         positive = self.eigenvalues[self.eigenvalues > self.tolerance]
         return float(np.sum(positive / (positive + len(self.eigenvalues) * lam)))
 
-    def _cleaned(self) -> Array:
+    def _without_rounding(self) -> Array:
         return np.where(np.abs(self.eigenvalues) > self.tolerance, self.eigenvalues, 0.0)
 
 
 @dataclass(frozen=True, eq=False)
 class Verdict:
-    """True for a symmetric positive semidefinite K.
+    """What `check_semidefinite` returns. In an `if`, it is true when `semidefinite` is.
 
-    Where vᵀKv < 0 for some v, `witness` is such a unit vector and `value` is its vᵀKv.
+    Attributes
+    ----------
+    semidefinite : bool
+        Whether K is symmetric and positive semidefinite.
+    symmetric : bool
+        Whether K is symmetric.
+    witness : array of shape (N,) or None
+        A unit vector v with vᵀKv < 0, if there is one.
+    value : float or None
+        That vᵀKv, which is K's smallest eigenvalue.
+
+    Examples
+    --------
+    >>> from regwidgets.kernels import check_semidefinite
+    >>> verdict = check_semidefinite([[2, 1], [0, 2]])
+    >>> bool(verdict), verdict.symmetric
+    (False, False)
     """
 
     semidefinite: bool
@@ -52,10 +120,29 @@ class Verdict:
 
 
 def spectrum(K: ArrayLike) -> Spectrum:
-    """The eigenvalues of a Gram matrix (of (K + Kᵀ)/2, should K not be symmetric)."""
+    """The eigenvalues of a Gram matrix.
+
+    If K is large and equals LLᵀ for an L with few columns, they come from the small matrix LᵀL.
+
+    Parameters
+    ----------
+    K : array of shape (N, N)
+        The matrix. If it is not symmetric, (K + Kᵀ)/2 is used.
+
+    Returns
+    -------
+    Spectrum
+        The eigenvalues, with the rank and condition number that follow from them.
+
+    Examples
+    --------
+    >>> from regwidgets.kernels import spectrum
+    >>> spectrum([[2, 1], [1, 2]]).eigenvalues.round(3)
+    array([3., 1.])
+    """
     matrix = _as_square(K)
     matrix = matrix if linalg.issymmetric(matrix) else (matrix + matrix.T) / 2
-    factor = thin_factor(matrix)
+    factor = checked_low_rank_factor(matrix)
     if factor is None:
         values = np.linalg.eigvalsh(matrix)[::-1].astype(float)
     else:
@@ -65,67 +152,54 @@ def spectrum(K: ArrayLike) -> Spectrum:
 
 
 def check_semidefinite(K: ArrayLike, *, rtol: float | None = None) -> Verdict:
-    """Whether K is symmetric and vᵀKv ≥ 0 for every v, with a witness v if it is not.
+    """Check Mercer's condition on one Gram matrix: K is symmetric, and vᵀKv ≥ 0 for every v.
 
-    Errors up to `rtol` times K's norm are forgiven: by default, the rounding in K's number type.
+    Parameters
+    ----------
+    K : array of shape (N, N)
+        The matrix.
+    rtol : float, optional
+        Errors up to this share of K's norm are ignored. By default it is the rounding error of
+        K's number type.
+
+    Returns
+    -------
+    Verdict
+        True or false, with a v for which vᵀKv < 0 if there is one.
+
+    Examples
+    --------
+    >>> from regwidgets.kernels import check_semidefinite
+    >>> verdict = check_semidefinite([[1, 2], [2, 1]])
+    >>> bool(verdict), round(verdict.value, 3)
+    (False, -1.0)
     """
     matrix = _as_square(K)
     n = len(matrix)
     if rtol is None:
         single = getattr(K, "dtype", None) == np.float32
         rtol = float(np.finfo(np.float32).eps) * 4 if single else EPS * max(n, 100)
-    slack = rtol * float(linalg.norm(matrix.ravel(), check_finite=False))
+    tolerance = rtol * float(linalg.norm(matrix.ravel(), check_finite=False))
     symmetric = bool(linalg.issymmetric(matrix))
     if not symmetric:
-        symmetric = bool(np.abs(matrix - matrix.T).max() <= slack)
+        symmetric = bool(np.abs(matrix - matrix.T).max() <= tolerance)
         matrix = (matrix + matrix.T) / 2
-    # A Cholesky factor, thin or full, is a proof that costs far less than the eigenvalues.
-    if thin_factor(matrix) is None and linalg.lapack.dpotrf(matrix + slack * np.eye(n))[1]:
+    # Only a semidefinite matrix has a Cholesky factor, which costs far less than the eigenvalues.
+    has_low_rank = checked_low_rank_factor(matrix) is not None
+    if not has_low_rank and not _has_cholesky_factor(matrix + tolerance * np.eye(n)):
         values, vectors = linalg.eigh(matrix, subset_by_index=(0, 0), check_finite=False)
-        if values[0] < -slack:
+        if values[0] < -tolerance:
             witness = vectors[:, 0] * np.sign(vectors[np.abs(vectors).argmax(), 0])
             return Verdict(False, symmetric, witness, float(witness @ matrix @ witness))
     return Verdict(symmetric, symmetric)
 
 
-def pivoted_cholesky(
-    row: Callable[[int], Array], diagonal: Array, max_rank: int, patient: bool = False
-) -> Array | None:
-    """L with LLᵀ = K to rounding, for a semidefinite K; None if L needs over `max_rank` columns.
-
-    Each step takes the point that the earlier ones explain worst, and reads only that `row` of K.
-    Unless `patient`, it gives up early when the first columns explain too little.
-    """
-    unexplained = diagonal.copy()
-    factor = np.empty((max_rank, len(diagonal)))
-    for rank in range(max_rank + 1):
-        pivot = int(unexplained.argmax())
-        if unexplained[pivot] <= 0:
-            return factor[:rank].T.copy()
-        if not patient and rank == max_rank // 3 and unexplained.sum() > 0.05 * diagonal.sum():
-            break
-        if rank < max_rank:
-            column = row(pivot) - factor[:rank, pivot] @ factor[:rank]
-            factor[rank] = column / np.sqrt(unexplained[pivot])
-            unexplained -= factor[rank] ** 2
-            # Each point is held to its own rounding, so a huge κ(x, x) hides no other point.
-            unexplained[unexplained <= (8 + rank**0.5) * EPS * diagonal] = 0
-    return None
-
-
-def thin_factor(K: Array) -> Array | None:
-    """L with few columns and LLᵀ = K to rounding, if the symmetric K is large and has one."""
-    n = len(K)
-    if n < 100:
-        return None
-    with np.errstate(all="ignore"):  # an indefinite K may overflow; it fails the test below
-        factor = pivoted_cholesky(K.__getitem__, K.diagonal(), n // 5)
-        if factor is None:
-            return None
-        blocks = (np.s_[start : start + 128] for start in range(0, n, 128))
-        error = [np.linalg.norm(K[b, : b.stop] - factor[b] @ factor[: b.stop].T) for b in blocks]
-        allowed = n * EPS * np.linalg.norm(factor.T @ factor) / 4
-        return factor if np.linalg.norm(error) <= allowed < np.inf else None
+def _has_cholesky_factor(A: Array) -> bool:
+    try:
+        linalg.cholesky(A, check_finite=False)
+    except linalg.LinAlgError:
+        return False
+    return True
 
 
 def _as_square(K: ArrayLike) -> Array:

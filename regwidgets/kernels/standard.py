@@ -1,5 +1,7 @@
 """The six standard kernels."""
 
+from __future__ import annotations
+
 import math
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -20,7 +22,7 @@ from regwidgets.arrays import (
     check_number,
     check_positive,
 )
-from regwidgets.kernels.base import Kernel, root, times
+from regwidgets.kernels.base import Kernel, product_text, root_text
 from regwidgets.text import number, superscript
 
 MAX_DEGREE = 100
@@ -28,7 +30,15 @@ MAX_DEGREE = 100
 
 @dataclass(frozen=True)
 class Linear(Kernel):
-    """κ(x, x′) = x·x′. The feature map is x itself."""
+    """The linear kernel, κ(x, x′) = x·x′. Its feature map is x itself.
+
+    Examples
+    --------
+    >>> from regwidgets.kernels import Linear
+    >>> Linear()([[1, 2], [3, 4]])
+    array([[ 5., 11.],
+           [11., 25.]])
+    """
 
     @property
     def formula(self) -> str:
@@ -49,7 +59,25 @@ class Linear(Kernel):
 
 @dataclass(frozen=True)
 class Polynomial(Kernel):
-    """κ(x, x′) = (c + x·x′)^degree, with c ≥ 0. The features are the monomials up to `degree`."""
+    """The polynomial kernel, κ(x, x′) = (c + x·x′)^degree.
+
+    Its features are the monomials of x up to `degree`, or only those of that degree if c is 0.
+
+    Parameters
+    ----------
+    degree : int, default 3
+        The highest power, from 1 to 100.
+    c : float, default 1
+        The constant c ≥ 0. A larger one gives the lower powers more weight.
+
+    Examples
+    --------
+    >>> from regwidgets.kernels import Polynomial
+    >>> Polynomial(3)([1], [2])
+    array([[27.]])
+    >>> Polynomial(3).feature_names()
+    ['1', '√3·x', '√3·x²', 'x³']
+    """
 
     degree: int = 3
     c: float = 1.0
@@ -88,7 +116,7 @@ class Polynomial(Kernel):
             return [names[j] + superscript(n) * (n > 1) for j, n in Counter(columns).items()]
 
         terms = self._monomials(len(names))
-        return [times(root(weight), *powers(columns)) for weight, columns in terms]
+        return [product_text(root_text(weight), *powers(columns)) for weight, columns in terms]
 
 
 class Stationary(Kernel):
@@ -103,7 +131,21 @@ class Stationary(Kernel):
 
 @dataclass(frozen=True)
 class RBF(Stationary):
-    """κ(x, x′) = exp(−‖x − x′‖² / 2l²), with l = `length_scale`. Smooth and local."""
+    """The radial basis function or Gaussian kernel, κ(x, x′) = exp(−‖x − x′‖² / 2l²).
+
+    Its fits are smooth, and each bump reaches only its own neighbourhood.
+
+    Parameters
+    ----------
+    length_scale : float, default 1
+        The distance l > 0 over which similarity fades.
+
+    Examples
+    --------
+    >>> from regwidgets.kernels import RBF
+    >>> RBF(2.0)([0], [0, 2, 6]).round(3)
+    array([[1.   , 0.607, 0.011]])
+    """
 
     length_scale: float = 1.0
 
@@ -122,7 +164,19 @@ class RBF(Stationary):
 
 @dataclass(frozen=True)
 class Laplacian(Stationary):
-    """κ(x, x′) = exp(−‖x − x′‖₁ / l), with l = `length_scale`. Its fits have corners."""
+    """The Laplacian kernel, κ(x, x′) = exp(−‖x − x′‖₁ / l). Its fits have corners.
+
+    Parameters
+    ----------
+    length_scale : float, default 1
+        The distance l > 0 over which similarity fades.
+
+    Examples
+    --------
+    >>> from regwidgets.kernels import Laplacian
+    >>> Laplacian(2.0)([0], [0, 2, 6]).round(3)
+    array([[1.   , 0.368, 0.05 ]])
+    """
 
     length_scale: float = 1.0
 
@@ -141,9 +195,22 @@ class Laplacian(Stationary):
 
 @dataclass(frozen=True)
 class Periodic(Stationary):
-    """κ(x, x′) = exp(−2 Σⱼ sin²(π(xⱼ − x′ⱼ)/period) / l²), with l = `length_scale`.
+    """The periodic kernel, κ(x, x′) = exp(−2 Σⱼ sin²(π(xⱼ − x′ⱼ)/period) / l²).
 
-    It is the RBF kernel after each feature is wound round a circle, once in each period.
+    It is the RBF kernel after each feature is wound round a unit circle, once in each period.
+
+    Parameters
+    ----------
+    period : float, default 1
+        The distance, above 0, after which a fit repeats.
+    length_scale : float, default 1
+        The length scale l > 0 on that circle. A smaller one allows more detail within a period.
+
+    Examples
+    --------
+    >>> from regwidgets.kernels import Periodic
+    >>> Periodic(period=12)([0], [6, 12, 24]).round(3)
+    array([[0.135, 1.   , 1.   ]])
     """
 
     period: float = 1.0
@@ -167,7 +234,23 @@ class Periodic(Stationary):
 
 @dataclass(frozen=True)
 class Sigmoid(Kernel):
-    """κ(x, x′) = tanh(scale·x·x′ + c). The counter-example: in general it has no feature map."""
+    """The sigmoid function κ(x, x′) = tanh(scale·x·x′ + c), which in general is not a kernel.
+
+    Its Gram matrix can have negative eigenvalues, and then no feature map gives it.
+
+    Parameters
+    ----------
+    scale : float, default 1
+        The factor of x·x′, above 0.
+    c : float, default 0
+        The constant, of either sign.
+
+    Examples
+    --------
+    >>> from regwidgets.kernels import Sigmoid, check_semidefinite
+    >>> bool(check_semidefinite(Sigmoid()([1, 2])))
+    False
+    """
 
     scale: float = 1.0
     c: float = 0.0

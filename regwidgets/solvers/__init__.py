@@ -27,8 +27,10 @@ equal_error, solution_set, truncation and zero_regions.
 """
 
 from regwidgets.solvers.cross_validation import CrossValidation, cross_validate, split_rows
-from regwidgets.solvers.kernel_fit import KernelFit, KernelRidgeFit, SVRFit
-from regwidgets.solvers.kernel_problem import KernelProblem, kernel_ridge, svr
+from regwidgets.solvers.kernel.fits import KernelFit, KernelRidgeFit, SVRFit
+from regwidgets.solvers.kernel.kernel_ridge import kernel_ridge
+from regwidgets.solvers.kernel.problem import KernelProblem
+from regwidgets.solvers.kernel.svr import svr
 from regwidgets.solvers.leave_one_out import ridge_leave_one_out
 from regwidgets.solvers.linear.constrained import ConstrainedFit, constrained
 from regwidgets.solvers.linear.descent import (

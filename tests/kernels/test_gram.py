@@ -12,7 +12,7 @@ from regwidgets.kernels import (
     check_semidefinite,
     spectrum,
 )
-from regwidgets.kernels.gram import thin_factor
+from regwidgets.kernels.low_rank import checked_low_rank_factor
 from regwidgets.solvers import svd
 
 VALID = [Linear(), Polynomial(3), RBF(1), RBF(1e4), Laplacian(1), Periodic(2), RBF(1) * Linear()]
@@ -33,10 +33,10 @@ def test_the_spectrum_matches_the_full_decomposition(kernel, n):
 
 def test_only_a_smooth_valid_kernel_takes_the_shortcut():
     x = points(400)
-    assert thin_factor(Polynomial(3)(x)).shape[1] <= 6
-    assert thin_factor(RBF(1)(x)).shape[1] < 40
-    assert thin_factor(Laplacian(1)(x)) is None
-    assert thin_factor(Sigmoid(1, 1)(x)) is None
+    assert checked_low_rank_factor(Polynomial(3)(x)).shape[1] <= 6
+    assert checked_low_rank_factor(RBF(1)(x)).shape[1] < 40
+    assert checked_low_rank_factor(Laplacian(1)(x)) is None
+    assert checked_low_rank_factor(Sigmoid(1, 1)(x)) is None
 
 
 def test_what_the_ridge_does():
@@ -46,7 +46,7 @@ def test_what_the_ridge_does():
     assert found.condition(0.1) == pytest.approx(np.linalg.cond(ridged))
     assert found.degrees_of_freedom(0.1) == pytest.approx(np.trace(np.linalg.solve(ridged, K)))
     assert found.degrees_of_freedom(0) == 3
-    assert spectrum(np.zeros((200, 200))).rank == 0
+    assert spectrum(np.zeros((400, 400))).rank == 0
 
 
 @pytest.mark.parametrize("kernel", VALID)
@@ -60,7 +60,7 @@ def test_valid_kernels_pass(kernel, n):
 
 def hidden_fault():
     """Of low rank to pivoted Cholesky, which looks only at the diagonal."""
-    K = np.ones((200, 200))
+    K = np.ones((400, 400))
     K[5, 9] = K[9, 5] = 1.001
     return K
 

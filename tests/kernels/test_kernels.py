@@ -149,6 +149,6 @@ def test_names():
     assert as_kernel("polynomial") == Polynomial(3, 1)
 
 
-@pytest.mark.parametrize("first", ["kernels", "solvers.kernel_problem"])
+@pytest.mark.parametrize("first", ["kernels", "solvers.kernel.problem"])
 def test_kernels_and_solvers_import_in_either_order(first):
     subprocess.run([sys.executable, "-c", f"import regwidgets.{first}"], check=True)

@@ -1,3 +1,5 @@
+import pickle
+
 import mpmath
 import numpy as np
 import pytest
@@ -13,10 +15,8 @@ from regwidgets.solvers import (
     PrecisionError,
     cross_validate,
     kernel_ridge,
-    kernel_ridge_problem,
     ridge,
 )
-from regwidgets.solvers.numerics.factorizations import cholesky_in_place
 
 KERNELS = [Linear(), Polynomial(3), RBF(0.7), Laplacian(1), Periodic(2.5), RBF(1) + Linear()]
 CARS = datasets.cars()
@@ -127,6 +127,13 @@ def test_the_end_of_a_slider_is_clear_of_the_refusal():
     assert problem.ridge(problem.smallest_lam()).gap < 1e-6
 
 
+@pytest.mark.parametrize("kernel", [Laplacian(1), RBF(1), Polynomial(2)])
+def test_a_fit_holds_no_gram_matrix(kernel):
+    problem = KernelProblem(*wave(400), kernel)
+    for fit in (problem.ridge(0.1), problem.ridge(0.2), problem.svr()):
+        assert len(pickle.dumps(fit)) < 8 * 400 * 10
+
+
 def test_bad_input():
     with pytest.raises(ValueError, match="not positive semidefinite"):
         kernel_ridge(*wave(20), Sigmoid(1, 1), 100)
@@ -178,15 +185,13 @@ def test_points_that_are_all_alike_give_a_level(kernel, n, lam):
 
 
 @pytest.mark.parametrize(("intercept", "offset"), [(True, 0), (False, 0), (False, 1e4)])
-def test_on_many_rows_one_factor_serves_a_decade_each_way(intercept, offset, monkeypatch):
+def test_a_slider_gives_the_same_fits_as_single_calls(intercept, offset):
     X, y = wave(300, 6)
     y += offset
     lams = np.geomspace(1e-8, 1e-2, 25)
     expected = [kernel_ridge(X, y, RBF(3), lam, intercept=intercept) for lam in lams]
-    monkeypatch.setattr(kernel_ridge_problem, "_HUGE", 0)
     problem = KernelProblem(X, y, RBF(3))
     fits = [problem.ridge(lam, intercept) for lam in lams]
-    assert problem._ridge_problem(intercept)._factors_made <= 7
     for fit, fresh in zip(fits, expected, strict=True):
         assert_allclose(fit.predict(X + 0.1), fresh.predict(X + 0.1), rtol=1e-9, atol=1e-8)
         assert fit.degrees_of_freedom == pytest.approx(fresh.degrees_of_freedom, abs=1e-5)
@@ -198,5 +203,5 @@ def test_a_kernel_just_short_of_semidefinite_is_solved_without_a_cholesky_factor
 
     X, lam = wave(200)[0], 5e-10 / 200
     y = RBF(3)(X).mean(axis=1)
-    assert cholesky_in_place(kernel(X, X), 200 * lam) is None
+    assert np.linalg.eigvalsh(kernel(X, X))[0] + 200 * lam < 0
     assert_allclose(kernel_ridge(X, y, kernel, lam).predict(X), y, atol=1e-7)

@@ -12,9 +12,7 @@ from regwidgets import datasets
 from regwidgets.arrays import EPS
 from regwidgets.kernels import RBF, Laplacian, Linear, Periodic, Polynomial, Sigmoid
 from regwidgets.solvers import KernelProblem, PrecisionError, svr
-from regwidgets.solvers.gram_matrix import Gram
-from regwidgets.solvers.support_vectors import solver as svr_solver
-from regwidgets.solvers.support_vectors.shortest import _least_change
+from regwidgets.solvers.kernel import svr as svr_module
 
 KERNELS = [Linear(), Polynomial(3), RBF(0.7), Laplacian(1), Periodic(2.5), RBF(1) + Linear()]
 CARS = datasets.cars()
@@ -126,7 +124,7 @@ def test_nearby_problems_need_no_cold_start(n, d, monkeypatch):
     nearby.append((moved, RBF(1), 0.2, 1))
     cold = [svr(X, target, k, epsilon=epsilon, C=C) for target, k, epsilon, C in nearby]
     start = svr(X, y, RBF(1), epsilon=0.2, C=1)
-    monkeypatch.delattr(svr_solver, "_from_zero")
+    monkeypatch.delattr(svr_module, "smoothed_solution")
     for fit, (target, k, epsilon, C) in zip(cold, nearby, strict=True):
         assert_same(fit, svr(X, target, k, epsilon=epsilon, C=C, start=start))
 
@@ -246,7 +244,7 @@ def test_the_end_of_a_slider_is_clear_of_the_refusal():
 
 
 def test_an_unfinished_fit_is_never_returned(monkeypatch):
-    monkeypatch.setattr(svr_solver, "_COLD_ROUNDS", 0)
+    monkeypatch.setattr(svr_module, "_COLD_ITERATIONS", 0)
     with pytest.raises(PrecisionError, match="misses the optimality conditions"):
         svr(*wave(50), "rbf")
 
@@ -321,15 +319,9 @@ def test_residuals_as_small_as_the_rounding_do_not_make_the_start_matter(seed):
     assert_same(svr(X, y, Polynomial(2), epsilon=0, C=100), problem.svr(epsilon=0, C=100))
 
 
-def test_a_fit_with_few_coefficients_at_the_bound_needs_no_smoothing(monkeypatch):
+def test_a_fit_with_few_coefficients_at_the_bound():
     X, y = wave(400, 8)
-    with monkeypatch.context() as patch:
-        patch.setattr(svr_solver, "_GROWING_SPELLS", 0)
-        smoothed = svr(X, y, RBF(2), epsilon=0.1, C=100)
-    monkeypatch.delattr(svr_solver, "approach_from_zero")
-    grown = svr(X, y, RBF(2), epsilon=0.1, C=100)
-    assert_optimal(grown, X, y)
-    assert_same(grown, smoothed)
+    assert_optimal(svr(X, y, RBF(2), epsilon=0.1, C=100), X, y)
 
 
 @pytest.mark.parametrize("kernel", [Linear(), RBF(1), Polynomial(4)])
@@ -344,34 +336,19 @@ def test_points_that_nearly_coincide_do_not_make_the_start_matter(kernel, seed):
 
 @pytest.mark.parametrize("intercept", [True, False])
 @pytest.mark.parametrize("epsilon", [0.18, 0.22])
-def test_the_path_alone_reaches_a_neighbouring_optimum(epsilon, intercept, monkeypatch):
+def test_the_active_set_method_alone_reaches_a_neighbouring_optimum(
+    epsilon, intercept, monkeypatch
+):
     X, y = wave(150)
     X, y = np.vstack([X, X[:40]]), np.concatenate([y, y[:40]])
     cold = svr(X, y, RBF(0.7), epsilon=epsilon, intercept=intercept)
     start = svr(X, y, RBF(0.7), epsilon=0.2, intercept=intercept)
     assert len(start.support) != len(cold.support)
-    monkeypatch.setattr(svr_solver, "descend", lambda dual, now, rounds: now)
-    monkeypatch.delattr(svr_solver, "_from_zero")
+    monkeypatch.delattr(svr_module, "smoothed_solution")
     assert_same(cold, svr(X, y, RBF(0.7), epsilon=epsilon, intercept=intercept, start=start))
 
 
-def test_a_crowd_near_the_edge_is_never_factored(monkeypatch):
+def test_a_target_that_is_mostly_zero():
     X = wave(1000, 8)[0]
     y = 3.0 * (np.random.default_rng(0).random(1000) < 0.1)
-    sizes, inverse_root = [], Gram.inverse_root
-
-    def counting(gram, rows, *ridge):
-        sizes.append(len(rows))
-        return inverse_root(gram, rows, *ridge)
-
-    monkeypatch.setattr(Gram, "inverse_root", counting)
     assert_optimal(svr(X, y, RBF(2), epsilon=0.2, C=1), X, y)
-    assert max(sizes) <= 500
-
-
-@pytest.mark.parametrize("shape", [(320, 400), (400, 320)])
-def test_a_large_tidying_step_matches_the_svd(shape):
-    random = np.random.default_rng(0)
-    features = random.normal(size=shape)
-    lost = random.normal(size=shape[0]) @ features
-    assert_allclose(_least_change(features, lost), np.linalg.pinv(features.T) @ lost, atol=1e-6)

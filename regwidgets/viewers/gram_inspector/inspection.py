@@ -5,11 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from regwidgets.arrays import LARGEST, Array, Indices, rank_threshold
+from regwidgets.arrays import Array, Indices
 from regwidgets.data import Table
 from regwidgets.kernels import Kernel, Spectrum, Verdict, check_semidefinite, spectrum
-from regwidgets.kernels.gram import pivoted_cholesky
-from regwidgets.solvers.gram_matrix import LARGE
 from regwidgets.solvers.numerics.scaling import Scaling, scale_columns
 from regwidgets.viewers.gram_inspector.precomputed import Precomputed
 from regwidgets.viewers.rounding import ceiling
@@ -56,20 +54,10 @@ class Inspection:
 
     @cached_property
     def spectrum(self) -> Spectrum:
-        found = self._thin_spectrum() or spectrum(self.K)
+        found = spectrum(self.K)
         # What the verdict has put down to rounding must not show as a negative eigenvalue.
         forgiven = -found.eigenvalues[-1] if self.verdict else 0
         return replace(found, tolerance=float(max(found.tolerance, forgiven)))
-
-    def _thin_spectrum(self) -> Spectrum | None:
-        """From K = LLᵀ, if L has few columns. A kernel that is always valid needs no check of L."""
-        K, n = self.K, self.table.n_rows
-        if n < LARGE or not self.kernel.always_semidefinite or self.top > LARGEST:
-            return None
-        if (L := pivoted_cholesky(K.__getitem__, K.diagonal(), n // 5)) is None:
-            return None
-        values = np.pad(np.linalg.eigvalsh(L.T @ L)[::-1].clip(0), (0, n - L.shape[1]))
-        return Spectrum(values, rank_threshold(values[0], K.shape))
 
     @cached_property
     def parts(self) -> list[Kernel]:
