@@ -1,12 +1,17 @@
 """SVR and kernel ridge beside scikit-learn. Run as `python -m benchmarks.kernel_solvers`.
 
+SVR has two floors: a slider's step is 5 times quicker than a libsvm fit, and a cold fit takes at
+most twice libsvm's time. The table marks each time that misses its floor.
+
 libsvm gets the tolerance 1e-8, the accuracy that we promise. It keeps kernel values in single
 precision, so it ends further from the optimum than we do; the last column says how far apart the
 two fits are, as a share of the range of y.
 """
 
+import time
 from collections.abc import Callable, Iterator
 from functools import partial
+from statistics import median
 
 import numpy as np
 from sklearn.kernel_ridge import KernelRidge
@@ -18,6 +23,7 @@ from regwidgets.kernels import RBF
 from regwidgets.solvers import KernelProblem, kernel_ridge, svr
 
 STEPS = 10  # neighbouring stops of a slider that has 120
+STEP_FLOOR, COLD_FLOOR = 5, 0.5  # libsvm's time over ours
 
 
 def synthetic(n, d):
@@ -40,20 +46,17 @@ def libsvm(X, y, length_scale, epsilon, C):
     return SVR(gamma=0.5 / length_scale**2, epsilon=epsilon, C=C, tol=1e-8).fit(X, y)
 
 
-def slider(X, y, length_scale, stops: list[dict]) -> Callable[[], object]:
-    """A call that fits each stop after the first, in a problem that has fitted only the first."""
-    problem = KernelProblem(X, y, RBF(length_scale))
-    problem.svr(**stops[0])
-    answers = problem._svr_problem(intercept=True)._answers
-    first = answers[0]
-
-    def sweep():
-        answers.clear()  # or a repeat would start from its own answer
-        answers.append(first)
+def step_seconds(X, y, length_scale, stops: list[dict]) -> float:
+    """The mean time of each stop after the first, in a problem that has fitted only the first."""
+    times = []
+    for _ in range(3):
+        problem = KernelProblem(X, y, RBF(length_scale))
+        problem.svr(**stops[0])
+        start = time.perf_counter()
         for stop in stops[1:]:
             problem.svr(**stop)
-
-    return sweep
+        times.append((time.perf_counter() - start) / STEPS)
+    return median(times)
 
 
 def dragged(X, y, length_scale, epsilon, C) -> Callable[[], object]:
@@ -69,8 +72,9 @@ def dragged(X, y, length_scale, epsilon, C) -> Callable[[], object]:
     return drag
 
 
-def against(ours: float, theirs: float) -> str:
-    return f"{duration(ours)} ({theirs / ours:.1f}×)"
+def against(ours: float, theirs: float, floor: float = 0) -> str:
+    missed = ", missed" if theirs / ours < floor else ""
+    return f"{duration(ours)} ({theirs / ours:.1f}×{missed})"
 
 
 def svr_rows() -> Iterator[list[str]]:
@@ -83,18 +87,19 @@ def svr_rows() -> Iterator[list[str]]:
             # ε runs over one standard deviation of y, and C over six decades.
             wider = [{"epsilon": epsilon + k / 120, "C": C} for k in stops]
             harder = [{"epsilon": epsilon, "C": C * 10 ** (6 * k / 120)} for k in stops]
-            refit, cold, *sweeps = seconds(
-                theirs,
-                ours,
-                slider(X, y, length_scale, wider),
-                slider(X, y, length_scale, harder),
-                dragged(X, y, length_scale, epsilon, C),
-                budget=0.3,
-                patience=1,
-            )
+            drag = dragged(X, y, length_scale, epsilon, C)
+            refit, cold, whole_drag = seconds(theirs, ours, drag, budget=0.3, patience=1)
+            steps = [step_seconds(X, y, length_scale, slider) for slider in (wider, harder)]
             apart = abs(ours().fitted - theirs().predict(X)).max() / np.ptp(y)
-            steps = [against(sweep / STEPS, refit) for sweep in sweeps]
-            yield [name, str(C), duration(refit), against(cold, refit), *steps, f"{apart:.0e}"]
+            yield [
+                name,
+                str(C),
+                duration(refit),
+                against(cold, refit, COLD_FLOOR),
+                *(against(step, refit, STEP_FLOOR) for step in steps),
+                against(whole_drag / STEPS, refit),
+                f"{apart:.0e}",
+            ]
 
 
 def ridge_rows() -> Iterator[list[str]]:
