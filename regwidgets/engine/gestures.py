@@ -39,7 +39,7 @@ Act = Callable[[Params, Pointer], Changes]
 
 @dataclass(frozen=True)
 class Gesture:
-    kind: Literal["drag", "hover", "double"]
+    kind: Literal["drag", "hover", "click", "double"]
     name: str
     ax: Axes
     hint: str

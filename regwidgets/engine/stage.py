@@ -25,6 +25,9 @@ A = TypeVar("A", bound=Artist)
 
 _ABOVE_BACKDROP = 1000
 _BAR_GAP, _BAR_WIDTH = 8, 12
+_NARROW = 700  # pixels across; a projector's figure is narrower, and is then enlarged by half
+_LOW = 330  # two panels above one another need this much
+_LONE = 290  # on a projector of 720 lines, this leaves room for the controls and the read-out
 _LINE_STYLE = {
     "linewidth": LINE,
     "linestyle": "-",
@@ -82,6 +85,8 @@ class Stage:
             if (kept := [name for name in group if name in shown])
         ]
         shares = {name: (heights or {}).get(name, 1) for name in names}
+        if self.width <= _NARROW:
+            height = min(height, _LONE if len(shown) == 1 and not self.stacked else _LOW)
         if self.stacked:
             rows = max(1, sum(shares[name] for name in shown))
             layout, height = [(1, shown)], min(height, 0.5 * self.width + 110) * rows
@@ -192,6 +197,10 @@ class Stage:
     ) -> None:
         """Point at `ax`, or tap it. `leave` is applied when the pointer goes."""
         self.gestures.append(Gesture("hover", name, ax, hint, act, leave=leave))
+
+    def click(self, ax: Axes, name: str, act: Act, hint: str = "") -> None:
+        """Click or tap `ax` without dragging, or press Space on the keyboard's crosshair."""
+        self.gestures.append(Gesture("click", name, ax, hint, act))
 
     def double_click(self, ax: Axes, name: str, act: Act, hint: str = "") -> None:
         self.gestures.append(Gesture("double", name, ax, hint, act))

@@ -274,6 +274,10 @@ class Shown:
         self.page.mouse.move(*self.on_page(point))
         return self.settle()
 
+    def click(self, point):
+        self.page.mouse.click(*self.on_page(point))
+        return self.settle()
+
     def double_click(self, point):
         self.page.mouse.dblclick(*self.on_page(point))
         return self.settle()

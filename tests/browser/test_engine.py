@@ -106,6 +106,17 @@ def test_gestures_with_the_mouse(notebook, wave):
     assert wave.hover((5, 5)).readout.endswith("row None")
 
 
+def test_a_click_or_space_acts_beside_a_hover_and_a_drag_does_not(notebook, wave):
+    wave.drag(notebook.point("matrix", 3, 2), notebook.point("matrix", 3, 12))
+    assert notebook.value("w.pinned") is None
+    wave.click(notebook.point("matrix", 3, 7))
+    assert notebook.value("[w.pinned, w.lit]") == [7, 7]
+    for key in (*["PageDown"] * 4, "ArrowDown", "ArrowDown", "ArrowDown", "Space"):
+        notebook.page.keyboard.press(key)
+    wave.settle()
+    assert notebook.value("w.pinned") == notebook.value("w.lit") > 12
+
+
 def test_gestures_with_the_keyboard(notebook, wave):
     wave.canvas.focus()
     for key in ("PageDown", "PageDown", "Shift+ArrowDown", "Shift+ArrowDown"):

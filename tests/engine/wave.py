@@ -23,6 +23,7 @@ class Wave(e.Viewer):
     filled = e.Flag(True)
     peak = e.Point((5.0, 1.0))
     lit = e.Integer()
+    pinned = e.Integer()
     delay = e.Number(0.0, 0)
     label = e.Param("cost ($) in $")
 
@@ -63,6 +64,7 @@ class Wave(e.Viewer):
         stage.drag(wave, "peak", lambda p, at: {"peak": (at.x, at.y)}, lambda p: [p.peak])
         stage.double_click(wave, "flatten", lambda p, at: {"peak": (at.x, 0)})
         stage.hover(matrix, "row", lambda p, at: {"lit": round(at.y)}, leave={"lit": None})
+        stage.click(matrix, "pin", lambda p, at: {"pinned": round(at.y)})
 
         def update(p):
             time.sleep(p.delay)

@@ -4,14 +4,17 @@ import { element } from "./dom.js";
 const DOUBLE_MS = 400;
 const REST_MS = 150;
 const KEY_STEP = 6;
+const CLICK_REACH = 6; // pixels that the pointer may stray between the press and the release
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
 const CURSORS = { x: "ew-resize", y: "ns-resize" };
 
 export const KEY_HELP =
-  "Arrow keys point, Shift and arrows drag, Page Up and Down go to what can be dragged, Enter double-clicks.";
+  "Arrow keys point, Shift and arrows drag, Page Up and Down go to what can be dragged, Space clicks, Enter double-clicks.";
 
 const covers = ({ box: [left, bottom, right, top] }, [x, y], slack = 0) =>
   x >= left - slack && x <= right + slack && y >= bottom - slack && y <= top + slack;
+
+const distance = (a, b) => Math.hypot(a[0] - b[0], a[1] - b[1]);
 
 function indexOfLeast(count, measure) {
   let best = -1;
@@ -27,6 +30,7 @@ export class Gestures {
   held = null;
   hovered = null;
   lastPress = null;
+  clickAt = null; // where the press was, while it may still become a click
   keyPoint = null;
   crosshair = element("div", { class: "rw-crosshair", hidden: "" });
 
@@ -37,15 +41,27 @@ export class Gestures {
     on("pointerdown", (event) => {
       if (event.button !== 0 || !event.isPrimary) return;
       const point = this.pointOf(event);
-      if (!this.isDouble(point, event.timeStamp)) this.press(point, reachOf(event));
+      this.clickAt = this.isDouble(point, event.timeStamp) ? null : point;
+      if (this.clickAt) this.press(point, reachOf(event));
       if (this.held) canvas.setPointerCapture(event.pointerId);
       else if (event.pointerType !== "mouse") this.hover(point);
     });
     on("pointermove", (event) => {
-      if (event.isPrimary) this[this.held ? "drag" : "hover"](this.pointOf(event));
+      if (!event.isPrimary) return;
+      const point = this.pointOf(event);
+      if (this.clickAt && distance(point, this.clickAt) > CLICK_REACH) this.clickAt = null;
+      this[this.held ? "drag" : "hover"](point);
     });
-    on("pointerup", (event) => this.release(this.pointOf(event)));
-    on("pointercancel", () => this.release());
+    on("pointerup", (event) => {
+      const hasDragged = this.held?.value !== undefined;
+      this.release(this.pointOf(event));
+      if (this.clickAt && !hasDragged) this.click(this.clickAt);
+      this.clickAt = null;
+    });
+    on("pointercancel", () => {
+      this.clickAt = null;
+      this.release();
+    });
     on("pointerleave", (event) => event.pointerType === "mouse" && !this.held && this.hover(null));
     // A finger on a handle drags it; elsewhere it scrolls the page.
     on(
@@ -88,9 +104,8 @@ export class Gestures {
       if (gesture.handles !== undefined) {
         if (!covers(gesture, point, gesture.reach)) continue;
         const handles = this.handlesOf(gesture);
-        const distance = (i) => Math.hypot(handles[i][0] - point[0], handles[i][1] - point[1]);
-        const index = indexOfLeast(handles.length, distance);
-        if (index >= 0 && distance(index) <= gesture.reach * reach) {
+        const index = indexOfLeast(handles.length, (i) => distance(handles[i], point));
+        if (index >= 0 && distance(handles[index], point) <= gesture.reach * reach) {
           return { gesture, index, origin: handles[index] };
         }
       } else if (["scrub", "drag"].includes(gesture.kind) && covers(gesture, point)) {
@@ -107,8 +122,13 @@ export class Gestures {
   isDouble(point, time) {
     const last = this.lastPress;
     this.lastPress = { point, time };
-    const isNear = last && Math.hypot(point[0] - last.point[0], point[1] - last.point[1]) < 10;
+    const isNear = last && distance(point, last.point) < 10;
     return isNear && time - last.time < DOUBLE_MS && this.doubleClick(point);
+  }
+
+  click(point) {
+    const gesture = this.all.find((g) => g.kind === "click" && covers(g, point));
+    if (gesture) this.session.act(gesture.name, this.valueAt(point));
   }
 
   doubleClick(point) {
@@ -204,6 +224,8 @@ export class Gestures {
         ((this.keyStop ?? -1) + (key === "PageDown" ? 1 : stops.length - 1)) % stops.length;
       this.keyPoint = stops.at(this.keyStop) ?? point;
       this.hover(this.keyPoint);
+    } else if (key === " " && this.all.some((g) => g.kind === "click")) {
+      this.click(point);
     } else if (key === "Enter" && !shiftKey) {
       this.doubleClick(point);
     } else {
