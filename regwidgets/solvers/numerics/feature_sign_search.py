@@ -12,12 +12,7 @@ import numpy as np
 from scipy import linalg
 
 from regwidgets.arrays import EPS, Array, Indices
-from regwidgets.solvers.numerics.factorizations import (
-    WELL_CONDITIONED,
-    cholesky,
-    qr_reduce,
-    solve_factored,
-)
+from regwidgets.solvers.numerics.factorizations import WELL_CONDITIONED, cholesky, solve_factored
 from regwidgets.solvers.numerics.graded_svd import design_svd
 from regwidgets.solvers.numerics.scaling import Problem
 
@@ -30,7 +25,7 @@ class SignedSystem:
 
     def __init__(self, problem: Problem, l1_ratio: float) -> None:
         self._problem, self._n = problem, len(problem.y)
-        X, self._y = qr_reduce(problem.X, problem.y)
+        X, self._y = problem.reduced
         self._columns = np.ascontiguousarray(X.T)
         self._Xty = self._columns @ self._y
         self._norms = np.where(problem.norms > 0, problem.norms, 1.0)

@@ -15,7 +15,6 @@ from scipy.linalg import lapack
 
 from regwidgets.arrays import EPS, Array, rank_threshold
 from regwidgets.solvers.numerics.blas_threads import one_blas_thread
-from regwidgets.solvers.numerics.factorizations import qr_reduce
 from regwidgets.solvers.numerics.scaling import Problem, column_norms
 from regwidgets.solvers.results import Frozen
 
@@ -52,7 +51,8 @@ def design_svd(problem: Problem) -> DesignSVD:
     nonzero = problem.norms > 0
     if not nonzero.any():
         return DesignSVD(s=np.zeros(0), Vt=np.zeros((0, len(nonzero))), z=np.zeros(0))
-    X, y = qr_reduce(problem.X[:, nonzero], problem.y)
+    X, y = problem.reduced
+    X = X[:, nonzero]
     norms, rounding = problem.norms[nonzero], problem.column_rounding[nonzero]
 
     # Decide the rank. A direction must stand above the rounding of the SVD and of the data.

@@ -4,7 +4,6 @@ import numpy as np
 from scipy import linalg
 
 from regwidgets.arrays import EPS, Array, Mask, rank_threshold
-from regwidgets.solvers.numerics.factorizations import qr_reduce
 from regwidgets.solvers.numerics.optimality import PrecisionError
 from regwidgets.solvers.numerics.scaling import REMEDY, Problem
 
@@ -19,7 +18,7 @@ class ActiveSet:
     """
 
     def __init__(self, problem: Problem) -> None:
-        X, self._y = qr_reduce(problem.X, problem.y)
+        X, self._y = problem.reduced
         m, d = X.shape
         self._columns, self._norms = np.ascontiguousarray(X.T), problem.norms
         self._two_over_n = 2 / len(problem.y)

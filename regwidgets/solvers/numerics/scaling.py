@@ -61,6 +61,11 @@ class Problem(Frozen):
         return np.minimum(shares, 1e-6)
 
     @cached_property
+    def reduced(self) -> tuple[Array, Array]:
+        """X and y cut down to at most d rows by a QR decomposition, with the same minimisers."""
+        return qr_reduce(self.X, self.y)
+
+    @cached_property
     def correlations(self) -> Array:
         """(2/N)Xᵀy, the negative gradient of the loss at w = 0. Mere rounding error is made 0."""
         products = self.y @ self.X

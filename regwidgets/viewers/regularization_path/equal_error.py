@@ -7,7 +7,6 @@ from numpy.typing import ArrayLike
 
 from regwidgets.arrays import LARGEST, Array
 from regwidgets.solvers.linear.path import Path
-from regwidgets.solvers.numerics.factorizations import qr_reduce
 
 
 def lams_of_equal_error(other: Path) -> Callable[[Path, ArrayLike], Array]:
@@ -16,7 +15,7 @@ def lams_of_equal_error(other: Path) -> Callable[[Path, ArrayLike], Array]:
     The training error rises with λ, so a fine table of it can be read backwards, to about three
     digits. Ridge never quite reaches w = 0: there the answer is the table's largest λ.
     """
-    X = qr_reduce(other.problem.X, other.problem.y)[0]
+    X = other.problem.reduced[0]
     best = X @ (other.coefs_at([0.0])[0] * other.scale)
 
     def misfit(path: Path, lams: ArrayLike) -> Array:
