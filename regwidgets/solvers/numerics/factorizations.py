@@ -27,23 +27,10 @@ def cholesky(gram: Array, nu: float = 0.0, least: float = WELL_CONDITIONED) -> A
     return R if least_eigenvalue >= least else None
 
 
-def cholesky_in_place(gram: Array, nu: float | Array) -> Array | None:
-    """The same R in the memory of `gram`, for a kernel's large matrices. None if there is no R."""
-    gram.flat[:: len(gram) + 1] += nu
-    lower, failed = lapack.dpotrf(gram.T, 1, 1, 1)  # lower, with zeros above, overwriting
-    return None if failed else lower.T
-
-
 def solve_factored(R: Array, right: Array) -> Array:
     """(RᵀR)⁻¹·right."""
     solution: Array = linalg.cho_solve((R, False), right, check_finite=False)
     return solution
-
-
-def inverse_trace(R: Array) -> float:
-    """The trace of (RᵀR)⁻¹."""
-    inverse = lapack.dtrtri(R.T, lower=True)[0].ravel("K")
-    return float(inverse @ inverse)
 
 
 def qr_reduce(X: Array, y: Array) -> tuple[Array, Array]:

@@ -39,12 +39,6 @@ class DesignSVD(Frozen):
         return (self.s / (self.s**2 + penalties[:, None]) * self.z) @ self.Vt
 
 
-def ridge_degrees_of_freedom(eigenvalues: Array, penalties: Array) -> Array:
-    """Ridge's degrees of freedom Σ μ/(μ + ν), over the eigenvalues μ > 0 of XᵀX, for each ν."""
-    total: Array = (eigenvalues / (eigenvalues + penalties[:, None])).sum(axis=1)
-    return total
-
-
 @one_blas_thread()
 def design_svd(problem: Problem) -> DesignSVD:
     """The SVD of the problem's X, the design matrix."""
