@@ -9,6 +9,9 @@ is checked against that before it is returned.
 With an intercept, the equations are (K + NλI)α + b = y and Σαᵢ = 0. Centring the features and y
 turns them into the plain equation again, and then b is the mean of y − Kα.
 
+Read `kernel_ridge`, then `KernelRidgeSolver.fit`. The matrix is never inverted: the equation is
+solved with a Cholesky factor, or with the eigenvectors of K when there are many values of λ.
+
 References
 ----------
 C. Saunders, A. Gammerman and V. Vovk (1998), "Ridge regression learning algorithm in dual

@@ -124,7 +124,7 @@ def solve_dual(dual: Dual, start: Array | None) -> tuple[Iterate, bool]:
     The active-set method is exact, but moves few points at a time. So it needs a good first guess:
     a `start` from a similar problem, or else the answer for a loss with its corners smoothed.
     """
-    check = partial(check_kkt, dual)
+    check = partial(check_kkt, dual)  # `dual` holds K, y, epsilon and each point's bound, C
     if start is not None:
         guess = check(start)
         if needs_smoothing(dual, guess):
@@ -157,7 +157,7 @@ def active_set(dual: Dual, current: Iterate, max_iterations: int) -> Iterate:
         # 3. Go towards its minimum, where rᵢ = ε·signᵢ. That is the step d which solves
         #    K[rows, rows]·d = r − ε·sign. A βᵢ that reaches 0 or ±C on the way stays there.
         negative_gradient = residuals - dual.epsilon * sign
-        factor = dual.K.inverse_root(rows)
+        factor = dual.K.inverse_root(rows)  # K[rows, rows], factored
         beta[rows] = minimize_in_box(
             factor, negative_gradient, beta[rows], low, high, keep_sum=dual.has_intercept
         )

@@ -120,7 +120,7 @@ class FullGram(Gram):
         return self.matrix @ v
 
     def submatrix(self, rows: Indices) -> Array:
-        return self.matrix[rows[:, None], rows]
+        return self.matrix.take(rows[:, None] * len(self.matrix) + rows)  # quicker than np.ix_
 
     def rounding_error(self, v: Array, negligible: float = 0.0) -> float:
         if (bound := super().rounding_error(v)) <= negligible:

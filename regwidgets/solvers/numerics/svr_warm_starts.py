@@ -25,6 +25,7 @@ class WarmStarts:
     def __init__(self, point_of_row: Indices) -> None:
         self._point_of_row = point_of_row
         self._answers: deque[_Answer] = deque(maxlen=_MAX_REMEMBERED)
+        self._suggested: tuple[_Answer, ...] = ()
 
     def remember(self, dual: Dual, beta: Array, is_unique: bool) -> None:
         """Keep an answer. Near one that is not unique, a warm start would be wasted."""
@@ -32,22 +33,23 @@ class WarmStarts:
         self._answers.append(_Answer(dual.epsilon, dual.C, shares))
 
     def suggest(self, dual: Dual, beta: Array, C: float) -> None:
-        """Take the user's start, with a coefficient for each row, if there is no answer yet."""
-        if not self._answers and beta.shape == self._point_of_row.shape:
+        """Take the user's start, a coefficient for each row, to use until there is an answer."""
+        if beta.shape == self._point_of_row.shape:
             sums = np.bincount(self._point_of_row, beta.clip(-C, C) / C)
-            self._answers.append(_Answer(dual.epsilon, C, sums / np.bincount(self._point_of_row)))
+            self._suggested = (_Answer(dual.epsilon, C, sums / np.bincount(self._point_of_row)),)
 
     def nearest(self, dual: Dual) -> Array | None:
         """A feasible β from the answer whose ε and C are nearest, or None for a cold start."""
+        answers = tuple(self._answers) or self._suggested
         # A tube this wide may hold every point, and a warm start would leave tiny βᵢ for zeros.
-        if not self._answers or dual.epsilon >= 0.49 * dual.spread:
+        if not answers or dual.epsilon >= 0.49 * dual.spread:
             return None
 
         def distance(answer: _Answer) -> float:
             in_epsilon = _EPSILON_WEIGHT * (answer.epsilon - dual.epsilon) / dual.spread
             return math.hypot(in_epsilon, math.log(answer.C / dual.C))
 
-        _, C, shares = min(tuple(self._answers), key=distance)
+        _, C, shares = min(answers, key=distance)
         if shares is None:
             return None
         beta = shares * dual.bound  # points at ±C stay there
