@@ -22,7 +22,9 @@ TICK_TEXT = 13.0
 _TICK_ROOM = 8.0  # a tick mark and the gap to its label
 _LABEL_ROOM = 22.0
 _TITLE_ROOM = 28.0
+_NEXT_LINE = 17.0
 _EDGE = 10.0
+_OVERHANG = 2 * _EDGE  # how much longer than its panel a label may be
 
 
 class PlainNumbers(ticker.Formatter):
@@ -117,32 +119,63 @@ def _title(ax: Axes) -> str:
     return "".join(ax.get_title(side) for side in ("left", "center", "right"))
 
 
+def _room_for(text: str, first_line: float) -> float:
+    """The pixels that a label or title takes, at right angles to its lines."""
+    return first_line + _NEXT_LINE * text.count("\n") if text else 0.0
+
+
+def _size(ax: Axes) -> tuple[float, float]:
+    """The width and height of a panel, before an equal aspect takes some of either."""
+    box = ax.get_position(original=True).transformed(ax.figure.transSubfigure)
+    return box.width, box.height
+
+
+def _wrap_labels(ax: Axes) -> None:
+    width, height = _size(ax)
+    title = glyphs.wrap(_title(ax), width + _OVERHANG)
+    ax.set_title("", loc="left")
+    ax.set_title("", loc="right")
+    ax.title.set_text(title)
+    ax.xaxis.label.set_text(glyphs.wrap(ax.get_xlabel(), width + _OVERHANG))
+    ax.yaxis.label.set_text(glyphs.wrap(ax.get_ylabel(), height))
+
+
 def margins(ax: Axes) -> tuple[float, float, float, float]:
-    """The pixels that ticks, labels and the title need: left, bottom, right and top."""
+    """The pixels that ticks, labels and the title need: left, bottom, right and top.
+
+    A label or title that is longer than the panel is first broken into two lines.
+    """
+    _wrap_labels(ax)
     overhang = max((glyphs.width(t, TICK_TEXT) / 2 for t in tick_labels(ax.xaxis)[-1:]), default=0)
-    left = tick_width(ax.yaxis) + _LABEL_ROOM * bool(ax.get_ylabel()) + 4
-    bottom = _tick_height(ax.xaxis) + _LABEL_ROOM * bool(ax.get_xlabel()) + 2
+    left = tick_width(ax.yaxis) + _room_for(ax.get_ylabel(), _LABEL_ROOM) + 4
+    bottom = _tick_height(ax.xaxis) + _room_for(ax.get_xlabel(), _LABEL_ROOM) + 2
     return (
         max(left, overhang, _EDGE),
         max(bottom, _EDGE),
         max(overhang + 2, _EDGE),
-        _TITLE_ROOM if _title(ax) else _EDGE,
+        max(_room_for(_title(ax), _TITLE_ROOM), _EDGE),
     )
 
 
 def place_labels(ax: Axes, theme: Theme, cell: tuple[float, float]) -> None:
-    """Fix the title and labels in place, shortened to fit between the `cell`'s left and right."""
-    box, title = ax.bbox, _title(ax)
-    middle = (box.x0 + box.x1) / 2
-    room = 2 * min(middle - cell[0], cell[1] - middle) - 4
-    ax.set_title("", loc="left")
-    ax.set_title("", loc="right")
+    """Fix the title and labels in place, between the `cell`'s left and right.
+
+    A long one moves off the panel's centre before any of it is cut.
+    """
+    box, left, right = ax.bbox, cell[0] + 2, cell[1] - 2
+
+    def centre(text: str) -> float:
+        half = glyphs.width(text) / 2
+        at = min(max(box.x0 + box.width / 2, left + half), right - half)
+        return float((at - box.x0) / box.width)
+
+    title, xlabel = (glyphs.cut(text, right - left) for text in (_title(ax), ax.get_xlabel()))
     ink: dict[str, Any] = {"color": theme.ink, "fontproperties": font()}
-    ax.set_title(glyphs.shorten(title, room), loc="center", y=1.0, pad=9)
-    ax.title.set(**ink)
-    ax.set_xlabel(glyphs.shorten(ax.get_xlabel(), room), loc="center", **ink)
-    ax.set_ylabel(glyphs.shorten(ax.get_ylabel(), box.height + 20), loc="center", **ink)
-    ax.xaxis.set_label_coords(0.5, -(_tick_height(ax.xaxis) + 3) / box.height)
+    ax.set_title(title, loc="center", y=1.0, pad=9)
+    ax.title.set(x=centre(title), **ink)
+    ax.set_xlabel(xlabel, loc="center", **ink)
+    ax.set_ylabel(glyphs.cut(ax.get_ylabel(), _size(ax)[1] + _OVERHANG), loc="center", **ink)
+    ax.xaxis.set_label_coords(centre(xlabel), -(_tick_height(ax.xaxis) + 3) / box.height)
     ax.yaxis.set_label_coords(-(tick_width(ax.yaxis) + 5) / box.width, 0.5)
 
 

@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 
-from regwidgets.engine import glyphs, spread
+from regwidgets.engine import Stage, glyphs, spread
 from regwidgets.engine.axes import PlainNumbers
-from regwidgets.engine.theme import DARK, LIGHT, contrast
+from regwidgets.engine.recorder import Recorder
+from regwidgets.engine.theme import DARK, LIGHT, Look, contrast
 from regwidgets.text import number, suggestion
 
 
@@ -32,11 +33,70 @@ def test_a_name_with_no_near_miss_gets_the_choices():
     assert suggestion("zzz", ["speed", 0]) == " Choose from 'speed', 0."
 
 
-def test_shortened_names_fit_and_keep_their_ends():
-    short = glyphs.shorten("a very long name of a column, number 17", 120)
-    assert glyphs.width(short) <= 120
-    assert short.startswith("a ver")
-    assert short.endswith("17")
+@pytest.mark.parametrize(
+    ("name", "room", "short"),
+    [
+        ("Age of the mother in years", 300, "Age of the mother in years"),
+        ("Age of the mother in years", 80, "Age of…"),
+        ("flipper_length_mm", 125, "flipper_length…"),
+        ("bodyMassIndexAtBirth", 95, "bodyMass…"),
+        ("Donaudampfschifffahrt", 80, "Donauda…"),
+        ("a Donaudampfschifffahrt", 80, "a Donau…"),
+        ("species = Chinstrap", 130, "spe… = Chinstrap"),
+        ("species = Chinstrap", 80, "Chinstrap"),
+        ("species = Chinstrap", 50, "Chin…"),
+        ("number of cylinders = 4", 100, "number… = 4"),
+        ("smoker = yes", 80, "sm… = yes"),
+        ("", 0, ""),
+    ],
+)
+def test_a_long_name_loses_its_end_but_an_indicator_keeps_its_level(name, room, short):
+    assert glyphs.shorten(name, room) == short
+    assert glyphs.width(short) <= room
+
+
+@pytest.mark.parametrize("room", [50, 80, 110, 170])
+@pytest.mark.parametrize(
+    "names",
+    [
+        [f"measurement_of_sensor_{i}" for i in range(120)],
+        [
+            f"{what}_of_the_{side}_arm"
+            for what in ("height", "weight")
+            for side in ("left", "right")
+        ],
+        [f"{end} = United {land}" for end in ("origin", "goal") for land in ("States", "Kingdom")],
+        ["a" * 40, "a" * 41, "a" * 40 + "b", "a", ""],
+        ["价格" * 10 + "一", "价格" * 10 + "二"],
+    ],
+)
+def test_shortened_names_fit_and_are_told_apart(names, room):
+    short = glyphs.shorten_all(names, room)
+    assert len(set(short)) == len(names)
+    for name, text in zip(names, short, strict=True):
+        assert glyphs.width(text) <= room + 0.5  # the parts are measured one by one
+        assert text == name or glyphs.width(name) > room
+
+
+def test_names_that_begin_alike_show_where_they_differ():
+    months = ["Temperature in May", "Temperature in September"]
+    assert glyphs.shorten_all(months, 150) == ["Temperature in May", "Temper…September"]
+    sensors = ["measurement_of_sensor_1", "measurement_of_sensor_12", "measurement_of_sensor_1"]
+    assert glyphs.shorten_all(sensors, 80) == ["measu…1", "measu…12", "measu…1"]
+
+
+@pytest.mark.parametrize(("words", "is_whole"), [(1, True), (7, True), (40, False)])
+def test_a_long_label_takes_two_lines_before_it_is_cut(words, is_whole):
+    text = " ".join(["length"] * words)
+    stage = Stage(Look(600))
+    ax = stage.panels("left", "right")["left"]
+    ax.set(xlabel=text, ylabel=text, title=text)
+    stage.finish()
+    for label in (ax.xaxis.label, ax.yaxis.label, ax.title):
+        assert (label.get_text().replace("\n", " ") == text) == is_whole
+        box = label.get_window_extent(Recorder(stage.figure))
+        assert 0 <= box.x0 < box.x1 <= 300
+        assert 0 <= box.y0 < box.y1 <= stage.figure.bbox.height
 
 
 def test_spread_moves_labels_no_more_than_it_must():
