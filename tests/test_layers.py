@@ -16,7 +16,7 @@ ARRAYS = BASE | {"arrays", "scipy", "threadpoolctl"}
 NUMERICS = ARRAYS | {"solvers", "kernels", "losses"}
 DATA = BASE | {"arrays", "data", "datasets", "narwhals", "PIL"}
 ENGINE = BASE | {"engine", "anywidget", "ipywidgets", "traitlets", "matplotlib", "PIL", "IPython"}
-VIEWERS = NUMERICS | DATA | ENGINE | {"viewers"}
+PLOTTING = NUMERICS | DATA | ENGINE | {"plotting"}
 MAY_IMPORT = {
     "text": set(),
     "files": set(),
@@ -27,7 +27,8 @@ MAY_IMPORT = {
     "data": DATA,
     "datasets": DATA,
     "engine": ENGINE,
-    "viewers": VIEWERS,
+    "plotting": PLOTTING,
+    "viewers": PLOTTING | {"viewers"},
     "live_viewer": ENGINE | {"live_viewer"},
     "exercises": NUMERICS | DATA | {"exercises"},
     "cli": BASE,

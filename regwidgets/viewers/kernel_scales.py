@@ -9,7 +9,7 @@ import numpy as np
 from regwidgets.arrays import Array
 from regwidgets.engine import linear_stops, log_stops
 from regwidgets.kernels import RBF, Kernel, Laplacian, Linear, Periodic, Polynomial, Sigmoid
-from regwidgets.viewers.rounding import rounded
+from regwidgets.plotting.scales import rounded
 
 HIGHEST_DEGREE = 8
 REACH = 0.6

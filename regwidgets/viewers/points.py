@@ -10,8 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 from regwidgets.arrays import Array, Indices
 from regwidgets.data import Limits, Table
 from regwidgets.engine import Changes, Params, Pointer, Stage
+from regwidgets.plotting.scales import DateFormatter, DateLocator, shares
 from regwidgets.text import count
-from regwidgets.viewers.date_ticks import DateFormatter, DateLocator
 
 MOST_MARKS = 1500
 _CROWD = 200
@@ -96,3 +96,7 @@ def editable(stage: Stage, ax: Axes, limits: Limits) -> None:
 
     stage.drag(ax, "point", move, lambda p: xy(p._table), "Drag a point.")
     stage.double_click(ax, "add_or_remove", add_or_remove, "Double-click to add or remove one.")
+
+
+def share_of_width(ax: Axes, x: ArrayLike) -> Array:
+    return shares(ax.xaxis, x)

@@ -1,38 +1,41 @@
 """The base of every viewer that takes a table."""
 
-from collections.abc import Collection, Sequence
+from __future__ import annotations
+
+from collections.abc import Sequence
 from typing import Any, ClassVar
 
-import numpy as np
-from numpy.typing import NDArray
-
+from regwidgets.arrays import Array
 from regwidgets.data import Limits, Table, read_table
 from regwidgets.datasets import Dataset
 from regwidgets.engine import Changes, Flag, Param, Params
-from regwidgets.viewers import table_code
+from regwidgets.viewers.code import rebuild
+from regwidgets.viewers.code.sklearn_script import Estimator, sklearn_script
+from regwidgets.viewers.code.source import Code, literal
 from regwidgets.viewers.data_viewer import DataViewer
-from regwidgets.viewers.source_code import Code
-from regwidgets.viewers.table_code import Estimator
 from regwidgets.viewers.table_fit import TableFit
-
-__all__ = ["Estimator", "TableViewer"]
 
 
 class TableViewer(DataViewer):
-    """`p._table` is the data now, and `p._given` the data before any point was edited.
+    """A viewer of features and a target, with `set_data`, `fit` and generated code.
 
-    A subclass sets `LIMITS`, and writes `_example`, `_fit` and `_sklearn` beside `_draw`.
+    `p._table` is the data now, and `p._given` the data before any point was edited. Limits and
+    defaults follow `p._given`, so that they hold still during a drag. `p._is_example` says that
+    the user passed no data. A subclass writes `_example`, `_fit` and `_sklearn` beside `_draw`.
     """
 
     LIMITS: ClassVar[Limits] = Limits()
-    EXAMPLE_OPTIONS: ClassVar[Changes] = {}  # defaults that hold only for the example data
 
-    intercept = Flag(True)
-    standardize = Flag()
+    standardize = Flag(
+        help="Whether to divide each feature by its standard deviation. By default, if there are "
+        "several.",
+        auto=lambda p: p._given.n_columns > 1,
+        label="standardise",
+    )
+    intercept = Flag(True, help="Whether to fit an intercept b.", label="intercept")
     _table: Param[Table] = Param()
     _given: Param[Table] = Param()
-
-    _example_table: Table | None = None
+    _is_example: Param[bool] = Param(False)
 
     def __init__(
         self,
@@ -44,8 +47,24 @@ class TableViewer(DataViewer):
         target_name: str | None = None,
         **options: Any,
     ) -> None:
-        table = self._read(X, y, data, feature_names, target_name)
-        super().__init__(_table=table, _given=table, **options)
+        """Read the data, and draw the first picture.
+
+        Parameters
+        ----------
+        X : array, data frame, data set, or names of columns, optional
+            The features, with a row for each observation. With no data, an example is shown.
+        y : array, series, or name of a column, optional
+            The target.
+        data : data frame, optional
+            The table whose columns `X` and `y` name. Without `X`, all other columns are features.
+        feature_names : list of str, optional
+            Names for the columns of an array.
+        target_name : str, optional
+            A name for the target.
+        """
+        super().__init__(**self._read(X, y, data, feature_names, target_name), **options)
+
+    # What a subclass writes.
 
     def _example(self) -> Dataset | Table:
         """The data of a viewer that is given none."""
@@ -64,6 +83,12 @@ class TableViewer(DataViewer):
         """The scikit-learn estimator that gives the same fit."""
         raise ValueError(f"scikit-learn has no estimator that matches {type(self).__name__}.")
 
+    def _note(self, p: Params) -> str:
+        parts = [p._table.note, "features standardised" if p.standardize else ""]
+        return "; ".join(filter(None, parts))
+
+    # What a user calls.
+
     def set_data(
         self,
         X: Any = None,
@@ -74,20 +99,34 @@ class TableViewer(DataViewer):
         target_name: str | None = None,
         **options: Any,
     ) -> None:
-        """Replace the data. Options that you chose stay, and the rest are fitted to the new data.
+        """Replace the data. Options that you chose stay, and the rest suit the new data.
 
-        `reset` then comes back to this state.
+        `reset` then comes back to this state. If the data is refused, nothing changes.
+
+        Parameters
+        ----------
+        X, y, data, feature_names, target_name : optional
+            The data, as the viewer's constructor takes it.
+        **options
+            Options to set in the same step.
+
+        Examples
+        --------
+        >>> import regwidgets as rw
+        >>> w = rw.SVRTube(epsilon=20)
+        >>> w.set_data(rw.datasets.engel())
+        >>> w.X.shape, w.epsilon
+        ((235, 1), 20.0)
         """
-        table = self._read(X, y, data, feature_names, target_name)
-        self._replace_data({"_table": table, "_given": table}, options)
+        self._start_again(self._read(X, y, data, feature_names, target_name), options)
 
     @property
-    def X(self) -> NDArray[np.float64]:
+    def X(self) -> Array:
         """A copy of the features, N×d, after coding and editing."""
         return self._table.X.copy()
 
     @property
-    def y(self) -> NDArray[np.float64]:
+    def y(self) -> Array:
         """A copy of the targets, after editing."""
         if not self.LIMITS.target:
             raise AttributeError(f"{type(self).__name__} has no y.")
@@ -95,6 +134,7 @@ class TableViewer(DataViewer):
 
     @property
     def feature_names(self) -> list[str]:
+        """The name of each column of `X`."""
         return list(self._table.feature_names)
 
     @property
@@ -103,42 +143,74 @@ class TableViewer(DataViewer):
         p = self._params
         return TableFit(self._fit(p), p._table, self._coef_names(p))
 
+    def code(self) -> Code:
+        """The call that rebuilds this viewer as it stands, edited points included.
+
+        Returns
+        -------
+        str
+            Python source, which assumes `import regwidgets as rw`.
+
+        Examples
+        --------
+        >>> import regwidgets as rw
+        >>> w = rw.SVRTube(rw.datasets.cars())
+        >>> w.epsilon = 20
+        >>> w.code()
+        rw.SVRTube(rw.datasets.cars(), epsilon=20.0)
+        """
+        with self._store.lock:
+            p = self._params
+            options = {n: self._option_code(n, v) for n, v in self._needed_options(p).items()}
+        if _is_unedited_example(p):
+            return rebuild.Call().code(self, options)
+        return rebuild.table_call(p._table, self.LIMITS.target).code(self, options)
+
     def sklearn_code(self) -> Code:
-        """scikit-learn code whose `model` makes the same predictions as `fit`."""
+        """The same fit in scikit-learn.
+
+        Returns
+        -------
+        str
+            A script that defines and fits `model`, which makes the same predictions as `fit`.
+
+        Raises
+        ------
+        ValueError
+            If scikit-learn has no model that would agree.
+
+        Examples
+        --------
+        >>> import regwidgets as rw
+        >>> w = rw.RegularizationPath(penalty="ridge", lam=0.5)
+        >>> "Ridge(alpha=442 * 0.5)" in w.sklearn_code()
+        True
+        """
         p = self._params
-        estimator = self._sklearn(p)
-        return table_code.sklearn_script(p._table, estimator, p.standardize, p.intercept)
+        return sklearn_script(p._table, self._sklearn(p), p.standardize, p.intercept)
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name in ("X", "y", "data", "feature_names"):
             raise AttributeError(f"{name} cannot be set on its own. Call set_data(X, y).")
         super().__setattr__(name, value)
 
-    def _read(self, X: Any, y: Any, data: Any, feature_names: Any, target_name: Any) -> Table:
-        if any(given is not None for given in (X, y, data, feature_names, target_name)):
-            return read_table(X, y, data, self.LIMITS, feature_names, target_name)
-        example = self._example()
-        table = example if isinstance(example, Table) else read_table(example, limits=self.LIMITS)
-        self._example_table = table
-        return table
+    def _read(self, X: Any, y: Any, data: Any, feature_names: Any, target_name: Any) -> Changes:
+        """The hidden parameters that hold this data."""
+        is_example = all(given is None for given in (X, y, data, feature_names, target_name))
+        if is_example:
+            X = self._example()
+        if not isinstance(X, Table):
+            X = read_table(X, y, data, self.LIMITS, feature_names, target_name)
+        return {"_table": X, "_given": X, "_is_example": is_example}
 
-    def _implied(self, p: Params, changed: Collection[str]) -> Changes:
-        implied: dict[str, Any] = {}
-        if "_given" in changed and p._given is self._example_table:
-            passed = {other for name in changed for other in self._pair_of(name)}
-            implied = {n: value for n, value in self.EXAMPLE_OPTIONS.items() if n not in passed}
-        if p.standardize is None:
-            implied.setdefault("standardize", p._table.n_columns > 1)
-        return implied
+    def _needed_options(self, p: Params) -> dict[str, Any]:
+        """The options that `code` writes."""
+        data = {"_table": p._table, "_given": p._table, "_is_example": _is_unedited_example(p)}
+        return rebuild.needed_options(self, data, p._chosen)
 
-    def _note(self, p: Params) -> str:
-        parts = [p._table.note, "features standardised" if p.standardize else ""]
-        return "; ".join(filter(None, parts))
+    def _option_code(self, name: str, value: Any) -> str:
+        return literal(value, name)
 
-    def _data_values(self, p: Params) -> Changes:
-        return {"_table": p._table, "_given": p._table}
 
-    def _data_code(self, p: Params) -> tuple[str, list[str], dict[str, str]]:
-        if p._table is self._example_table:
-            return "", [], {}
-        return table_code.arguments(p._table, self.LIMITS.target)
+def _is_unedited_example(p: Params) -> bool:
+    return bool(p._is_example and p._table is p._given)

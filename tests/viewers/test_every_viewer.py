@@ -28,7 +28,8 @@ def rebuilt(w):
 
 
 def public(w):
-    return {n: v for n, v in w._values.items() if not n.startswith("_") and n not in w.TRANSIENT}
+    transient = [n for n, param in w._store.declared.items() if param.declaration.get("transient")]
+    return {n: v for n, v in w._values.items() if not n.startswith("_") and n not in transient}
 
 
 @every_viewer

@@ -4,7 +4,7 @@ from numpy.testing import assert_allclose
 
 import regwidgets as rw
 from regwidgets import solvers
-from regwidgets.viewers.strokes import CIRCLE
+from regwidgets.plotting.shapes import CIRCLE
 from tests.viewers.driving import artist, control, drag, drawn, run, use
 
 _rng = np.random.default_rng(0)

@@ -10,8 +10,9 @@ from regwidgets.data import Limits
 from regwidgets.kernels import RBF, Function, Linear
 from regwidgets.solvers import ridge
 from regwidgets.viewers import points
-from regwidgets.viewers.source_code import literal
-from regwidgets.viewers.table_viewer import Estimator, TableViewer
+from regwidgets.viewers.code.sklearn_script import Estimator
+from regwidgets.viewers.code.source import literal
+from regwidgets.viewers.table_viewer import TableViewer
 
 
 class Ridge(TableViewer):

@@ -11,6 +11,7 @@ from matplotlib.path import Path
 
 from regwidgets.arrays import Array
 from regwidgets.engine import Stage
+from regwidgets.plotting.contours import ellipses
 from regwidgets.solvers.linear.constrained import Solution
 from regwidgets.solvers.numerics.norm_balls import Ball
 from regwidgets.solvers.quadratic_loss import QuadraticLoss
@@ -18,7 +19,6 @@ from regwidgets.text import subscript
 from regwidgets.viewers.constraint_geometry import ranges, words
 from regwidgets.viewers.constraint_geometry.captions import Captions
 from regwidgets.viewers.constraint_geometry.zero_regions import zero_regions
-from regwidgets.viewers.ellipses import ellipses
 
 _RINGS = 0.25 * np.arange(1, 6)  # the faint contours' sizes, as shares of the home's distance
 _MARGINS = (70, 80)  # about what ticks, labels and the title take, across and down

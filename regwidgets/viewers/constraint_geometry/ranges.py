@@ -7,8 +7,8 @@ import numpy as np
 
 from regwidgets.arrays import Array
 from regwidgets.engine import linear_stops, log_stops
+from regwidgets.plotting.scales import rounded
 from regwidgets.solvers.numerics.norm_balls import SMALLEST_P, Ball, NormBall
-from regwidgets.viewers.rounding import rounded
 
 Home = tuple[float, ...]
 

@@ -39,13 +39,14 @@ from regwidgets.solvers.numerics.norm_balls import SMALLEST_P, Ball, ElasticBall
 from regwidgets.solvers.numerics.scaling import Problem, prepare
 from regwidgets.solvers.quadratic_loss import QuadraticLoss
 from regwidgets.text import count, suggestion
+from regwidgets.viewers.code.sklearn_linear import linear_estimator
+from regwidgets.viewers.code.sklearn_script import Estimator
+from regwidgets.viewers.code.source import call
 from regwidgets.viewers.constraint_geometry import ranges, words
 from regwidgets.viewers.constraint_geometry.panel import BallPanel, height_for
 from regwidgets.viewers.constraint_geometry.solution_path import lam_matches, solution_path
 from regwidgets.viewers.heights import fitting_height
-from regwidgets.viewers.linear_code import linear_estimator
-from regwidgets.viewers.source_code import call
-from regwidgets.viewers.table_viewer import Estimator, TableViewer
+from regwidgets.viewers.table_viewer import TableViewer
 
 DISC = NormBall(2.0)
 Source = tuple[Table, str, str, bool, bool]  # the data, two of its columns, intercept, standardize

@@ -5,11 +5,11 @@ import math
 import numpy as np
 
 from regwidgets.engine import Theme, Tint
+from regwidgets.plotting.palette import color_of
 from regwidgets.solvers.linear.constrained import Solution
 from regwidgets.solvers.numerics.norm_balls import Ball, ElasticBall
 from regwidgets.solvers.quadratic_loss import QuadraticLoss
 from regwidgets.text import number, subscript
-from regwidgets.viewers.palette import color_of
 
 
 def color(ball: Ball, theme: Theme) -> str:

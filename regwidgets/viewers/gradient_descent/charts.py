@@ -7,6 +7,7 @@ from matplotlib.axes import Axes
 
 from regwidgets.engine import Stage, spread
 from regwidgets.engine.glyphs import shorten
+from regwidgets.plotting.shapes import joined
 from regwidgets.solvers.linear.descent import DescentProblem
 from regwidgets.viewers.gradient_descent.contours import Window
 from regwidgets.viewers.gradient_descent.convergence import (
@@ -17,7 +18,6 @@ from regwidgets.viewers.gradient_descent.convergence import (
 )
 from regwidgets.viewers.gradient_descent.journey import Journey
 from regwidgets.viewers.points import span
-from regwidgets.viewers.strokes import joined
 
 Chart = Callable[[Journey, int], None]
 

@@ -8,14 +8,14 @@ from matplotlib.axes import Axes
 
 from regwidgets.arrays import Array
 from regwidgets.engine import Stage
+from regwidgets.plotting.contours import ellipses
+from regwidgets.plotting.shapes import joined, segments
 from regwidgets.solvers.linear.descent import DescentProblem
-from regwidgets.viewers.ellipses import ellipses
 from regwidgets.viewers.gradient_descent.convergence import (
     profile_matrix,
     step_limit,
 )
 from regwidgets.viewers.gradient_descent.journey import Journey
-from regwidgets.viewers.strokes import joined, segments
 
 _RINGS = np.arange(1, 15) / 6
 _SHAPE = np.array([1.35, 1])  # of the panel, where both axes have one scale

@@ -9,6 +9,7 @@ from regwidgets import datasets
 from regwidgets import engine as e
 from regwidgets.arrays import Array
 from regwidgets.data import Table
+from regwidgets.plotting.palette import color_of
 from regwidgets.solvers import LassoPath, lasso_path
 from regwidgets.solvers.linear.descent import (
     MOST_STEPS,
@@ -16,6 +17,8 @@ from regwidgets.solvers.linear.descent import (
     DescentProblem,
 )
 from regwidgets.text import count, number, suggestion
+from regwidgets.viewers.code.sklearn_linear import linear_estimator
+from regwidgets.viewers.code.sklearn_script import Estimator
 from regwidgets.viewers.gradient_descent import charts
 from regwidgets.viewers.gradient_descent.contours import Contours, Window
 from regwidgets.viewers.gradient_descent.convergence import (
@@ -27,9 +30,7 @@ from regwidgets.viewers.gradient_descent.convergence import (
 )
 from regwidgets.viewers.gradient_descent.journey import Journey
 from regwidgets.viewers.heights import fitting_height
-from regwidgets.viewers.linear_code import linear_estimator
-from regwidgets.viewers.palette import color_of
-from regwidgets.viewers.table_viewer import Estimator, TableViewer
+from regwidgets.viewers.table_viewer import TableViewer
 
 INTERCEPT = "(intercept)"
 _METHODS = {"gradient descent": "gradient", "coordinate descent (lasso)": "coordinate"}

@@ -12,6 +12,8 @@ from matplotlib.transforms import Affine2D
 from regwidgets.arrays import Array, Indices
 from regwidgets.data import Table
 from regwidgets.engine import Heatmap, Stage, glyphs
+from regwidgets.plotting.scales import ceiling
+from regwidgets.plotting.shapes import segments
 from regwidgets.solvers import svd
 from regwidgets.solvers.numerics.scaling import scale_columns
 from regwidgets.text import number, subscript
@@ -19,8 +21,6 @@ from regwidgets.viewers import points
 from regwidgets.viewers.gram_inspector import style
 from regwidgets.viewers.gram_inspector.inspection import Inspection
 from regwidgets.viewers.gram_inspector.plan import Plan
-from regwidgets.viewers.rounding import ceiling
-from regwidgets.viewers.strokes import segments
 
 _MOST_MARKS = 500
 _MOST_STEMS = 80

@@ -8,8 +8,8 @@ from matplotlib.ticker import MaxNLocator
 from regwidgets.arrays import Array
 from regwidgets.engine import Stage, glyphs
 from regwidgets.kernels import Spectrum
+from regwidgets.plotting.palette import color_of
 from regwidgets.viewers.gram_inspector import style
-from regwidgets.viewers.palette import color_of
 
 _BOTTOM, _ZERO, _TOP = 1e-19, 1e-18, 1e3  # eigenvalues that are only rounding are drawn at _ZERO
 _MOST_DOTS = 100

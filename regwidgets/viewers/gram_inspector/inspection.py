@@ -8,9 +8,9 @@ import numpy as np
 from regwidgets.arrays import Array, Indices
 from regwidgets.data import Table
 from regwidgets.kernels import Kernel, Spectrum, Verdict, check_semidefinite, spectrum
+from regwidgets.plotting.scales import ceiling
 from regwidgets.solvers.numerics.scaling import Scaling, scale_columns
 from regwidgets.viewers.gram_inspector.precomputed import Precomputed
-from regwidgets.viewers.rounding import ceiling
 
 MOST_PARTS = 3
 MOST_FEATURES = 1_000

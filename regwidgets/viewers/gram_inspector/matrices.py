@@ -8,13 +8,13 @@ from regwidgets.arrays import Array
 from regwidgets.data.table import default_names
 from regwidgets.engine import Labels, Stage, glyphs
 from regwidgets.kernels import Sum
+from regwidgets.plotting.scales import ceiling
+from regwidgets.plotting.shapes import joined, segments
 from regwidgets.text import count
 from regwidgets.viewers.gram_inspector import style, words
 from regwidgets.viewers.gram_inspector.coloured import ColouredMatrix
 from regwidgets.viewers.gram_inspector.inspection import Arrangement
 from regwidgets.viewers.gram_inspector.plan import Plan
-from regwidgets.viewers.rounding import ceiling
-from regwidgets.viewers.strokes import joined, segments
 
 Cell = tuple[int, int]
 

@@ -31,6 +31,8 @@ from regwidgets.engine import (
     memo,
 )
 from regwidgets.kernels import RBF, Kernel, Spectrum, Verdict
+from regwidgets.plotting.scales import rounded
+from regwidgets.viewers.code.source import MOST_WRITTEN_OUT, literal
 from regwidgets.viewers.gram_inspector import cloud, eigenvalues, matrices, words
 from regwidgets.viewers.gram_inspector.inspection import (
     Arrangement,
@@ -40,8 +42,6 @@ from regwidgets.viewers.gram_inspector.inspection import (
 from regwidgets.viewers.gram_inspector.plan import Plan
 from regwidgets.viewers.gram_inspector.precomputed import Precomputed, is_matrix
 from regwidgets.viewers.kernel_viewer import KernelViewer
-from regwidgets.viewers.rounding import rounded
-from regwidgets.viewers.source_code import MOST_WRITTEN_OUT, literal
 from regwidgets.viewers.titles import moving_title
 
 ORDERS = {"as given": "given", "by x": "x", "by similarity": "similarity"}

@@ -18,10 +18,10 @@ from regwidgets.kernels import (
     Sigmoid,
     Sum,
 )
+from regwidgets.plotting.palette import color_of
 from regwidgets.text import count, number, subscript, superscript
 from regwidgets.viewers.gram_inspector import style
 from regwidgets.viewers.gram_inspector.inspection import Inspection
-from regwidgets.viewers.palette import color_of
 
 _MOST_TERMS = 4
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from regwidgets.arrays import Array
 from regwidgets.kernels import Kernel
+from regwidgets.plotting.scales import rounded
 from regwidgets.solvers import KernelProblem
-from regwidgets.viewers.rounding import rounded
 
 _SAMPLE = 48
 

@@ -7,12 +7,12 @@ from matplotlib.patches import Polygon
 from regwidgets.arrays import Array, Mask
 from regwidgets.engine import Params, Stage, Theme, glyphs
 from regwidgets.engine.axes import TICK_TEXT
+from regwidgets.plotting.shapes import segments
 from regwidgets.solvers import KernelRidgeFit
 from regwidgets.text import number
 from regwidgets.viewers import points
 from regwidgets.viewers.kernel_fits import DualPlot, FitPlot
 from regwidgets.viewers.kernel_fits.plots import mark_size
-from regwidgets.viewers.strokes import segments
 
 MOST_BUMPS = 50
 

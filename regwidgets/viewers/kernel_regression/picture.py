@@ -7,6 +7,7 @@ import numpy as np
 from regwidgets.arrays import Array, Mask
 from regwidgets.data import Limits
 from regwidgets.engine import Params, Readout, Stage, Update
+from regwidgets.plotting.palette import color_of
 from regwidgets.solvers import CurveFit, KernelRidgeFit
 from regwidgets.viewers import points
 from regwidgets.viewers.heights import fitting_height
@@ -15,7 +16,6 @@ from regwidgets.viewers.kernel_fits.plots import mark_size
 from regwidgets.viewers.kernel_regression.bumps import Bumps, Coefficients
 from regwidgets.viewers.kernel_regression.primal import has_primal
 from regwidgets.viewers.kernel_regression.words import readout
-from regwidgets.viewers.palette import color_of
 
 _FAR = 1.5  # ranges of y: with a baseline further off than this in view, the data would look flat
 

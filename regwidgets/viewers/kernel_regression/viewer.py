@@ -24,13 +24,13 @@ from regwidgets.engine import (
 )
 from regwidgets.kernels import Kernel
 from regwidgets.solvers import CurveFit, KernelRidgeFit
-from regwidgets.viewers.kernel_code import sklearn_kernel
+from regwidgets.viewers.code.sklearn_kernels import sklearn_kernel
+from regwidgets.viewers.code.sklearn_script import Estimator
 from regwidgets.viewers.kernel_fits import KernelFitViewer
 from regwidgets.viewers.kernel_fits.ranges import Range
 from regwidgets.viewers.kernel_regression.picture import draw
 from regwidgets.viewers.kernel_regression.primal import PrimalProblem, has_primal
 from regwidgets.viewers.table_fit import TableFit
-from regwidgets.viewers.table_viewer import Estimator
 
 
 class KernelRegression(KernelFitViewer):

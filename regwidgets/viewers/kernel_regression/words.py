@@ -1,12 +1,12 @@
 """KernelRegression's read-out: the fitted function, and one sentence on the state that it is in."""
 
 from regwidgets.engine import Params, Readout, Theme, Tint
+from regwidgets.plotting.palette import color_of
 from regwidgets.solvers import CurveFit, KernelRidgeFit
 from regwidgets.text import count, number
 from regwidgets.viewers.kernel_fits.ranges import deviation
 from regwidgets.viewers.kernel_fits.words import agreement, equation
 from regwidgets.viewers.kernel_regression.bumps import sign_colors
-from regwidgets.viewers.palette import color_of
 
 _FREEDOM_ROWS = 2000  # degrees of freedom cost as much time and memory again as the fit
 

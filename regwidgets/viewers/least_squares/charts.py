@@ -10,11 +10,11 @@ from regwidgets.data import Table
 from regwidgets.engine import Params, Stage
 from regwidgets.engine.axes import TICK_TEXT
 from regwidgets.engine.glyphs import shorten, width
+from regwidgets.plotting.scales import ceiling
 from regwidgets.text import number
 from regwidgets.viewers import points
 from regwidgets.viewers.least_squares.flat import with_residuals
 from regwidgets.viewers.least_squares.methods import FORMULAS, LABELS, Loss, Shown, loss_color
-from regwidgets.viewers.rounding import ceiling
 from regwidgets.viewers.titles import moving_title
 
 Chart = Callable[[Shown, Params], None]

@@ -13,9 +13,9 @@ from regwidgets.arrays import Array, Indices
 from regwidgets.data import Limits, Table
 from regwidgets.engine import Changes, Params, Pointer, Stage, spread
 from regwidgets.engine.glyphs import width
+from regwidgets.plotting.shapes import segments
 from regwidgets.viewers import points
 from regwidgets.viewers.least_squares.methods import LABELS, Shown, loss_color
-from regwidgets.viewers.strokes import segments
 
 _MARGIN = 0.12
 _GRIPS = np.array([0.12, 0.88])  # where the handles are, across the panel

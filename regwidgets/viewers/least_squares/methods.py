@@ -8,10 +8,10 @@ from regwidgets import losses
 from regwidgets.arrays import Array
 from regwidgets.data import Table
 from regwidgets.engine import Params, Theme
+from regwidgets.plotting.palette import color_of
 from regwidgets.solvers import LinearFit
-from regwidgets.viewers.linear_code import linear_estimator
-from regwidgets.viewers.palette import color_of
-from regwidgets.viewers.table_viewer import Estimator
+from regwidgets.viewers.code.sklearn_linear import linear_estimator
+from regwidgets.viewers.code.sklearn_script import Estimator
 
 LABELS = {
     "squared": "squared",

@@ -11,12 +11,12 @@ from regwidgets.data import Table
 from regwidgets.engine import Changes, Params, Pointer, Stage
 from regwidgets.engine.axes import PlainNumbers
 from regwidgets.engine.glyphs import shorten, width
+from regwidgets.plotting.scales import DateFormatter
+from regwidgets.plotting.shapes import joined, segments
 from regwidgets.solvers import LinearFit
 from regwidgets.viewers import points
-from regwidgets.viewers.date_ticks import DateFormatter
 from regwidgets.viewers.least_squares.flat import data_dots, heights, with_residuals
 from regwidgets.viewers.least_squares.methods import LABELS, Shown, loss_color
-from regwidgets.viewers.strokes import joined, segments
 
 STEEPEST = 80.0  # degrees of elevation; from straight above, no height could be seen or dragged
 _DEGREES_A_PIXEL = 0.5

@@ -11,18 +11,19 @@ from regwidgets import datasets
 from regwidgets import engine as e
 from regwidgets.arrays import Array
 from regwidgets.data import Table
+from regwidgets.plotting.scales import rounded
 from regwidgets.solvers import LinearFit, least_squares
 from regwidgets.solvers.linear.robust import RobustProblem
 from regwidgets.text import count, number, suggestion
+from regwidgets.viewers.code.sklearn_script import Estimator
 from regwidgets.viewers.heights import fitting_height
 from regwidgets.viewers.least_squares import charts
 from regwidgets.viewers.least_squares.flat import LinePicture, PredictionPicture, with_residuals
 from regwidgets.viewers.least_squares.methods import LABELS, Loss, Shown, estimator, loss_color
 from regwidgets.viewers.least_squares.plane import STEEPEST, PlanePicture
 from regwidgets.viewers.least_squares.readout import readout
-from regwidgets.viewers.rounding import rounded
 from regwidgets.viewers.table_fit import TableFit
-from regwidgets.viewers.table_viewer import Estimator, TableViewer
+from regwidgets.viewers.table_viewer import TableViewer
 
 _MENU_LENGTH = 100
 _HUBER_DELTA = 1.345  # standard deviations: the usual choice

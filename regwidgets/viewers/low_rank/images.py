@@ -8,11 +8,11 @@ from matplotlib.patches import Rectangle
 
 from regwidgets.engine import FactorImage, Heatmap, Stage
 from regwidgets.engine.images import Floats
+from regwidgets.plotting.scales import ceiling
 from regwidgets.text import number, subscript
 from regwidgets.viewers.low_rank.cells import Numbers
 from regwidgets.viewers.low_rank.curves import channel_colors
 from regwidgets.viewers.low_rank.study import Study
-from regwidgets.viewers.rounding import ceiling
 from regwidgets.viewers.titles import moving_title
 
 SIGNED = "RdBu_r"

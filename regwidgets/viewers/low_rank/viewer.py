@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 from regwidgets import datasets
 from regwidgets import engine as e
 from regwidgets.data.matrices import Matrix, read_matrix
-from regwidgets.viewers.data_viewer import DataViewer
+from regwidgets.viewers.code.rebuild import Call, needed_options
+from regwidgets.viewers.code.source import MOST_WRITTEN_OUT, Code, literal, numbers
 from regwidgets.viewers.low_rank import layout, ranks
 from regwidgets.viewers.low_rank.caption import caption
 from regwidgets.viewers.low_rank.curves import Errors, Spectrum
 from regwidgets.viewers.low_rank.study import Study
-from regwidgets.viewers.source_code import MOST_WRITTEN_OUT, literal, numbers
 
 # Few, since each needs its own SVD.
 NOISE_STOPS = (0.0, 0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5)
@@ -27,7 +27,7 @@ _VIEWS = {
 }
 
 
-class LowRank(DataViewer):
+class LowRank(e.Viewer):
     """The best approximation of rank k to a picture or a matrix, by the truncated SVD.
 
     A: a picture (array, Pillow image or path), a matrix or a data frame; by default a photograph.
@@ -74,7 +74,7 @@ class LowRank(DataViewer):
     ) -> None:
         """Replace the matrix. Options that you chose stay, and `reset` comes back to this state."""
         matrix = self._read(A, picture, row_labels, column_labels)
-        self._replace_data({"_matrix": matrix}, {"rank": _rank_for(self._params, matrix)} | options)
+        self._start_again({"_matrix": matrix}, {"rank": _rank_for(self._params, matrix)} | options)
 
     @property
     def A(self) -> NDArray[np.float64]:
@@ -185,15 +185,19 @@ class LowRank(DataViewer):
 
         return update
 
-    def _data_values(self, p: e.Params) -> e.Changes:
-        return {"_matrix": p._matrix}
+    def code(self) -> Code:
+        """The call that rebuilds this viewer as it stands, given `import regwidgets as rw`."""
+        with self._store.lock:
+            p = self._params
+            options = needed_options(self, {"_matrix": p._matrix}, p._chosen)
+        return self._call(p).code(self, {n: literal(v, n) for n, v in options.items()})
 
-    def _data_code(self, p: e.Params) -> tuple[str, list[str], dict[str, str]]:
+    def _call(self, p: e.Params) -> Call:
         matrix: Matrix = p._matrix
         if matrix is self._example:
-            return "", [], {}
+            return Call()
         if matrix.call or matrix.path:
-            return "", [f"rw.datasets.{matrix.call}" if matrix.call else literal(matrix.path)], {}
+            return Call(f"rw.datasets.{matrix.call}" if matrix.call else literal(matrix.path))
         given = {
             "picture": matrix.is_picture and matrix.values.ndim == 2,
             "row_labels": matrix.row_labels,
@@ -201,8 +205,8 @@ class LowRank(DataViewer):
         }
         keywords = {name: literal(value) for name, value in given.items() if value}
         if matrix.values.size > MOST_WRITTEN_OUT:
-            return "# A is the viewer's data: A = w.A\n", ["A"], keywords
-        return "", [literal(numbers(matrix.values))], keywords
+            return Call("A", comment="A is the viewer's data: A = w.A", **keywords)
+        return Call(literal(numbers(matrix.values)), **keywords)
 
 
 def _rank_for(p: e.Params, matrix: Matrix) -> int | None:

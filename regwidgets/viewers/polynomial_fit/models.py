@@ -10,6 +10,7 @@ import numpy as np
 
 from regwidgets.arrays import Array, Indices
 from regwidgets.data import Table
+from regwidgets.plotting.lam_axis import LamAxis
 from regwidgets.solvers import (
     CurveFit,
     Path,
@@ -19,7 +20,6 @@ from regwidgets.solvers import (
     polynomial,
 )
 from regwidgets.solvers.linear.feature_maps import PATHS, SOLVERS, FeatureMap, expand
-from regwidgets.viewers.lam_axis import LamAxis
 from regwidgets.viewers.polynomial_fit.refits import DegreeErrors, Refit
 
 R = TypeVar("R")

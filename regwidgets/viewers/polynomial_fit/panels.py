@@ -14,12 +14,13 @@ from regwidgets.arrays import Array
 from regwidgets.data import Table
 from regwidgets.engine import Stage, glyphs
 from regwidgets.engine.axes import TICK_TEXT
+from regwidgets.plotting.scales import power_of_ten
+from regwidgets.plotting.shapes import joined, segments
 from regwidgets.text import number
 from regwidgets.viewers import points
 from regwidgets.viewers.bars import boxes
-from regwidgets.viewers.lam_axis import power_of_ten, share_of_width
+from regwidgets.viewers.points import share_of_width
 from regwidgets.viewers.polynomial_fit.models import Errors
-from regwidgets.viewers.strokes import joined, segments
 
 _CURVE_POINTS = 401
 _REFIT_POINTS = 4000  # shared between all the resampled curves

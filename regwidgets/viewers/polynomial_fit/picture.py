@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from regwidgets.engine import Params, Readout, Stage, Tint, Update
+from regwidgets.plotting.palette import color_of
 from regwidgets.solvers.linear.polynomial import power_names
 from regwidgets.viewers import points
 from regwidgets.viewers.heights import fitting_height
-from regwidgets.viewers.palette import color_of
 from regwidgets.viewers.polynomial_fit import panels, words
 
 if TYPE_CHECKING:

@@ -8,9 +8,9 @@ from regwidgets.arrays import Array
 from regwidgets.engine import Params
 from regwidgets.solvers.linear.feature_maps import expand
 from regwidgets.solvers.numerics.scaling import scale_columns
-from regwidgets.viewers.linear_code import exact_least_squares, linear_estimator
-from regwidgets.viewers.source_code import call, literal
-from regwidgets.viewers.table_code import Estimator, scaler
+from regwidgets.viewers.code.sklearn_linear import exact_least_squares, linear_estimator
+from regwidgets.viewers.code.sklearn_script import Estimator, scaler
+from regwidgets.viewers.code.source import call, literal
 
 
 def pipeline(p: Params) -> Estimator:

@@ -27,9 +27,10 @@ from regwidgets.engine import (
 )
 from regwidgets.solvers import CurveFit
 from regwidgets.solvers.linear.feature_maps import SOLVERS, FeatureMap
+from regwidgets.viewers.code.sklearn_script import Estimator
 from regwidgets.viewers.polynomial_fit import picture, sklearn_code
 from regwidgets.viewers.polynomial_fit.models import Model, OwnFeatures, Powers
-from regwidgets.viewers.table_viewer import Estimator, TableViewer
+from regwidgets.viewers.table_viewer import TableViewer
 
 _USUAL_DEGREE, _USUAL_TOP, _HIGHEST = 3, 15, 30
 _MOST_RESAMPLES = 40

@@ -11,9 +11,9 @@ from matplotlib.patches import Polygon
 
 from regwidgets.arrays import Array
 from regwidgets.engine import Changes, Params, Pointer, Readout, Stage, Theme, Tint
+from regwidgets.plotting.shapes import CIRCLE, joined, segments
 from regwidgets.solvers import pinv, svd
 from regwidgets.text import number
-from regwidgets.viewers.strokes import CIRCLE, joined, segments
 
 Matrix = tuple[tuple[float, ...], ...]
 

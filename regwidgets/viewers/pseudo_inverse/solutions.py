@@ -10,10 +10,10 @@ from regwidgets.arrays import Array
 from regwidgets.data import Table
 from regwidgets.engine import Params, Stage
 from regwidgets.engine.glyphs import shorten
+from regwidgets.plotting.palette import color_of
+from regwidgets.plotting.shapes import CIRCLE, segments
 from regwidgets.viewers import points
-from regwidgets.viewers.palette import color_of
 from regwidgets.viewers.pseudo_inverse.solution_set import SolutionSet
-from regwidgets.viewers.strokes import CIRCLE, segments
 
 Chart = Callable[[Array, Params], None]
 

@@ -1,7 +1,7 @@
 """The parameters, controls and read-out of `PseudoInverse`."""
 
 from collections.abc import Collection
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 
@@ -9,16 +9,17 @@ from regwidgets import datasets
 from regwidgets import engine as e
 from regwidgets.arrays import Array, as_floats
 from regwidgets.data import Limits, Table
+from regwidgets.plotting.palette import color_of
+from regwidgets.plotting.scales import rounded
 from regwidgets.solvers import LinearFit, ridge_path, svd
 from regwidgets.text import count, number
+from regwidgets.viewers.code.sklearn_linear import linear_estimator
+from regwidgets.viewers.code.sklearn_script import Estimator
 from regwidgets.viewers.heights import fitting_height
-from regwidgets.viewers.linear_code import linear_estimator
-from regwidgets.viewers.palette import color_of
 from regwidgets.viewers.pseudo_inverse import circle
 from regwidgets.viewers.pseudo_inverse import solutions as charts
 from regwidgets.viewers.pseudo_inverse.solution_set import SolutionSet
-from regwidgets.viewers.rounding import rounded
-from regwidgets.viewers.table_viewer import Estimator, TableViewer
+from regwidgets.viewers.table_viewer import TableViewer
 
 _KM_IN_A_MILE = 1.609344
 _VIEWS = {"solutions": ("solutions", "weights", "predictions"), "matrix": ("circle", "steps")}
@@ -51,7 +52,6 @@ class PseudoInverse(TableViewer):
     TITLE = "The pseudo-inverse"
     PANELS = (*_VIEWS["solutions"], *_VIEWS["matrix"])
     LIMITS = Limits(min_rows=1)
-    EXAMPLE_OPTIONS: ClassVar[e.Changes] = {"standardize": False}
     TIED_TO_DATA = ("offset",)
 
     offset = e.Number(0.0)
@@ -59,6 +59,7 @@ class PseudoInverse(TableViewer):
     view = e.Choice(None, _VIEWS)
     matrix: e.Param[circle.Matrix] = e.Param(check=_two_by_two)
     progress = e.Number(3.0, 0, 3)
+    standardize = e.Flag(auto=lambda p: p._given.n_columns > 1 and not p._is_example)
     intercept = e.Flag()
     _reach: e.Param[float] = e.Param(0.0)  # of the circle's panel
 

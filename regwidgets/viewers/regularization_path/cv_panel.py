@@ -7,13 +7,13 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from regwidgets.engine import spread
+from regwidgets.plotting.shapes import segments
 from regwidgets.solvers import CrossValidation
 from regwidgets.viewers import points
-from regwidgets.viewers.lam_axis import share_of_width
+from regwidgets.viewers.points import share_of_width
 from regwidgets.viewers.regularization_path.features import Layer
 from regwidgets.viewers.regularization_path.path_panel import cursor_line
 from regwidgets.viewers.regularization_path.trace import Trace
-from regwidgets.viewers.strokes import segments
 
 _NAME_GAP, _NAME_HEIGHT = 42.0, 18.0
 

@@ -10,11 +10,11 @@ from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
 from regwidgets.engine import Pointer, glyphs, spread
+from regwidgets.plotting.shapes import joined, segments
 from regwidgets.viewers import points
-from regwidgets.viewers.lam_axis import share_of_width
+from regwidgets.viewers.points import share_of_width
 from regwidgets.viewers.regularization_path.features import COLOURED, Features, Layer
 from regwidgets.viewers.regularization_path.trace import FEW_KNOTS, Trace
-from regwidgets.viewers.strokes import joined, segments
 
 MOST_CURVES, MOST_MOVING_CURVES = 200, 30
 _MOST_NAMES, _NAMES_IN_A_CROWD = 13, 8

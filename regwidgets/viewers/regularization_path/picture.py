@@ -7,9 +7,9 @@ from matplotlib.ticker import MaxNLocator, NullFormatter
 
 from regwidgets.arrays import Array
 from regwidgets.engine import Changes, Params, Pointer, Readout, Stage, Tint, Update
+from regwidgets.plotting.palette import color_of
 from regwidgets.text import number
 from regwidgets.viewers.heights import fitting_height
-from regwidgets.viewers.palette import color_of
 from regwidgets.viewers.regularization_path import words
 from regwidgets.viewers.regularization_path.bars_panel import BarsPanel
 from regwidgets.viewers.regularization_path.cv_panel import CVPanel

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from regwidgets.arrays import Array, Indices
+from regwidgets.plotting.lam_axis import LamAxis
 from regwidgets.solvers import Knot, LassoPath, Path
-from regwidgets.viewers.lam_axis import LamAxis
 
 X_AXES = {"lam": "λ", "l1_fraction": "share of the L1 norm", "df": "degrees of freedom"}
 FEW_KNOTS = 40  # up to this many are stops of the λ slider

@@ -29,6 +29,8 @@ from regwidgets.engine import (
     memo,
 )
 from regwidgets.engine.controls import Place
+from regwidgets.plotting.lam_axis import LamAxis
+from regwidgets.plotting.scales import rounded
 from regwidgets.solvers import (
     CrossValidation,
     LinearFit,
@@ -38,15 +40,14 @@ from regwidgets.solvers import (
     elastic_net_path,
 )
 from regwidgets.text import suggestion
-from regwidgets.viewers.lam_axis import LamAxis
-from regwidgets.viewers.linear_code import linear_estimator
+from regwidgets.viewers.code.sklearn_linear import linear_estimator
+from regwidgets.viewers.code.sklearn_script import Estimator
 from regwidgets.viewers.regularization_path import picture
 from regwidgets.viewers.regularization_path.equal_error import lams_of_equal_error
 from regwidgets.viewers.regularization_path.path_panel import MOST_CURVES, MOST_MOVING_CURVES
 from regwidgets.viewers.regularization_path.trace import X_AXES, Trace
 from regwidgets.viewers.regularization_path.words import PENALTIES
-from regwidgets.viewers.rounding import rounded
-from regwidgets.viewers.table_viewer import Estimator, TableViewer
+from regwidgets.viewers.table_viewer import TableViewer
 
 _RATIOS = linear_stops(0, 1, 21)
 _RESCALES_LAM = {"penalty", "standardize", "intercept", "_table"}

@@ -9,8 +9,8 @@ from matplotlib.transforms import Affine2D, ScaledTranslation
 from regwidgets.arrays import Array, Indices
 from regwidgets.engine import Stage, Theme, glyphs
 from regwidgets.engine.theme import DPI
+from regwidgets.plotting.palette import color_of
 from regwidgets.solvers import SVRFit
-from regwidgets.viewers.palette import color_of
 
 KINDS = ("inside", "on_edge", "outside")
 _KEY_ROOM, _KEY_Y = 20, 16

@@ -12,15 +12,15 @@ from regwidgets.arrays import Array, Indices
 from regwidgets.data import Limits, Table
 from regwidgets.engine import Changes, Params, Pointer, Readout, Stage, Update, glyphs
 from regwidgets.losses import epsilon_insensitive
+from regwidgets.plotting.palette import color_of
+from regwidgets.plotting.scales import rounded
+from regwidgets.plotting.shapes import segments
 from regwidgets.solvers import KernelRidgeFit, SVRFit
 from regwidgets.viewers import points
 from regwidgets.viewers.heights import fitting_height
 from regwidgets.viewers.kernel_fits import DualPlot, FitPlot
 from regwidgets.viewers.kernel_fits.plots import halo, mark_size
 from regwidgets.viewers.kernel_fits.ranges import deviation
-from regwidgets.viewers.palette import color_of
-from regwidgets.viewers.rounding import rounded
-from regwidgets.viewers.strokes import segments
 from regwidgets.viewers.svr_tube.marks import (
     KINDS,
     Key,

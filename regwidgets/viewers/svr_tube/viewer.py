@@ -24,16 +24,16 @@ from regwidgets.engine import (
     log_stops,
     memo,
 )
+from regwidgets.plotting.scales import rounded
 from regwidgets.solvers import KernelProblem, KernelRidgeFit, SVRFit, kernel_ridge
 from regwidgets.viewers import points
-from regwidgets.viewers.kernel_code import sklearn_kernel
+from regwidgets.viewers.code.sklearn_kernels import sklearn_kernel
+from regwidgets.viewers.code.sklearn_script import Estimator
 from regwidgets.viewers.kernel_fits import KernelFitViewer
 from regwidgets.viewers.kernel_fits.ranges import Range, deviation
 from regwidgets.viewers.kernel_scales import Extent
-from regwidgets.viewers.rounding import rounded
 from regwidgets.viewers.svr_tube.picture import Fits, draw
 from regwidgets.viewers.table_fit import TableFit
-from regwidgets.viewers.table_viewer import Estimator
 
 _PILOT_ROWS = 200
 

@@ -3,10 +3,10 @@
 import numpy as np
 
 from regwidgets.engine import Params, Readout, Theme, Tint
+from regwidgets.plotting.palette import color_of
 from regwidgets.solvers import KernelRidgeFit, SVRFit
 from regwidgets.text import count, number
 from regwidgets.viewers.kernel_fits.words import agreement, equation
-from regwidgets.viewers.palette import color_of
 from regwidgets.viewers.svr_tube.marks import color_of_kind
 
 Line = list[str | Tint]

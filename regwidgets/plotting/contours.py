@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike, NDArray
 
-from regwidgets.viewers.strokes import CIRCLE
+from regwidgets.plotting.shapes import CIRCLE
 
 _COS, _SIN = np.vstack([CIRCLE, (np.nan, np.nan)]).T
 

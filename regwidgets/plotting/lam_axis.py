@@ -7,13 +7,11 @@ from functools import cached_property
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import FixedLocator, FuncFormatter
-from numpy.typing import ArrayLike
 
-from regwidgets.arrays import LARGEST, Array
+from regwidgets.arrays import LARGEST
 from regwidgets.engine.controls import STOPS
+from regwidgets.plotting.scales import power_of_ten, rounded
 from regwidgets.solvers import Path
-from regwidgets.text import number, superscript
-from regwidgets.viewers.rounding import rounded
 
 _SETTLED = 0.12  # below the bend, no coefficient is further than this share from its limit
 
@@ -54,16 +52,3 @@ class LamAxis:
         ticks = [10.0**k for k in powers if k % stride == 0]
         ax.xaxis.set_major_locator(FixedLocator([0, *ticks]))
         ax.xaxis.set_major_formatter(FuncFormatter(power_of_ten))
-
-
-def power_of_ten(tick: float, _position: int | None) -> str:
-    """The label of a tick at 0, or at a power of ten of either sign."""
-    exponent = round(math.log10(abs(tick))) if tick else 0
-    return number(tick) if -3 < exponent < 3 else f"{'−' * int(tick < 0)}10{superscript(exponent)}"
-
-
-def share_of_width(ax: Axes, x: ArrayLike) -> Array:
-    """How far across the panel each x is, from 0 to 1."""
-    scaled = ax.xaxis.get_transform().transform(np.append(ax.get_xlim(), x))
-    shares: Array = (scaled[2:] - scaled[0]) / (scaled[1] - scaled[0])
-    return shares

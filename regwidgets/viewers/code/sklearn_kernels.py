@@ -1,7 +1,7 @@
 """Our kernels in scikit-learn's terms."""
 
 from regwidgets.kernels import RBF, Kernel, Laplacian, Linear, Periodic, Polynomial, Scaled, Sum
-from regwidgets.viewers.source_code import literal
+from regwidgets.viewers.code.source import literal
 
 
 def sklearn_kernel(kernel: Kernel, columns: int) -> tuple[str, tuple[str, ...]]:

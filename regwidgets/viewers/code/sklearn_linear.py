@@ -4,8 +4,8 @@ import numpy as np
 
 from regwidgets.arrays import Array, rank_threshold
 from regwidgets.solvers.numerics.scaling import scale_columns
-from regwidgets.viewers.source_code import call
-from regwidgets.viewers.table_code import Estimator
+from regwidgets.viewers.code.sklearn_script import Estimator
+from regwidgets.viewers.code.source import call
 
 _SAFE_CONDITION = 1e5  # LinearRegression may drop what is a million times smaller than the rest
 

@@ -1,0 +1,177 @@
+"""A table's rows as points, with a fit through them, and editing by hand.
+
+Gestures here change `p._table`, the data as edited. Limits come from the data as it was given, so
+they hold still while a point is dragged.
+"""
+
+from collections.abc import Callable
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
+
+from regwidgets.arrays import Array, Indices
+from regwidgets.data import Limits, Table
+from regwidgets.engine import Changes, Params, Pointer, Stage
+from regwidgets.plotting.scales import feature_axis, span
+from regwidgets.text import count
+
+MOST_MARKS = 1500
+_CROWD = 200  # points; with more, they start to hide each other and the fit
+_SPOT = 1.5  # pixels, which is half of the smallest mark
+_CURVE_POINTS = 241
+
+Fitted = Callable[[Params], Array]  # the prediction for each row
+
+
+def drawn_rows(table: Table, most: int = MOST_MARKS) -> Indices:
+    """The rows to draw: all of them, or `most` at random. Fits still use every row.
+
+    The choice depends only on the number of rows, so it holds still while a point is dragged.
+    """
+    return _sample(table.n_rows, most)
+
+
+@lru_cache(maxsize=8)
+def _sample(n_rows: int, most: int) -> Indices:
+    rows = np.arange(n_rows)
+    if n_rows > most:
+        # Each row keeps its random key when another is added, and the newest is always drawn.
+        keys = np.random.default_rng(0).random(n_rows)
+        keys[-1] = 0
+        rows = np.sort(np.argpartition(keys, most)[:most])
+    rows.flags.writeable = False
+    return rows
+
+
+def sampling_note(table: Table, most: int = MOST_MARKS) -> str:
+    """What a viewer says when it draws only a sample."""
+    if table.n_rows <= most:
+        return ""
+    return f"all {table.n_rows:,} points are fitted, and about {most:,} drawn"
+
+
+def unhidden(ax: Axes, x: Array, y: Array, rows: Indices) -> Indices:
+    """Of a crowd of `rows`, one for each spot of the panel. The rest would lie under those."""
+    if len(rows) <= _CROWD:
+        return rows
+    spots = np.floor(ax.transData.transform(np.column_stack([x[rows], y[rows]])) / _SPOT)
+    return rows[np.sort(np.unique(spots @ (1, 1j), return_index=True)[1])]
+
+
+def mark_size(n_rows: int) -> float:
+    """The diameter of a point in pixels. Points shrink as they crowd."""
+    return float(np.interp(np.log(n_rows), np.log([60, 300, MOST_MARKS]), [8.5, 6, 3.5]))
+
+
+def data_dots(stage: Stage, ax: Axes, n_rows: int, gid: str = "points", **style: Any) -> Line2D:
+    """Moving marks for the rows of a table, grey unless `style` says otherwise."""
+    size = mark_size(n_rows)
+    plain: dict[str, Any] = {
+        "color": stage.theme.muted,
+        "markersize": size,
+        "markeredgecolor": stage.theme.paper,
+        "markeredgewidth": size / 9 if n_rows <= _CROWD else 0,
+        "alpha": 1 if n_rows <= _CROWD else 0.65,
+    }
+    return stage.moving(stage.dots(ax, gid=gid, **(plain | style)))
+
+
+class Highlight:
+    """A ring round the point that the pointer is on."""
+
+    def __init__(self, stage: Stage, ax: Axes, size: float = 19) -> None:
+        ring = stage.dots(ax, color=stage.theme.ink, markerfacecolor="none", gid="lit", zorder=6)
+        ring.set(markersize=size, markeredgewidth=2)
+        self._ring = stage.moving(ring)
+
+    def show(self, row: int | None, x: Array, y: Array) -> None:
+        rows = [] if row is None else [row]
+        self._ring.set_data(x[rows], y[rows])
+
+
+class FitPlot:
+    """y against the one feature or, with several, against the prediction.
+
+    In the second case a perfect fit is the diagonal, and that is the "curve".
+    """
+
+    def __init__(
+        self,
+        stage: Stage,
+        ax: Axes,
+        given: Table,
+        y_limits: tuple[float, float] | None = None,
+        x_margin: float = 0.05,
+    ) -> None:
+        self.stage, self.ax, self.given, self._x_margin = stage, ax, given, x_margin
+        self.has_curve = given.n_columns == 1
+        name = given.target_name if self.has_curve else f"observed {given.target_name}"
+        ax.set(ylim=y_limits or span(given.y, 0.1), ylabel=name)
+        self.share_x(ax)
+        self.grid = np.linspace(*ax.get_xlim(), _CURVE_POINTS if self.has_curve else 2)
+        self.curve_zorder = 2.5 if given.n_rows < _CROWD else 3.5  # in a crowd, above the points
+
+    def share_x(self, ax: Axes) -> None:
+        """Give another panel this one's x axis."""
+        if self.has_curve:
+            feature_axis(ax.xaxis, self.given, margin=self._x_margin)
+        else:
+            ax.set(xlim=self.ax.get_ylim(), xlabel=f"predicted {self.given.target_name}")
+
+    def places(self, table: Table, fitted: Array) -> Array:
+        """Where each row stands along the x axis."""
+        return table.X[:, 0] if self.has_curve else fitted
+
+    def curve(
+        self, table: Table, predict: Callable[[Array], Array], fitted: Array | None = None
+    ) -> tuple[Array, Array]:
+        """x and y of the fit. Passing `fitted`, the prediction for each row, saves some work."""
+        if not self.has_curve:
+            return self.grid, self.grid
+        # It also passes every drawn point's x, since a wiggly fit may be tame only there.
+        rows = drawn_rows(table)
+        x = np.concatenate([self.grid, table.X[rows, 0]])
+        y = predict(x) if fitted is None else np.concatenate([predict(self.grid), fitted[rows]])
+        x, first = np.unique(x, return_index=True)
+        return x, y[first]
+
+    def let_points_be_edited(self, limits: Limits, fitted: Fitted) -> None:
+        """Points can be dragged and removed and, where x is a feature, added."""
+
+        def move(p: Params, at: Pointer) -> Changes:
+            row = drawn_rows(p._table)[at.index]
+            return {"_table": p._table.moved(row, at.x if self.has_curve else None, at.y)}
+
+        def add_or_remove(p: Params, at: Pointer) -> Changes:
+            table, row = p._table, self.row_under(p, at, fitted)
+            if row is not None:
+                if table.n_rows <= limits.min_rows:
+                    raise ValueError(
+                        f"This viewer needs at least {count(limits.min_rows, 'point')}."
+                    )
+                return {"_table": table.removed(row)}
+            if not self.has_curve:
+                return {}
+            if table.n_rows >= limits.max_rows:
+                raise ValueError(f"This viewer holds at most {count(limits.max_rows, 'point')}.")
+            return {"_table": table.added(at.x, at.y)}
+
+        if self.has_curve:
+            drag_hint, name, hint = "Drag a point.", "add_or_remove", "add or remove one"
+        else:
+            drag_hint, name, hint = "Drag a point up or down.", "remove", "remove it"
+        self.stage.drag(self.ax, "point", move, lambda p: self._handles(p, fitted), drag_hint)
+        self.stage.double_click(self.ax, name, add_or_remove, f"Double-click to {hint}.")
+
+    def row_under(self, p: Params, at: Pointer, fitted: Fitted) -> int | None:
+        """The row whose point is under the pointer, if there is one."""
+        found = at.nearest(self._handles(p, fitted))
+        return None if found is None else int(drawn_rows(p._table)[found])
+
+    def _handles(self, p: Params, fitted: Fitted) -> Array:
+        rows = drawn_rows(p._table)
+        x = p._table.X[:, 0] if self.has_curve else fitted(p)
+        return np.column_stack([x[rows], p._table.y[rows]])
