@@ -135,7 +135,12 @@ class Cursor:
 
     def __init__(self, stage: Stage, ax: Axes, headroom: float = 0, **style: Any) -> None:
         self._ax, self._headroom = ax, headroom
-        plain: dict[str, Any] = {"linewidth": 1.8, "zorder": 3, "solid_capstyle": "butt", "gid": "cursor"}
+        plain: dict[str, Any] = {
+            "linewidth": 1.8,
+            "zorder": 3,
+            "solid_capstyle": "butt",
+            "gid": "cursor",
+        }
         line = stage.line(ax, transform=ax.get_xaxis_transform(), clip_on=False, **(plain | style))
         self._line = stage.moving(line)
         dots = ax.scatter([], [], s=72, marker="o", zorder=4, gid="cursor_dots", clip_on=False)
@@ -167,7 +172,7 @@ class Flags:
         box = self._ax.bbox
         self._poles.set_data(*segments(x, 0, x, 1 - FLAG_HEIGHT / box.height))
         halves = np.array([glyphs.width(name) / 2 + 4 for name in names]) / box.width
-        inside = np.clip(shares(self._ax.xaxis, x), halves, 1 - halves)
-        edge = halves.min(initial=1)
-        places = spread(inside, 2 * halves.mean(), edge, 1 - edge) if names else inside
+        places = spread(shares(self._ax.xaxis, x), 2 * halves.mean(), 0, 1)
+        # Names at an end move in together, so that they stay apart.
+        places += max(0, (halves - places).max()) - max(0, (places + halves - 1).max())
         self._names.set_labels(names, places, 1 - 8 / box.height)

@@ -75,9 +75,7 @@ def test_a_curves_name_lies_in_the_panel_and_clear_of_every_curve(stage, ax, wil
     panel = ErrorCurves(stage, ax, curves, dotted=True)
     stage.finish()
     panel.show(x, errors)
-    np.testing.assert_array_equal(
-        drawn(stage.figure, "panel", "beyond")[:, 0], x[errors[1] > 3000]
-    )
+    np.testing.assert_array_equal(drawn(stage.figure, "panel", "beyond")[:, 0], x[errors[1] > 3000])
     for (name, (across, up)), curve in itertools.product(
         labels(stage, "curve_names").items(), errors
     ):
@@ -98,6 +96,7 @@ def test_flags_at_one_value_are_named_side_by_side(stage, ax):
 
 
 def test_a_cursor_has_no_dot_outside_its_panel(stage, ax):
+    ax.set_ylim(0, 1)
     Cursor(stage, ax).show(0.3, [0.5, 7], ["red", "blue"])
     assert artist(stage.figure, "panel", "cursor_dots").get_offsets().tolist() == [[0.3, 0.5]]
 
