@@ -22,7 +22,7 @@ def test_the_users_limit_comes_back_when_threads_leave_in_another_order():
         with one_blas_thread():
             other.start()
             entered.wait()
-        during = blas_threads()
+            during = blas_threads()
         may_leave.set()
         other.join()
         assert (during, blas_threads()) == ({1}, {2})

@@ -169,7 +169,9 @@ class Solution:
         """The fit in the units of the data behind `problem`, if it meets the KKT conditions."""
         remedy = "The two columns nearly repeat each other: drop one, or lower the budget t."
         residual = kkt_residual(loss, self.ball, self.w, self.t)
-        fit = problem.fit(self.w, check_optimality(residual, problem.floor(self.w), remedy))
+        fit = problem.fit(
+            self.w, check_optimality(residual, problem.rounding_error(self.w), remedy)
+        )
         return ConstrainedFit(**vars(fit), t=self.t, lam=self.lam, w=self.w.copy())
 
 

@@ -7,32 +7,27 @@ and the loop runs several times slower than it does on one thread.
 
 import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 
 import scipy.linalg  # noqa: F401 - the controller sees only the libraries that are loaded
 from threadpoolctl import ThreadpoolController
 
 _CONTROLLER = ThreadpoolController()
-_LOCK = threading.Lock()
-_LIMIT = ExitStack()
-_users = 0
+_LIMIT_IS_OURS = threading.Lock()
 
 
 @contextmanager
 def one_blas_thread() -> Iterator[None]:
     """Limit BLAS to one thread, in a `with` block or in a function that this decorates.
 
-    The limit belongs to the whole process, so the last thread to leave puts the old one back.
+    The limit belongs to the whole process. So only the first caller sets it and puts the old one
+    back: a second, on another thread, would take our limit for the user's.
     """
-    global _users
-    with _LOCK:
-        if _users == 0:
-            _LIMIT.enter_context(_CONTROLLER.limit(limits=1, user_api="blas"))
-        _users += 1
-    try:
+    if not _LIMIT_IS_OURS.acquire(blocking=False):
         yield
+        return
+    try:
+        with _CONTROLLER.limit(limits=1, user_api="blas"):
+            yield
     finally:
-        with _LOCK:
-            _users -= 1
-            if _users == 0:
-                _LIMIT.close()
+        _LIMIT_IS_OURS.release()

@@ -59,7 +59,9 @@ class ExplicitFeatures:
         problem, svd, U = self._decomposition
         ridge = len(data.y) * lam
         w = svd.ridge(np.array([ridge]))[0]
-        fit = problem.fit(w, check_optimality(problem.gap(w, l2=lam), problem.floor(w), REMEDY))
+        fit = problem.fit(
+            w, check_optimality(problem.gap(w, l2=lam), problem.rounding_error(w), REMEDY)
+        )
         residuals = problem.y - problem.X @ w
 
         alpha = U @ ((problem.y @ U) / (svd.s**2 + ridge))

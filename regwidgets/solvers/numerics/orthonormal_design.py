@@ -70,7 +70,7 @@ class OrthonormalDesign:
         w, b = self._weights(z)
         # Only the rounding in units of y's spread is a reason to refuse a fit with a small gap.
         allowed = min(max(rounding, self._basis_rounding), LARGEST_ROUNDING_ERROR)
-        gap = check_optimality(gap, max(allowed, self._problem.floor(w)), _REMEDY)
+        gap = check_optimality(gap, max(allowed, self._problem.rounding_error(w)), _REMEDY)
         return self._problem.fit(w, gap, b)
 
     def _weights(self, z: Array) -> tuple[Array, float]:

@@ -111,8 +111,6 @@ class Problem(Frozen):
         cancellation = self.norms @ np.abs(w) / (np.linalg.norm(self.y) or 1.0)
         return float(10 * EPS * cancellation + 2 * self.column_rounding.max())
 
-    floor = rounding_error
-
     def checked_fit(self, w: Array, l1: float = 0.0, l2: float = 0.0) -> LinearFit:
         """The fit for w with its `gap`, or a PrecisionError if w is not the minimum."""
         rounding = self.rounding_error(w)
