@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib import ticker
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
+from matplotlib.axis import Axis, XAxis
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
@@ -24,6 +24,7 @@ _LABEL_ROOM = 22.0
 _TITLE_ROOM = 28.0
 _NEXT_LINE = 17.0
 _EDGE = 10.0
+_DATA_MARGIN = 0.05  # matplotlib's default, whatever the user has set
 _OVERHANG = 2 * _EDGE  # how much longer than its panel a label may be
 
 
@@ -51,7 +52,7 @@ def _power_of_ten(value: float, _position: int | None) -> str:
 def style(ax: Axes, theme: Theme) -> None:
     """The look of new axes; a viewer may change any of it."""
     ax.set(facecolor="none", axisbelow=True)
-    vars(ax).update(_xmargin=0.05, _ymargin=0.05)  # the setters would shrink empty axes to ±0.05
+    _reset_data_margins(ax)
     ax.set_prop_cycle(color=theme.series)
     for side, spine in ax.spines.items():
         spine.set(visible=side in ("left", "bottom"), edgecolor=theme.grey, linewidth=1)
@@ -61,7 +62,18 @@ def style(ax: Axes, theme: Theme) -> None:
     style_ticks(ax, theme)
 
 
+def _reset_data_margins(ax: Axes) -> None:
+    if ax.get_xmargin() == ax.get_ymargin() == _DATA_MARGIN:
+        return
+    xlim, ylim = ax.get_xlim(), ax.get_ylim()
+    ax.set(xmargin=_DATA_MARGIN, ymargin=_DATA_MARGIN)
+    if ax.name == "rectilinear":  # or empty axes would shrink to the margins alone
+        ax.set_xlim(xlim, auto=None, emit=False)
+        ax.set_ylim(ylim, auto=None, emit=False)
+
+
 def style_ticks(ax: Axes, theme: Theme) -> None:
+    """Short grey ticks that point outwards, and no grid."""
     with setting_up(ax):
         ax.tick_params(which="both", gridOn=False, direction="out", color=theme.grey, width=1)
         ax.tick_params(length=4, pad=4, labelsize=TICK_TEXT, labelcolor=theme.muted)
@@ -76,7 +88,7 @@ def choose_ticks(axis: Axis, length: float) -> None:
         axis.set_major_formatter(PlainNumbers())
     elif isinstance(formatter, ticker.LogFormatter):
         axis.set_major_formatter(ticker.FuncFormatter(_power_of_ten))
-    across = axis.axis_name == "x"  # type: ignore[attr-defined]
+    across = isinstance(axis, XAxis)
     if type(locator) is ticker.AutoLocator:
         widest = max(map(len, PlainNumbers().format_ticks(locator.tick_values(low, high))))
         spacing = max(56, 8.5 * widest + 22) if across else 42
@@ -95,6 +107,7 @@ def choose_ticks(axis: Axis, length: float) -> None:
 
 
 def tick_labels(axis: Axis) -> list[str]:
+    """The texts of the ticks that are in view, found without making a tick."""
     if not (axis.axes.axison and axis.get_visible()):
         return []
     places = np.asarray(axis.get_majorticklocs())
@@ -107,6 +120,7 @@ def tick_labels(axis: Axis) -> list[str]:
 
 
 def tick_width(axis: Axis) -> float:
+    """The pixels that the ticks of a vertical axis take, with their labels."""
     return max((_TICK_ROOM + glyphs.width(t, TICK_TEXT) for t in tick_labels(axis)), default=0.0)
 
 

@@ -1,5 +1,7 @@
 """The controls that a viewer offers. Each turns a value from the browser into changes."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
@@ -17,7 +19,19 @@ Place = Literal["main", "more", "off"]
 
 
 class ParameterError(TraitError, ValueError):
-    """A value that a viewer refuses. The viewer stays as it was."""
+    """A value that a viewer refuses. The viewer stays as it was.
+
+    Examples
+    --------
+    >>> import regwidgets as rw
+    >>> from regwidgets.engine import ParameterError
+    >>> w = rw.SVRTube(epsilon=5)
+    >>> try:
+    ...     w.epsilon = -1
+    ... except ParameterError:
+    ...     print(w.epsilon)
+    5.0
+    """
 
 
 def to_wire(value: Any, _widget: object = None) -> Any:
@@ -28,12 +42,30 @@ def to_wire(value: Any, _widget: object = None) -> Any:
 
 
 def from_wire(value: Any) -> Any:
+    """The inverse of `to_wire`."""
     return float(value) if value in ("Infinity", "-Infinity") else value
 
 
 @dataclass(frozen=True)
 class Control:
-    """`place` is "main" (in view), "more" (folded away) or "off" (only if `controls` names it)."""
+    """What all controls have in common. A viewer's `_controls` returns a list of them.
+
+    Parameters
+    ----------
+    name : str
+        The parameter that it sets, and its name in `controls=` and `over=`.
+    label : str
+        The words beside it.
+    place : {"main", "more", "off"}
+        In view, folded away (the default), or shown only if `controls=` names it.
+
+    Examples
+    --------
+    >>> from regwidgets.engine import Control, Switch
+    >>> control = Switch("intercept", "fit an intercept")
+    >>> isinstance(control, Control), control.place
+    (True, 'more')
+    """
 
     name: str
     label: str
@@ -41,6 +73,7 @@ class Control:
     place: Place = "more"
 
     def describe(self) -> dict[str, Any]:
+        """What the browser needs to build the control."""
         kind = type(self).__name__.lower()
         return {"kind": kind, "name": self.name, "label": self.label, "place": self.place}
 
@@ -49,12 +82,30 @@ class Control:
         return None
 
     def changes(self, p: Params, value: Any) -> Changes:
+        """What follows when the browser reports `value`."""
         return {self.name: value}
 
 
 @dataclass(frozen=True)
 class Slider(Control):
-    """Moves over `stops`, in the order given. Python may set values between and beyond them."""
+    """A slider over a list of values. Python may set values between and beyond them.
+
+    Parameters
+    ----------
+    name, label, place
+        As for `Control`.
+    stops : sequence of float
+        The values, from left to right. See `linear_stops` and `log_stops`.
+    show : callable, optional
+        Turns a value into the text beside the slider.
+
+    Examples
+    --------
+    >>> from regwidgets.engine import Slider, log_stops
+    >>> slider = Slider("lam", "penalty λ", log_stops(0.01, 1, 3), place="main")
+    >>> slider.describe()["texts"]
+    ['0.01', '0.1', '1']
+    """
 
     stops: Sequence[float]
     show: Callable[[float], str] = number
@@ -79,8 +130,23 @@ def _stops_and_texts(
 
 @dataclass(frozen=True)
 class Menu(Control):
-    """`options` maps each label to its value. `current` names the chosen label where the
-    parameter holds something other than one of those values."""
+    """A choice of one among a few values.
+
+    Parameters
+    ----------
+    name, label, place
+        As for `Control`.
+    options : mapping
+        Each entry's text, and the value that it sets.
+    current : str, optional
+        The chosen entry's text, where the parameter holds something other than those values.
+
+    Examples
+    --------
+    >>> from regwidgets.engine import Menu
+    >>> Menu("loss", "loss", {"squared": "l2", "absolute": "l1"}).describe()["texts"]
+    ['squared', 'absolute']
+    """
 
     options: Mapping[str, Any]
     current: str | None = None
@@ -106,6 +172,20 @@ class Menu(Control):
 
 @dataclass(frozen=True)
 class Switch(Control):
+    """A check box for a parameter that is True or False.
+
+    Parameters
+    ----------
+    name, label, place
+        As for `Control`.
+
+    Examples
+    --------
+    >>> from regwidgets.engine import Switch
+    >>> Switch("intercept", "fit an intercept").describe()["stops"]
+    [False, True]
+    """
+
     def describe(self) -> dict[str, Any]:
         return super().describe() | {"stops": [False, True]}
 
@@ -115,7 +195,19 @@ class Switch(Control):
 
 @dataclass(frozen=True)
 class Entry(Control):
-    """A line of text."""
+    """A box for a line of text, which becomes the parameter's value.
+
+    Parameters
+    ----------
+    name, label, place
+        As for `Control`.
+
+    Examples
+    --------
+    >>> from regwidgets.engine import Entry
+    >>> Entry("title", "title").describe()["kind"]
+    'entry'
+    """
 
     def position(self, p: Params) -> Any:
         return str(getattr(p, self.name))
@@ -123,7 +215,23 @@ class Entry(Control):
 
 @dataclass(frozen=True)
 class Button(Control):
-    """`press` returns the changes to make."""
+    """A button that changes any parameters. Its name need not be that of a parameter.
+
+    Parameters
+    ----------
+    name, label, place
+        As for `Control`.
+    press : callable
+        Takes the present parameters, and returns the changes to make.
+
+    Examples
+    --------
+    >>> from regwidgets.engine import Button
+    >>> from types import SimpleNamespace
+    >>> button = Button("double", "Double λ", lambda p: {"lam": 2 * p.lam})
+    >>> button.press(SimpleNamespace(lam=0.5))
+    {'lam': 1.0}
+    """
 
     press: Callable[[Params], Changes]
 
@@ -133,7 +241,24 @@ class Button(Control):
 
 @dataclass(frozen=True)
 class Upload(Control):
-    """A file chosen in the browser; `read` turns its bytes into changes."""
+    """A button that lets the user choose a file in the browser.
+
+    Parameters
+    ----------
+    name, label, place
+        As for `Control`.
+    read : callable
+        Takes the present parameters and the file's bytes, and returns the changes to make.
+    accept : str
+        The kinds of file to offer, as in HTML's `accept` attribute.
+
+    Examples
+    --------
+    >>> from regwidgets.engine import Upload
+    >>> upload = Upload("file", "Open", lambda p, data: {"text": data.decode()}, ".txt")
+    >>> upload.read(None, b"hello")
+    {'text': 'hello'}
+    """
 
     read: Callable[[Params, bytes], Changes]
     accept: str = "image/*"
@@ -156,7 +281,25 @@ def offered(controls: Iterable[Control], chosen: Sequence[str] | None) -> list[C
 
 
 def linear_stops(low: float, high: float, count: int = STOPS) -> tuple[float, ...]:
-    """About `count` round, evenly spaced values from `low` to `high`, both included."""
+    """Round, evenly spaced values for a slider.
+
+    Parameters
+    ----------
+    low, high : float
+        The first and the last value.
+    count : int
+        About how many there should be.
+
+    Returns
+    -------
+    tuple of float
+
+    Examples
+    --------
+    >>> from regwidgets.engine import linear_stops
+    >>> linear_stops(0, 1.1, 5)
+    (0.0, 0.25, 0.5, 0.75, 1.1)
+    """
     if not high > low:
         return (float(low),)
     rough = (high - low) / (count - 1)
@@ -168,6 +311,24 @@ def linear_stops(low: float, high: float, count: int = STOPS) -> tuple[float, ..
 
 
 def log_stops(low: float, high: float, count: int = STOPS) -> tuple[float, ...]:
-    """Up to `count` values of three digits, evenly spaced in log from `low` to `high`."""
+    """Values of three digits for a slider, evenly spaced on a log scale.
+
+    Parameters
+    ----------
+    low, high : float
+        The first and the last value, both above 0.
+    count : int
+        The most that there may be.
+
+    Returns
+    -------
+    tuple of float
+
+    Examples
+    --------
+    >>> from regwidgets.engine import log_stops
+    >>> log_stops(0.1, 10, 5)
+    (0.1, 0.316, 1.0, 3.16, 10.0)
+    """
     inner = {float(f"{value:.3g}") for value in np.geomspace(low, high, count)[1:-1]}
     return tuple(sorted({float(low), float(high)} | {v for v in inner if low < v < high}))

@@ -1,5 +1,7 @@
 """Images that change from frame to frame, sent without loss and without resampling in Python."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -17,9 +19,29 @@ Floats = NDArray[np.floating[Any]]
 
 
 class Heatmap(AxesImage):
-    """A matrix through a colour map, or an m×n×3 picture; `low` to `high` spans the colours.
+    """A matrix through a colour map, or an m×n×3 picture, that may change in every frame.
 
     It fills its axes, with cell (i, j) at x = j, y = i and the first row on top.
+
+    Parameters
+    ----------
+    ax : Axes
+        The panel that it adds itself to, and whose limits it sets.
+    shape : (int, int)
+        The numbers of rows and columns.
+    cmap : str or Colormap
+    low, high : float
+        The values at the two ends of the colour map.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from matplotlib.figure import Figure
+    >>> from regwidgets.engine import Heatmap
+    >>> image = Heatmap(Figure().subplots(), (2, 3), "viridis", low=0, high=1)
+    >>> image.set_values(np.eye(2, 3))
+    >>> image.get_values().shape
+    (2, 3)
     """
 
     def __init__(
@@ -36,20 +58,21 @@ class Heatmap(AxesImage):
         self._shrunk: tuple[Any, ...] = (None,)
 
     def set_values(self, values: Floats) -> None:
-        """Pass a new array for new values: the same one again is not shrunk again."""
+        """Show `values`. Pass a new array each time: a change in place may go unseen."""
         self._values = values
 
     def get_values(self) -> Floats:
         """What is drawn, before it is clipped to the colours' range."""
         return self._values
 
-    def _unit(self, values: Floats) -> Floats:
+    def _normalised(self, values: Floats) -> Floats:
         low, high = self.get_clim()
         return np.clip((values - low) * (1 / ((high - low) or 1)), 0, 1)
 
     def prepare_export(self) -> None:
+        """Hand the values to `AxesImage`, which draws them in every backend but the recorder."""
         values = self.get_values()
-        self.set_data(self._unit(values) if values.ndim == 3 else values)
+        self.set_data(self._normalised(values) if values.ndim == 3 else values)
         enlarged = self.get_window_extent().width >= values.shape[1]
         self.set_interpolation("nearest" if enlarged else "antialiased")
 
@@ -66,6 +89,7 @@ class Heatmap(AxesImage):
             renderer.add_image(renderer.new_gc(), (x1 - x0, 0, 0, y1 - y0, x0, y0), shape, op)
 
     def _encode(self, recorder: Recorder, height: float, width: float) -> tuple[Any, Op]:
+        """The shape and the pixels that travel, for a panel of `height` by `width` pixels."""
         values, room = self.get_values(), (height * recorder.ratio, width * recorder.ratio)
         if self._shrunk[0] is not values or self._shrunk[1] != room:
             small = values
@@ -73,8 +97,9 @@ class Heatmap(AxesImage):
                 small = average_down(small, axis, max(1, round(size)))
             self._shrunk = (values, room, small)
         values = self._shrunk[2]
-        levels = np.minimum(self._unit(values) * 256, 255).astype(np.uint8)
-        return values.shape[:2], {"pixels": levels.tobytes(), "channels": 1 + 2 * (values.ndim > 2)}
+        levels = np.minimum(self._normalised(values) * 256, 255).astype(np.uint8)
+        channels = 3 if values.ndim == 3 else 1
+        return values.shape[:2], {"pixels": levels.tobytes(), "channels": channels}
 
 
 def average_down(values: Floats, axis: int, size: int) -> Floats:
@@ -89,7 +114,22 @@ def average_down(values: Floats, axis: int, size: int) -> Floats:
 
 @dataclass(frozen=True, eq=False)
 class Factors:
-    """A sum of rank-one terms: `left` is channels×terms×m, and `right` is channels×terms×n."""
+    """A matrix as a sum of rank-one terms, Σₖ leftₖ rightₖᵀ, for each colour channel.
+
+    Parameters
+    ----------
+    left : array, channels × terms × m
+    right : array, channels × terms × n
+        A matrix has one channel, and a colour picture three.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from regwidgets.engine import Factors
+    >>> U, s, Vt = np.linalg.svd([[3.0, 0.0], [0.0, 1.0]])
+    >>> Factors((U * s).T[None], Vt[None]).total(0, 1).round(6).tolist()
+    [[3.0, 0.0], [0.0, 0.0]]
+    """
 
     left: Floats
     right: Floats
@@ -118,11 +158,33 @@ class FactorImage(Heatmap):
     For the frames of the slider named `slider` the factors travel once, and the browser adds up
     the terms. Other controls change the factors themselves, so their frames travel as pixels. The
     picture at rest travels as factors if they are smaller, which readies the browser for a drag.
+
+    Parameters
+    ----------
+    ax, shape, cmap, low, high
+        As for `Heatmap`.
+
+    Attributes
+    ----------
+    slider : str or None
+        The name of the slider that changes nothing but which terms are added up.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from matplotlib.figure import Figure
+    >>> from regwidgets.engine import FactorImage, Factors
+    >>> image = FactorImage(Figure().subplots(), (2, 2), "gray", low=0, high=1)
+    >>> image.slider = "rank"
+    >>> image.set_terms(Factors(np.eye(2)[None], np.eye(2)[None]), 0, 1)
+    >>> image.get_values().tolist()
+    [[1.0, 0.0], [0.0, 0.0]]
     """
 
     slider: str | None = None
 
     def set_terms(self, factors: Factors, start: int, stop: int) -> None:
+        """Show the sum of the terms from `start` up to, but not including, `stop`."""
         self._factors, self._terms = factors, (int(start), int(stop))
 
     def get_values(self) -> Floats:

@@ -1,5 +1,7 @@
 """Text that moves or changes from frame to frame, at a small part of the cost of `Text`."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Sequence
 from functools import lru_cache
@@ -7,6 +9,7 @@ from typing import Any, Literal
 
 import numpy as np
 from matplotlib.artist import Artist
+from matplotlib.backend_bases import RendererBase
 from matplotlib.colors import to_rgba_array
 from matplotlib.path import Path
 from matplotlib.patheffects import withStroke
@@ -18,14 +21,39 @@ from regwidgets.engine import glyphs, theme
 from regwidgets.engine.recorder import Recorder, colors, floats, shapes
 
 _DIGIT_OR_WORDS = re.compile(r"[0-9]|[^0-9]+")
-_HALO = 4.0
+_HALO = 4.0  # pixels across the outline
+_MIDDLE = 0.36  # half the height of a digit, as a share of the font's size
 _ALIGN = {"left": 0.0, "center": 0.5, "right": 1.0}
 
 
 class Labels(Artist):
-    """Any number of one-line strings, each centred vertically on its point plus `offset` pixels.
+    """Any number of one-line strings as one artist, each centred vertically on its point.
 
-    `halo` is a colour to outline them in, so that they can be read across lines.
+    `Stage.labels` makes one and adds it to a panel.
+
+    Parameters
+    ----------
+    color : str
+        The colour of texts that are given none of their own.
+    ha : {"left", "center", "right"}
+        The part of a text that is at its point.
+    offset : (float, float)
+        Pixels to the right of the point, and above it.
+    size : float
+        The font's size in pixels.
+    weight : str
+        The font's weight, such as "bold".
+    halo : str, optional
+        A colour to outline the texts in, so that they can be read across lines.
+
+    Examples
+    --------
+    >>> from matplotlib.figure import Figure
+    >>> from regwidgets.engine import Labels
+    >>> labels = Figure().subplots().add_artist(Labels("black", ha="left", offset=(6, 0)))
+    >>> labels.set_labels(["ridge", "lasso"], x=1, y=[0.2, 0.7])
+    >>> labels.xy.tolist()
+    [[1.0, 0.2], [1.0, 0.7]]
     """
 
     zorder = 5
@@ -47,21 +75,33 @@ class Labels(Artist):
     def set_labels(
         self, texts: Sequence[str], x: ArrayLike, y: ArrayLike, color: Any = None
     ) -> None:
-        """`color` is one colour, or one for each text."""
+        """Replace all the texts.
+
+        Parameters
+        ----------
+        texts : sequence of str
+        x, y : float or array
+            Their points, in the artist's transform. One number serves all the texts.
+        color : colour or sequence of colours, optional
+            One for all, or one for each text.
+        """
         self.texts = [" ".join(text.splitlines()) for text in texts]
         self.xy = np.empty((len(texts), 2))
         self.xy[:, 0], self.xy[:, 1] = x, y
         rgba = to_rgba_array(self._color if color is None or not len(texts) else color)
         self._colors = np.broadcast_to(rgba, (len(texts), 4))
 
+    def _zoom(self) -> float:
+        """1, except while a file is being saved at another resolution."""
+        return float(self.figure.dpi / theme.DPI)
+
     def _origins(self) -> NDArray[np.float64]:
-        shifts = np.tile(
-            (self._offset[0], self._offset[1] - 0.36 * self._font[0]), (len(self.xy), 1)
-        )
+        """The pixel at which each text starts, on its baseline."""
+        right, up = self._offset
+        shifts = np.tile((right, up - _MIDDLE * self._font[0]), (len(self.xy), 1))
         shifts[:, 0] -= self._align * np.array([_pieces(t, *self._font)[1] for t in self.texts])
-        zoom = self.figure.dpi / theme.DPI  # not 1 while a file is being saved
-        origins: NDArray[np.float64] = self.get_transform().transform(self.xy) + zoom * shifts
-        return origins
+        points = self.get_transform().transform(self.xy)
+        return np.asarray(points + self._zoom() * shifts)
 
     def get_children(self) -> list[Artist]:
         """The labels as ordinary `Text`, which is how they are exported."""
@@ -87,46 +127,48 @@ class Labels(Artist):
             for child in self.get_children():
                 child.draw(renderer)
 
-    def _fill(self, renderer: Any) -> None:
-        """The outlines that a page would paint, on a renderer of pixels."""
-        zoom = self.figure.dpi / theme.DPI
-        marks = [
-            (
-                _outline(piece, *self._font),
-                Affine2D.from_values(zoom, 0, 0, zoom, x + zoom * dx, y),
-                c,
-            )
-            for text, (x, y), c in zip(self.texts, self._origins(), self._colors, strict=True)
-            for piece, dx in _pieces(text, *self._font)[0]
+    def _placed(self) -> tuple[list[str], NDArray[np.float64], NDArray[np.float64]]:
+        """The pieces of all the texts, the pixel at which each starts, and its colour."""
+        rows = [
+            (label, piece, shift)
+            for label, text in enumerate(self.texts)
+            for piece, shift in _pieces(text, *self._font)[0]
         ]
-        gc = renderer.new_gc()
+        labels, pieces, shifts = map(list, zip(*rows, strict=True))
+        at = self._origins()[labels]
+        at[:, 0] += self._zoom() * np.array(shifts)
+        return pieces, at, self._colors[labels]
+
+    def _fill(self, backend: RendererBase) -> None:
+        """Paint the outlines as a page would."""
+        zoom = self._zoom()
+        marks = [
+            (_outline(piece, *self._font), Affine2D.from_values(zoom, 0, 0, zoom, x, y), color)
+            for piece, (x, y), color in zip(*self._placed(), strict=True)
+        ]
+        gc = backend.new_gc()
         gc.set_snap(False)
         if self._halo:
             gc.set_foreground(self._halo)
             gc.set_linewidth(_HALO)
             for outline, place, _ in marks:
-                renderer.draw_path(gc, outline, place)
+                backend.draw_path(gc, outline, place)
         gc.set_linewidth(0)
         for outline, place, color in marks:
-            renderer.draw_path(gc, outline, place, tuple(color))
+            backend.draw_path(gc, outline, place, tuple(color))
 
     def _record(self, recorder: Recorder) -> None:
-        table: dict[str, int] = {}
-        rows = [
-            (label, table.setdefault(piece, len(table)), shift)
-            for label, text in enumerate(self.texts)
-            for piece, shift in _pieces(text, *self._font)[0]
-        ]
-        labels, picks, shifts = map(np.array, zip(*rows, strict=True))
-        at = self._origins()[labels]
-        at[:, 0] += shifts
-        op = shapes([_outline(piece, *self._font) for piece in table])
-        op |= {"picks": picks.astype("<u4").tobytes(), "at": floats(at)}
+        """Record each distinct outline once, with the places where it is used."""
+        pieces, at, rgba = self._placed()
+        distinct: dict[str, int] = {}
+        picks = np.array([distinct.setdefault(piece, len(distinct)) for piece in pieces], "<u4")
+        op = shapes([_outline(piece, *self._font) for piece in distinct])
+        op |= {"picks": picks.tobytes(), "at": floats(at)}
         gc = recorder.new_gc()
         if self._halo:
             pen = {"stroke": colors(to_rgba_array(self._halo)), "widths": [_HALO], "join": "round"}
             recorder.add(gc, op | pen)
-        recorder.add(gc, op | {"fill": colors(self._colors[labels])})
+        recorder.add(gc, op | {"fill": colors(rgba)})
 
 
 @lru_cache(maxsize=4096)

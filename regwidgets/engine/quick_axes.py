@@ -1,63 +1,88 @@
-"""matplotlib's axes, built in a third of the time.
+"""All that relies on private names of matplotlib: quicker axes, and its lock on drawing.
 
 Making a tick takes about as long as recording a curve. Stock axes make a dozen that they throw
-away, and then each one that they draw. These make one for an axis, and copy it.
+away, and then each one that they draw. `QuickAxes` make one for an axis and copy it, which builds
+a figure in a third of the time.
+
+Private names may change in any release of matplotlib. So quick axes are compared with stock ones
+before their first use, and a figure gets stock axes if the two differ.
 """
 
 import contextlib
+import threading
 from collections.abc import Iterator
 from copy import copy
+from functools import cache
 from typing import Any
 
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis, Tick, XAxis, YAxis
+from matplotlib.axis import Tick, XAxis, YAxis
 from matplotlib.figure import Figure
 
 
-class _NoneWhileSettingUp:
-    """Stands in for a list of ticks that matplotlib would start on the first look at it."""
+def _find_drawing_lock() -> contextlib.AbstractContextManager[Any]:
+    own = threading.RLock()
+    shared = getattr(Figure, "_render_lock", None)
+    return shared if isinstance(shared, type(own)) else own
+
+
+# matplotlib's fonts are shared between threads, and only `Figure.draw` takes the lock that guards
+# them. Hold this to draw a single artist. Failing matplotlib's lock, it is one of our own.
+DRAWING_LOCK = _find_drawing_lock()
+
+
+class _LazyTicks:
+    """An axis's list of ticks, which stays empty for as long as its axes are being set up."""
 
     def __set_name__(self, _owner: type, name: str) -> None:
-        self._stock = vars(Axis)[name]
+        self._name = name
 
-    def __get__(self, axis: Any, owner: type) -> Any:
-        return [] if axis and axis.axes._is_setting_up else self._stock.__get__(axis, owner)
+    def __get__(self, axis: Any, _owner: type) -> Any:
+        if axis is None:
+            return self
+        if axis.axes.is_setting_up:
+            return []
+        return getattr(super(_CopiedTicks, axis), self._name)
 
 
-class _QuickTicks:
-    majorTicks: Any = _NoneWhileSettingUp()
-    minorTicks: Any = _NoneWhileSettingUp()
+class _CopiedTicks:
+    """Makes an axis's first tick as matplotlib does, and the others as copies of it."""
+
+    majorTicks: Any = _LazyTicks()
+    minorTicks: Any = _LazyTicks()
 
     def _get_tick(self: Any, major: bool) -> Tick:
         if made := vars(self).get("majorTicks" if major else "minorTicks"):
-            return _twin(made[0])
+            return _copy_of(made[0])
         tick: Tick = super()._get_tick(major)  # type: ignore[misc]
         tick.set_clip_path(self.axes.patch)
         return tick
 
-    def _copy_tick_props(self, _first: Tick, _twin: Tick) -> None:
-        """A twin has them already."""
+    def _copy_tick_props(self, _first: Tick, _copy: Tick) -> None:
+        """A copy has them already."""
 
 
-def _twin(tick: Tick) -> Tick:
-    twin = copy(tick)
+def _copy_of(tick: Tick) -> Tick:
+    new = copy(tick)
     for name in ("tick1line", "tick2line", "gridline", "label1", "label2"):
-        setattr(twin, name, copy(getattr(tick, name)))
-    for label in (twin.label1, twin.label2):
+        setattr(new, name, copy(getattr(tick, name)))
+    for label in (new.label1, new.label2):
         label.set_fontproperties(label.get_fontproperties())  # a copy, as fonts change in place
-    return twin
+    return new
 
 
-class _XAxis(_QuickTicks, XAxis):
+class _XAxis(_CopiedTicks, XAxis):
     pass
 
 
-class _YAxis(_QuickTicks, YAxis):
+class _YAxis(_CopiedTicks, YAxis):
     pass
 
 
 class QuickAxes(Axes):
-    _is_setting_up = False
+    """Axes that look and behave as stock ones do, and make fewer ticks."""
+
+    is_setting_up = False
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
         with setting_up(self):
@@ -73,17 +98,46 @@ class QuickAxes(Axes):
 
 @contextlib.contextmanager
 def setting_up(ax: Axes) -> Iterator[None]:
-    """In this block, the ticks' settings are noted without making a tick to apply them to."""
-    vars(ax)["_is_setting_up"] = True
+    """In this block, quick axes note the ticks' settings without making a tick to apply them to."""
+    vars(ax)["is_setting_up"] = True
     try:
         yield
     finally:
-        vars(ax).pop("_is_setting_up", None)
+        vars(ax).pop("is_setting_up", None)
 
 
 class QuickFigure(Figure):
-    """Every way of adding plain axes to it adds `QuickAxes`."""
+    """Every way of adding plain axes to it adds `QuickAxes`, if they work in this matplotlib."""
 
-    def _process_projection_requirements(self, **options: Any) -> tuple[type[Axes], Any]:
-        kind, rest = super()._process_projection_requirements(**options)
-        return QuickAxes if kind is Axes else kind, rest
+    # The public `axes_class=` does not reach insets and twin axes.
+    def _process_projection_requirements(self, *arguments: Any, **options: Any) -> Any:
+        match super()._process_projection_requirements(*arguments, **options):
+            case (kind, rest) if kind is Axes and quick_axes_work():
+                return QuickAxes, rest
+            case stock:
+                return stock
+
+
+@cache
+def quick_axes_work() -> bool:
+    """Whether quick axes come out as stock ones do."""
+    try:
+        return _trial_ticks(QuickAxes) == _trial_ticks(Axes)
+    except Exception:  # noqa: BLE001 - a changed private name can raise anything
+        return False
+
+
+def _trial_ticks(kind: type[Axes]) -> list[Any]:
+    """What the ticks are like after a change to all of them, to the first, and to a later one."""
+    ax = Figure((4, 3)).add_axes((0, 0, 1, 1), axes_class=kind)
+    with setting_up(ax):
+        ax.tick_params(length=7, labelsize=9)
+    ax.xaxis.get_major_ticks(1)[0].label1.set_color("red")
+    ax.set(xticks=[0, 0.5, 1], yticks=[0, 1])
+    ax.get_xticklabels()[1].set(fontsize=20, color="blue")
+    labels = [*ax.get_xticklabels(), *ax.get_yticklabels()]
+    marks = [*ax.get_xticklines(), *ax.get_yticklines()]
+    return [
+        [(t.get_text(), t.get_position(), t.get_fontsize(), t.get_color()) for t in labels],
+        [(m.get_xydata().tolist(), m.get_markersize(), m.get_visible()) for m in marks],  # type: ignore[union-attr]
+    ]

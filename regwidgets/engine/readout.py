@@ -8,7 +8,23 @@ from regwidgets.engine.theme import Theme
 
 @dataclass(frozen=True)
 class Tint:
-    """Words in the colour of the mark that they name."""
+    """Words of a read-out, in the colour of the mark that they name.
+
+    Parameters
+    ----------
+    text : str
+    color : str
+        It is darkened, or lightened on dark paper, as far as is needed to be read.
+
+    Examples
+    --------
+    A read-out of two lines, as an update returns it:
+
+    >>> from regwidgets.engine import Tint
+    >>> readout = [[Tint("ridge", "#0072B2"), " keeps all 10 features"], "λ = 0.1"]
+    >>> readout[0][0].text
+    'ridge'
+    """
 
     text: str
     color: str
@@ -31,4 +47,5 @@ def spans(readout: Readout, theme: Theme) -> Spans:
 
 
 def plain(lines: Spans) -> list[str]:
+    """The lines without their colours."""
     return ["".join(text for text, _ in line) for line in lines]

@@ -1,10 +1,9 @@
-"""A matplotlib renderer that records whole arrays for the browser's painter to replay."""
+"""A matplotlib backend that records whole arrays for the browser's painter to replay."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-from matplotlib.artist import Artist
 from matplotlib.backend_bases import RendererBase
 from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
@@ -15,15 +14,17 @@ from numpy.typing import ArrayLike, NDArray
 
 from regwidgets.engine import glyphs
 from regwidgets.engine.packet import Asset
+from regwidgets.engine.quick_axes import DRAWING_LOCK
 from regwidgets.engine.theme import DPI
 
-Op = dict[str, Any]
+Op = dict[str, Any]  # one operation of the painter: shapes or an image, and how to paint them
 Floats = NDArray[np.float64]
 
 _FAR = 1e6  # pixels; a canvas drops or garbles paths that reach much further
 
 
 def floats(values: ArrayLike) -> bytes:
+    """Coordinates as the painter reads them: 32 bits each, little-endian."""
     return np.asarray(np.clip(np.asarray(values), -_FAR, _FAR), "<f4").tobytes()
 
 
@@ -33,26 +34,28 @@ def colors(rgba: ArrayLike) -> str:
 
 
 class Recorder(RendererBase):
-    """Coordinates are pixels of the figure, with y upwards. See `browser/painter.js`."""
+    """Takes matplotlib's drawing calls, and turns each into operations for `browser/painter.js`.
+
+    Coordinates are pixels of the figure, with y upwards.
+    """
 
     def __init__(self, figure: Figure) -> None:
         super().__init__()
         self.figure, self.dpi = figure, DPI
-        self.ratio = 1
+        self.ratio = 1  # screen pixels to a pixel of the figure
         self.slider: str | None = None  # the control whose frames are being drawn
         self.ops: list[Op] = []
         self.assets: list[Asset] = []
-        self.job: Callable[[Recorder], None] | None = None
 
-    def record(self, job: Callable[["Recorder"], None]) -> tuple[list[Op], list[Asset]]:
-        self.ops, self.assets, self.job = [], [], job
-        try:
-            _GATE.draw(self)
-        finally:
-            self.job = None
+    def record(self, draw: Callable[["Recorder"], object]) -> tuple[list[Op], list[Asset]]:
+        """The operations that `draw` makes on this recorder, and the assets that they refer to."""
+        self.ops, self.assets = [], []
+        with DRAWING_LOCK:
+            draw(self)
         return self.ops, self.assets
 
     def add(self, gc: Any, op: Op) -> None:
+        """Append `op`, clipped as the graphics context `gc` says."""
         if (box := gc.get_clip_rectangle()) is not None:
             op["clip"] = [round(float(edge), 2) for edge in box.bounds]
         path, transform = gc.get_clip_path()
@@ -264,14 +267,3 @@ def _pen(gc: Any, edges: ArrayLike, widths: ArrayLike, dashes: Sequence[Any]) ->
             for offset, pattern in dashes
         ]
     return pen
-
-
-class _RunJob(Artist):
-    def draw(self, renderer: Any) -> None:
-        renderer.job(renderer)
-
-
-# matplotlib's text machinery is shared between threads, and only Figure.draw takes its lock.
-# So every recording runs inside the draw of this empty figure.
-_GATE = Figure(frameon=False)
-_GATE.add_artist(_RunJob())

@@ -3,18 +3,21 @@ import io
 import json
 import re
 import struct
+import threading
 import zlib
+from xml.etree import ElementTree
 
 import matplotlib as mpl
 import numpy as np
 import pytest
 from IPython.core.formatters import DisplayFormatter
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PIL import Image
 
 import regwidgets as rw
 from regwidgets.engine import glyphs
-from regwidgets.engine.export import caption, progress, raster, table
+from regwidgets.engine.export import caption, progress, raster, stills, table
 from regwidgets.engine.labels import Labels
 from tests.browser.likeness import difference
 from tests.engine.wave import Wave
@@ -80,8 +83,81 @@ def test_the_users_settings_cannot_spoil_an_svg_or_a_pdf(w, tmp_path, monkeypatc
     assert b"DejaVuSans" in (tmp_path / "a.pdf").read_bytes()
 
 
+def test_another_thread_neither_draws_with_our_setting_nor_loses_its_own(w, tmp_path, monkeypatch):
+    seen, savefig = [], Figure.savefig
+    users = Figure()
+    users.patch.draw = lambda _: seen.append(mpl.rcParams["svg.image_inline"])
+    other = threading.Thread(target=FigureCanvasAgg(users).draw)
+
+    def save_while_another_thread_works(*arguments, **options):
+        mpl.rcParams["lines.linewidth"] = 9
+        other.start()
+        other.join(0.2)
+        savefig(*arguments, **options)
+
+    monkeypatch.setattr(Figure, "savefig", save_while_another_thread_works)
+    with mpl.rc_context({"svg.image_inline": False}):
+        w.save(tmp_path / "a.svg")
+        other.join()
+        assert (seen, mpl.rcParams["lines.linewidth"]) == ([False], 9)
+
+
+@pytest.fixture
+def with_gaps():
+    """A viewer that has left rows out, and its note."""
+    x = np.arange(12.0)
+    viewer = rw.SVRTube(x, np.where(x % 4 == 0, np.nan, x))
+    note = viewer._renderer.note(viewer._params)
+    assert "3 " in note
+    yield viewer, note
+    viewer.close()
+
+
+@pytest.mark.parametrize("option", [None, True, False])
+@pytest.mark.parametrize("kind", ["png", "svg", "pdf", "gif"])
+def test_a_file_says_what_was_left_out_unless_told_not_to(
+    with_gaps, tmp_path, monkeypatch, kind, option
+):
+    viewer, note = with_gaps
+    captions, draw = [], Labels.draw
+
+    def spy(labels, backend):
+        if labels.get_gid() == "caption" and labels.texts:
+            captions.append("".join(labels.texts))
+        draw(labels, backend)
+
+    monkeypatch.setattr(Labels, "draw", spy)
+    stops = 2 if kind == "gif" else None
+    viewer.save(tmp_path / f"a.{kind}", caption=option, dpi=36, stops=stops)
+    assert bool(captions) == (option is not False)
+    assert all(text.endswith(note) for text in captions)
+    if kind != "gif":
+        assert (captions[-1:] == [note]) == (option is None)
+
+
+def test_the_note_is_inside_the_picture_and_takes_no_room_if_empty(w, tmp_path):
+    w.save(tmp_path / "noted.png")
+    w.save(tmp_path / "bare.png", caption=False)
+    noted, bare = pixels(tmp_path / "noted.png"), pixels(tmp_path / "bare.png")
+    assert noted[len(bare) :].min() < 100
+    w.label = ""
+    w.save(tmp_path / "empty.png")
+    assert pixels(tmp_path / "empty.png").shape == bare.shape
+
+
+def test_an_svg_a_still_and_a_page_say_what_was_left_out(with_gaps, tmp_path):
+    viewer, note = with_gaps
+    with mpl.rc_context({"svg.fonttype": "none"}):
+        viewer.save(tmp_path / "a.svg")
+    assert note in "".join(ElementTree.parse(tmp_path / "a.svg").getroot().itertext())
+    assert note in stills.still(viewer._renderer).alt
+    viewer.save(tmp_path / "a.html", stops=2)
+    leaves = table_in((tmp_path / "a.html").read_text())["tree"]["children"]
+    assert {leaf["note"] for leaf in leaves} == {note}
+
+
 def test_a_caption_goes_under_the_same_picture(w, tmp_path):
-    w.save(tmp_path / "a.png")
+    w.save(tmp_path / "a.png", caption=False)
     w.save(tmp_path / "b.png", caption=True)
     bare, captioned = pixels(tmp_path / "a.png"), pixels(tmp_path / "b.png")
     assert np.abs(captioned[: len(bare)] - bare).mean() < 0.05
@@ -115,7 +191,7 @@ def test_a_gif_shows_each_stop_as_a_png_would(w, tmp_path):
         for index, (frequency, shape) in enumerate(visits):
             gif.seek(index)
             w.set(frequency=frequency, shape=shape)
-            w.save(tmp_path / "a.png", dpi=72)
+            w.save(tmp_path / "a.png", dpi=72, caption=False)
             frame, exact = np.asarray(gif.convert("RGB"), int), pixels(tmp_path / "a.png")
             assert np.abs(frame[: len(exact)] - exact).max() < 48
             assert (frame[0] == 255).all()
@@ -168,8 +244,8 @@ def test_a_refused_export_says_why_and_writes_nothing(w, tmp_path, name, options
 
 
 def test_heavy_frames_are_refused_after_a_few(w, tmp_path, monkeypatch):
-    drawn, frame = [], table._Table._frame
-    monkeypatch.setattr(table._Table, "_frame", lambda *a: drawn.append(a) or frame(*a))
+    drawn, frame = [], table._FrameTree._frame
+    monkeypatch.setattr(table._FrameTree, "_frame", lambda *a: drawn.append(a) or frame(*a))
     monkeypatch.setattr(table, "MAX_BYTES", 5e5)
     with pytest.raises(ValueError, match="MB of drawing"):
         w.save(tmp_path / "a.html")

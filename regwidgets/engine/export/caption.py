@@ -1,4 +1,4 @@
-"""The read-out as part of a picture, for places that have no page to hold it."""
+"""The read-out and the note as part of a picture, for places that have no page to hold it."""
 
 import re
 
@@ -12,6 +12,11 @@ from regwidgets.engine.theme import DPI, Theme
 _LINE, _MARGIN = 21, 8
 _RUN = re.compile(r"(?:\s*\S+\s*){1,3}|\s+")
 _WORD = re.compile(r"\S+\s*|\s+")
+
+
+def note_lines(note: str, theme: Theme) -> Spans:
+    """The viewer's note, which says what was left out of the data, as a quiet line if any."""
+    return [[(note, theme.muted)]] if note else []
 
 
 def wrap(lines: Spans, width: float) -> Spans:
@@ -50,6 +55,7 @@ def _advance(text: str) -> float:
 
 
 def height(rows: Spans) -> int:
+    """The pixels that `rows` take under a picture."""
     return _LINE * len(rows) + _MARGIN if rows else 0
 
 

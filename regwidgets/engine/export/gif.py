@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 
 from regwidgets.engine.controls import STOPS, Control
 from regwidgets.engine.export import raster, sweep
-from regwidgets.engine.export.palette import UNUSED, Palette
+from regwidgets.engine.export.caption import note_lines
 from regwidgets.engine.export.pictures import resolution
 from regwidgets.engine.export.progress import progress
+from regwidgets.engine.export.raster import TRANSPARENT, Palette
 from regwidgets.engine.readout import Spans
 from regwidgets.engine.renderer import Renderer
 
@@ -19,7 +20,8 @@ MAX_PIXELS = 1e9
 _SAMPLES = 5  # frames that the palette is made from
 _SHORTEST_MS = 20  # browsers slow down anything quicker
 _LONGEST_MS = 1000
-_PAUSE_MS = 800
+_PAUSE_MS = 800  # at each end
+_MS_PER_CONTROL = 6000  # unless `seconds` is given
 
 
 def animation(
@@ -41,20 +43,17 @@ def animation(
             )
         if seconds:
             stops = min(stops, max(2, int(1000 * seconds / _SHORTEST_MS / len(controls))))
-        visits = [
-            (c, stop)
-            for c in controls
-            for stop in sweep.stops_of(c, renderer.store.params(), stops)
-        ]
-        film = _Film(renderer, caption, dark, dpi or resolution(renderer, 4 / 3))
-        _check_size(film.take(*visits[0]), len(visits))
+        p = renderer.store.params()
+        visits = [(c, stop) for c in controls for stop in sweep.stops_of(c, p, stops)]
+        source = _Frames(renderer, caption, dark, dpi or resolution(renderer, 4 / 3))
+        _check_size(source.draw(*visits[0]), len(visits))
         samples = np.unique(np.linspace(0, len(visits) - 1, _SAMPLES).astype(int))
-        palette = Palette(part for i in samples for part in film.take(*visits[i]))
+        palette = Palette(part for i in samples for part in source.draw(*visits[i]))
         frames = []
         for visit in visits:
-            frames.append(np.concatenate([palette.indices(part) for part in film.take(*visit)]))
+            frames.append(np.concatenate([palette.indices(part) for part in source.draw(*visit)]))
             report(0.8 * len(frames) / len(visits))
-        step = min(6000 * len(controls) / len(frames), _LONGEST_MS)
+        step = min(_MS_PER_CONTROL * len(controls) / len(frames), _LONGEST_MS)
         step = 1000 * seconds / len(frames) if seconds else step
         return _encode(frames, palette, max(_SHORTEST_MS, 10 * round(step / 10)))
 
@@ -68,28 +67,32 @@ def _check_size(parts: list[raster.Pixels], frames: int) -> None:
         )
 
 
-class _Film:
-    """Has scenes of its own, since it takes over the flag that says a backdrop has changed."""
+class _Frames:
+    """Draws a GIF's frames, in scenes of its own: it resets their `backdrop_changed`."""
 
     def __init__(self, renderer: Renderer, caption: bool, dark: bool, dpi: float) -> None:
         self._renderer, self._caption, self._dpi = renderer, caption, dpi
         self._look = replace(renderer.look, dark=dark)
-        self._scenes, self._camera = renderer.new_scenes(), raster.Camera(dpi)
+        self._scenes, self._blitter = renderer.new_scenes(), raster.Blitter(dpi)
 
-    def take(self, control: Control, stop: sweep.Stop) -> list[raster.Pixels]:
-        """The picture, and the strip under it."""
+    def draw(self, control: Control, stop: sweep.Stop) -> list[raster.Pixels]:
+        """The picture, and the caption under it if there is one."""
+        renderer = self._renderer
         try:
-            values = sweep.values_at(self._renderer, stop.changes)
+            values = sweep.values_at(renderer, stop.changes)
             scene = self._scenes.get(values, self._look)
             readout = scene.show(values)
+            note = renderer.note(renderer.store.params(values))
         except Exception as error:
-            reason = self._renderer.explain(error)
+            reason = renderer.explain(error)
             raise ValueError(f"At {control.name} = {stop.text}: {reason}") from error
+        picture, stage = self._blitter.pixels(scene), scene.stage
+        if not self._caption:
+            return [picture]
         # A GIF has no slider to show the value, so the caption must.
         setting: Spans = [[(f"{control.label} = {stop.text}", None)]]
-        lines = setting + readout if self._caption else []
-        strip = raster.caption_pixels(lines, scene.stage.width, scene.stage.theme, self._dpi)
-        return [self._camera.take(scene), *strip]
+        lines = setting + readout + note_lines(note, stage.theme)
+        return [picture, *raster.caption_pixels(lines, stage.width, stage.theme, self._dpi)]
 
 
 def _encode(frames: list[NDArray[np.uint8]], palette: Palette, step_ms: int) -> bytes:
@@ -106,7 +109,7 @@ def _encode(frames: list[NDArray[np.uint8]], palette: Palette, step_ms: int) -> 
         loop=0,
         optimize=False,
         disposal=1,  # each frame is laid over the last
-        transparency=UNUSED,
+        transparency=TRANSPARENT,
         palette=palette.entries,
     )
     return file.getvalue()
@@ -117,5 +120,5 @@ def _differences(frames: list[NDArray[np.uint8]]) -> Iterator[NDArray[np.uint8]]
     height, before = max(map(len, frames)), None
     for frame in frames:
         whole = np.pad(frame, ((0, height - len(frame)), (0, 0)), constant_values=frame[-1, -1])
-        yield whole if before is None else np.where(whole == before, np.uint8(UNUSED), whole)
+        yield whole if before is None else np.where(whole == before, np.uint8(TRANSPARENT), whole)
         before = whole

@@ -1,4 +1,4 @@
-"""Sliders that `ipywidgets.link` has tied together, which can move together without a kernel."""
+"""Sliders that `ipywidgets.link` has linked, which can move together without a kernel."""
 
 import hashlib
 from dataclasses import dataclass, replace
@@ -56,9 +56,9 @@ def _group(start: End) -> list[End]:
     for widget, trait in group:
         # traitlets has no public way to list observers, or to ask a link for its transform.
         for observer in widget._trait_notifiers.get(trait, {}).get("change", ()):
-            tie = getattr(observer, "__self__", None)
-            if isinstance(tie, link) and tie._transform == tie._transform_inv:
-                ends = [(tie.source[0], tie.source[1]), (tie.target[0], tie.target[1])]
+            owner = getattr(observer, "__self__", None)
+            if isinstance(owner, link) and owner._transform == owner._transform_inv:
+                ends = [(owner.source[0], owner.source[1]), (owner.target[0], owner.target[1])]
                 if getattr(*ends[0]) == getattr(*ends[1]):
                     group += [end for end in ends if end not in group]
     return group

@@ -1,7 +1,8 @@
 """One frame as a matplotlib figure, or as a PNG, SVG or PDF file."""
 
 import io
-from contextlib import nullcontext
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -15,27 +16,34 @@ from PIL import Image
 from regwidgets.engine.export import caption as captions
 from regwidgets.engine.export import raster
 from regwidgets.engine.images import Heatmap
+from regwidgets.engine.quick_axes import DRAWING_LOCK
 from regwidgets.engine.readout import Spans
 from regwidgets.engine.renderer import Renderer
 from regwidgets.engine.stage import Stage
 from regwidgets.engine.theme import DPI, WIDTH
 
 # Without these, an SVG's images are strewn over the working folder, and a PDF loses its Greek.
-_WHOLE: dict[Any, bool] = {"svg.image_inline": True, "pdf.use14corefonts": False}
+_NEEDED: dict[str, tuple[Any, bool]] = {
+    "svg": ("svg.image_inline", True),
+    "pdf": ("pdf.use14corefonts", False),
+}
 
 
-def _fresh(renderer: Renderer, dark: bool = False) -> tuple[Stage, Spans]:
-    with renderer.store.lock:
-        scene = renderer.new_scenes().get(renderer.store.values, replace(renderer.look, dark=dark))
-        readout = scene.show(renderer.store.values)
+def _new_stage(renderer: Renderer, dark: bool = False) -> tuple[Stage, Spans, str]:
+    """The present picture on a figure that nothing else uses, with its read-out and note."""
+    store = renderer.store
+    with store.lock:
+        scene = renderer.new_scenes().get(store.values, replace(renderer.look, dark=dark))
+        readout, note = scene.show(store.values), renderer.note(store.params())
     for image in scene.stage.figure.findobj(Heatmap):
         image.prepare_export()
     FigureCanvasAgg(scene.stage.figure)
-    return scene.stage, readout
+    return scene.stage, readout, note
 
 
 def figure(renderer: Renderer) -> Figure:
-    made = _fresh(renderer)[0].figure
+    """The present picture as a figure for the user to keep."""
+    made = _new_stage(renderer)[0].figure
     # A notebook knows how to show a figure only once pyplot has told it.
     vars(made)["_repr_png_"] = partial(_notebook_png, made)
     return made
@@ -55,18 +63,20 @@ def picture(
     kind: str,
     renderer: Renderer,
     *,
-    caption: bool = False,
+    caption: bool | None = None,
     dark: bool = False,
     dpi: float | None = None,
 ) -> bytes:
-    stage, readout = _fresh(renderer, dark)
-    rows = captions.wrap(readout, stage.width) if caption else []
+    """A file's content. The read-out is there if asked for, and the note unless refused."""
+    stage, readout, note = _new_stage(renderer, dark)
+    lines = readout if caption else []
+    if caption is not False:  # nobody who sees a slide can tell that rows are missing from it
+        lines = lines + captions.note_lines(note, stage.theme)
+    rows = captions.wrap(lines, stage.width)
     captions.write(stage.figure, rows, stage.theme, top=0)
     width, height = stage.figure.get_size_inches()
     file = io.BytesIO()
-    # Other threads see an rc_context, so there is one only where the file would be spoilt.
-    spoils = any(matplotlib.rcParams[name] != value for name, value in _WHOLE.items())
-    with matplotlib.rc_context(_WHOLE) if spoils else nullcontext():
+    with _needed_setting(kind):
         # Whatever is left out here would be taken from the user's rcParams.
         stage.figure.savefig(
             file,
@@ -79,3 +89,19 @@ def picture(
             orientation="portrait",
         )
     return file.getvalue()
+
+
+@contextmanager
+def _needed_setting(kind: str) -> Iterator[None]:
+    """Overrule the user's setting for this kind of file, if it would spoil the file.
+
+    matplotlib reads it from `rcParams` alone, and only while it draws. With the drawing lock held,
+    no other thread's figure can meet the changed value. An `rc_context` would also put back every
+    other setting at its end, and so undo what another thread had set meanwhile.
+    """
+    name, needed = _NEEDED.get(kind, (None, None))
+    with DRAWING_LOCK, ExitStack() as restore:
+        if name and (users := matplotlib.rcParams[name]) != needed:
+            restore.callback(matplotlib.rcParams.update, {name: users})
+            matplotlib.rcParams[name] = needed
+        yield

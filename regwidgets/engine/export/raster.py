@@ -1,8 +1,11 @@
-"""Scenes as pixels, without `savefig`: its settings are the user's, and it is slow to set up."""
+"""Scenes as pixels, and pixels in few colours.
+
+`savefig` is not used: its settings are the user's, and it is slow to set up.
+"""
 
 import contextlib
 import io
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -13,13 +16,17 @@ from PIL import Image
 
 from regwidgets.engine import glyphs
 from regwidgets.engine.export import caption
+from regwidgets.engine.quick_axes import DRAWING_LOCK
 from regwidgets.engine.readout import Spans
-from regwidgets.engine.recorder import Recorder
 from regwidgets.engine.scene import Scene
-from regwidgets.engine.stage import Stage
 from regwidgets.engine.theme import DPI, Theme
 
 Pixels = NDArray[np.uint8]  # rows × columns × RGBA
+
+TRANSPARENT = 255  # the index that no colour of a palette gets
+_PALETTE_SIZE = TRANSPARENT
+_EXACT_COLORS = 40  # the commonest, which are those of paper, lines and fills
+_BLOCK = 4096  # colours matched at a time, which bounds the memory used
 
 
 class _Renderer(RendererAgg):
@@ -44,26 +51,28 @@ def _boxed(text: str) -> str:
 
 
 @contextlib.contextmanager
-def _resolution(figure: Figure, dpi: float) -> Iterator[None]:
-    """Only while drawing: an update measures in the pixels of 72 dpi."""
+def _drawing(figure: Figure, dpi: float) -> Iterator[None]:
+    """The figure has `dpi` only while it is drawn: an update measures in the pixels of 72 dpi."""
     before, figure.dpi = figure.dpi, dpi
     try:
-        yield
+        with DRAWING_LOCK:
+            yield
     finally:
         figure.dpi = before
 
 
-def _renderer(figure: Figure) -> _Renderer:
+def _backend_for(figure: Figure) -> Any:
     return _Renderer(round(figure.bbox.width), round(figure.bbox.height), figure.dpi)  # type: ignore[no-untyped-call]
 
 
 def pixels(figure: Figure, dpi: float) -> Pixels:
-    with _resolution(figure, dpi):
-        renderer = _renderer(figure)
-        figure.draw(renderer)
-    drawn = renderer.pixels()
-    # Every Text keeps the renderer that drew it, which must not keep the picture.
-    RendererAgg.__init__(renderer, 1, 1, dpi)
+    """The whole figure, drawn at `dpi`."""
+    with _drawing(figure, dpi):
+        backend = _backend_for(figure)
+        figure.draw(backend)
+    drawn: Pixels = backend.pixels()
+    # Every Text keeps the backend that drew it, which must not keep the picture.
+    RendererAgg.__init__(backend, 1, 1, dpi)
     return drawn
 
 
@@ -80,32 +89,84 @@ def caption_pixels(lines: Spans, width: int, theme: Theme, dpi: float) -> list[P
     return [pixels(strip, dpi)]
 
 
-class Camera:
-    """Takes frame after frame, and draws a backdrop only when it has changed."""
+class Blitter:
+    """Draws frame after frame by blitting: the backdrop is drawn only when it has changed."""
 
     def __init__(self, dpi: float) -> None:
         self._dpi = dpi
         self._scene: Scene | None = None
 
-    def take(self, scene: Scene) -> Pixels:
+    def pixels(self, scene: Scene) -> Pixels:
         """The scene as it stands. The next call overwrites these pixels."""
         stage = scene.stage
-        with _resolution(stage.figure, self._dpi):
+        with _drawing(stage.figure, self._dpi):
             if scene is not self._scene or stage.backdrop_changed:
-                self._scene, self._renderer = scene, _renderer(stage.figure)
-                self._draw(stage, scene._draw_backdrop)
-                self._backdrop = self._renderer.pixels().copy()
+                self._scene, self._backend = scene, _backend_for(stage.figure)
+                scene._draw_backdrop(self._backend)
+                self._backdrop = self._backend.pixels().copy()
                 stage.backdrop_changed = False
-            canvas = self._renderer.pixels()
+            canvas: Pixels = self._backend.pixels()
             canvas[:] = self._backdrop
-            self._draw(stage, scene._draw_moving)
+            scene._draw_moving(self._backend)
         return canvas
-
-    def _draw(self, stage: Stage, draw: Callable[[Any], None]) -> None:
-        Recorder(stage.figure).record(lambda _: draw(self._renderer))  # for matplotlib's lock
 
 
 def png(image: Image.Image, **options: Any) -> bytes:
     file = io.BytesIO()
     image.save(file, "png", **options)
     return file.getvalue()
+
+
+def _codes(pixels: Pixels) -> NDArray[np.uint32]:
+    codes: NDArray[np.uint32] = pixels.view("<u4")[..., 0] & np.uint32(0xFFFFFF)
+    return codes
+
+
+def _rgb(codes: NDArray[np.uint32]) -> NDArray[np.uint8]:
+    return codes.astype("<u4").view(np.uint8).reshape(-1, 4)[:, :3]
+
+
+class Palette:
+    """255 colours for pictures like `samples`, as a GIF or a small PNG needs.
+
+    Flat colours stay exact, which Pillow's own matching does not promise.
+    """
+
+    def __init__(self, samples: Iterable[Pixels]) -> None:
+        flat = np.concatenate([_codes(sample).ravel() for sample in samples])
+        codes, counts = np.unique(flat, return_counts=True)
+        by_use = _rgb(codes[np.argsort(-counts, kind="stable")])
+        self._colors = by_use[:_PALETTE_SIZE]
+        if len(by_use) > _PALETTE_SIZE:
+            rest = by_use[_EXACT_COLORS :: 1 + len(by_use) // 20_000]
+            shades = Image.fromarray(np.ascontiguousarray(rest[None])).quantize(
+                _PALETTE_SIZE - _EXACT_COLORS
+            )
+            chosen = np.array(shades.getpalette(), np.uint8).reshape(-1, 3)[
+                : _PALETTE_SIZE - _EXACT_COLORS
+            ]
+            self._colors = np.concatenate([by_use[:_EXACT_COLORS], chosen])
+        self.entries = self._colors.tobytes().ljust(3 * 256, b"\1")
+        self._known = np.zeros(1 << 24, np.uint16)  # each colour's index plus one, once seen
+
+    def indices(self, pixels: Pixels) -> NDArray[np.uint8]:
+        """The nearest entry for each pixel."""
+        codes = _codes(pixels)
+        found = self._known.take(codes)
+        if not found.all():
+            unseen = found == 0
+            self._learn(np.unique(codes[unseen]))
+            found[unseen] = self._known.take(codes[unseen])
+        return (found - 1).astype(np.uint8)
+
+    def _learn(self, codes: NDArray[np.uint32]) -> None:
+        entries = self._colors.astype(np.float32)
+        halves = (entries**2).sum(axis=1) / 2
+        for start in range(0, len(codes), _BLOCK):
+            block = codes[start : start + _BLOCK]
+            self._known[block] = 1 + (_rgb(block) @ entries.T - halves).argmax(axis=1)
+
+    def image(self, indices: NDArray[np.uint8]) -> Image.Image:
+        image = Image.fromarray(indices)
+        image.putpalette(self.entries)
+        return image

@@ -37,6 +37,7 @@ def save(
     over: str | Sequence[str] | None = None,
     **options: Any,
 ) -> None:
+    """Check the options against the format that `path` names, and write the file."""
     suffix = Path(path).suffix.lower()
     if suffix not in _WRITERS:
         raise ValueError(

@@ -1,4 +1,4 @@
-"""The picture that a notebook stores: the frame at rest, with its read-out."""
+"""The picture that a notebook stores: the frame at rest, with its read-out and note."""
 
 import base64
 import io
@@ -8,8 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
-from regwidgets.engine.export import raster
-from regwidgets.engine.export.palette import Palette
+from regwidgets.engine.export import caption, raster
 from regwidgets.engine.export.pictures import resolution
 from regwidgets.engine.readout import plain
 from regwidgets.engine.renderer import Renderer
@@ -21,6 +20,8 @@ _MOST_COLORS = 20_000  # more is a colour photograph, which a palette would band
 
 @dataclass(frozen=True)
 class Still:
+    """A PNG, its text alternative, and the width at which a page shows it."""
+
     png: str  # in base 64
     alt: str
     width: int = WIDTH
@@ -35,7 +36,7 @@ def still(renderer: Renderer, *, quick: bool = False) -> Still:
         picture = raster.pixels(scene.stage.figure, dpi)
         note = renderer.note(renderer.store.params())
     stage = scene.stage
-    lines = readout + ([[(note, stage.theme.muted)]] if note else [])
+    lines = readout + caption.note_lines(note, stage.theme)
     pixels = np.concatenate([picture, *raster.caption_pixels(lines, stage.width, stage.theme, dpi)])
     return Still(_encode(pixels, quick), _sentences([renderer.title, *plain(lines)]))
 
@@ -62,7 +63,7 @@ def _encode(pixels: raster.Pixels, quick: bool) -> str:
     if quick:
         png = raster.png(image, compress_level=1)
     elif image.getcolors(_MOST_COLORS):
-        palette = Palette([pixels])
+        palette = raster.Palette([pixels])
         png = raster.png(palette.image(palette.indices(pixels)), optimize=True)
     else:
         png = raster.png(_resized(image, WIDTH))

@@ -11,7 +11,6 @@ from regwidgets.engine.renderer import Renderer
 from regwidgets.engine.snapshot import Changes, Params
 from regwidgets.text import suggestion
 
-MOVABLE = (Slider, Menu, Switch)
 SWEPT = "_swept"  # among a frame's values when an export, and not a hand, has moved a control
 
 
@@ -24,19 +23,18 @@ class Stop:
     changes: Changes
 
 
+def _movable(controls: Sequence[Control]) -> list[Control]:
+    return [control for control in controls if isinstance(control, Slider | Menu | Switch)]
+
+
 def chosen(renderer: Renderer, over: str | Sequence[str] | None) -> Sequence[Control]:
     """The controls that `over` names; by default the main slider, or else the first that moves."""
+    p = renderer.store.params()
     if over is None:
-        movable = [
-            control
-            for control in renderer.offered(renderer.store.params())
-            if isinstance(control, MOVABLE)
-        ]
+        movable = _movable(renderer.offered(p))
         return sorted(movable, key=lambda c: (c.place != "main", not isinstance(c, Slider)))[:1]
     names = [over] if isinstance(over, str) or not np.iterable(over) else list(over)
-    known = {
-        c.name: c for c in renderer.controls(renderer.store.params()) if isinstance(c, MOVABLE)
-    }
+    known = {control.name: control for control in _movable(renderer.controls(p))}
     if not names:
         raise ParameterError("over is empty. Name a control, or leave it out for the main slider.")
     for name in names:
@@ -49,11 +47,8 @@ def chosen(renderer: Renderer, over: str | Sequence[str] | None) -> Sequence[Con
 
 def featured(renderer: Renderer) -> Sequence[Control]:
     """What moves in a built notebook: the controls that the author chose, or the main one."""
-    picked = [
-        c
-        for c in renderer.offered(renderer.store.params())
-        if renderer.store.params().controls and isinstance(c, MOVABLE)
-    ]
+    p = renderer.store.params()
+    picked = _movable(renderer.offered(p)) if p.controls else []
     return picked or chosen(renderer, None)
 
 
@@ -83,4 +78,5 @@ def stops_of(control: Control, p: Params, most: int) -> list[Stop]:
 
 
 def values_at(renderer: Renderer, changes: Changes) -> Changes:
+    """All the viewer's values once an export has made `changes`."""
     return {**renderer.store.after(changes), SWEPT: True} if changes else renderer.store.values
