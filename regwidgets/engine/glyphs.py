@@ -18,7 +18,6 @@ from matplotlib.transforms import Affine2D
 from regwidgets.engine import theme
 
 _EQUALS = " = "  # between the column and the level in an indicator's name
-_FEWEST_LETTERS = 3  # that a reader can guess a word from
 _SHARE_OF_END = 0.7  # the most of the room that the end of a name takes from its start
 # Between the words of "body mass", "body_mass", "body.mass", "bodyMass" and "mass2".
 _WORD_BREAK = re.compile(r"[\s_,:;/(-]+|\.(?!\d)|(?<=[a-z])(?=[A-Z])|(?<=[^\W\d_])(?=\d)")
@@ -65,9 +64,10 @@ def shorten(text: str, room: float, size: float = theme.TEXT, weight: str = "nor
     column, equals, level = text.partition(_EQUALS)
     if not equals or width(text, size, weight) <= room:
         return cut(text, room, size, weight)
-    # A level such as "yes" or "4" means little alone, so it keeps any letter of its column.
-    letters = _FEWEST_LETTERS if sum(map(str.isalpha, level)) > _FEWEST_LETTERS else 1
-    if width(f"{column[:letters]}…{equals}{level}", size, weight) > room:
+    # "Chinstrap" is better alone than after part of a word, but "yes" or "4" needs any it can get.
+    says_enough = sum(map(str.isalpha, level)) > len("yes")
+    least = _WORD_BREAK.split(column)[0] if says_enough else column[:1]
+    if width(f"{least}…{equals}{level}", size, weight) > room:
         return cut(level, room, size, weight)
     return _cut_before(column, equals + level, room, size, weight)
 

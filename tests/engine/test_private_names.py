@@ -58,7 +58,7 @@ def ours():
 
 
 def borrowed(source):
-    """The private names of matplotlib that `source` reads, sets, imports or looks up by a string."""
+    """The private names of matplotlib that `source` reads, sets, imports or looks up."""
     used, imported = set(), []
     for node in ast.walk(ast.parse(source)):
         match node:
