@@ -1,12 +1,16 @@
-"""The exercises of lesson 7: kernels and the Gram matrix."""
+"""Lesson 7: kernels and the Gram matrix."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from regwidgets.exercises.checking import Exercise, Function
-from regwidgets.exercises.judging import numbers
+from regwidgets.exercises.checking import Exercise, Function, finite_numbers
 from regwidgets.kernels import RBF, Polynomial
+
+
+def _two_point_sets(rng: np.random.Generator, d: int) -> tuple[Any, ...]:
+    return rng.normal(size=(6, d)), rng.normal(size=(4, d)), rng.uniform(1.2, 1.8)
 
 
 def _quadratic_map(factor: float) -> Function:
@@ -32,7 +36,7 @@ _WRONG_MAPS: dict[str, Function] = {
 
 def _judge_map(result: Any, X: Any) -> str | None:
     """Feature maps are not unique, so they are compared by their inner products."""
-    Phi = numbers(result)
+    Phi = finite_numbers(result)
     if Phi.ndim != 2 or len(Phi) != len(X):
         return "Return a matrix of numbers, with a row for each point."
     if np.allclose(Phi @ Phi.T, Polynomial(2)(X)):
@@ -44,14 +48,22 @@ def _judge_map(result: Any, X: Any) -> str | None:
 
 
 def _indefinite(rng: np.random.Generator) -> tuple[Any, ...]:
-    """One slightly negative eigenvalue, so that a guess is no witness."""
-    Q = np.linalg.qr(rng.normal(size=(8, 8))).Q
-    K = Q * [-0.01, *rng.uniform(1, 3, 7)] @ Q.T
-    return ((K + K.T) / 2,)
+    """A symmetric matrix with one negative eigenvalue, so slight that a guess does not find it.
+
+    That eigenvalue is not the nearest to 0, and the unsorted `eig` lists it at neither end.
+    """
+    while True:
+        Q = np.linalg.qr(rng.normal(size=(8, 8))).Q
+        K = Q * [-0.01, 0.005, *rng.uniform(1, 3, 6)] @ Q.T
+        K = (K + K.T) / 2
+        unsorted = np.linalg.eig(K).eigenvalues.real
+        # If the largest came first, two of the usual mistakes would give the same vector.
+        if 0 < unsorted[0] < unsorted.max() and unsorted[-1] > 0:
+            return (K,)
 
 
 def _judge_witness(result: Any, K: Any) -> str | None:
-    v = numbers(result).ravel()
+    v = finite_numbers(result).ravel()
     if len(v) != len(K):
         return "Return a vector of numbers, with an entry for each row of K."
     return None if v @ K @ v < 0 else "Not yet: v @ K @ v is not below zero for your v."
@@ -59,11 +71,7 @@ def _judge_witness(result: Any, K: Any) -> str | None:
 
 EXERCISES = {
     "rbf": Exercise(
-        inputs=lambda rng: (
-            rng.normal(size=(6, 2)),
-            rng.normal(size=(4, 2)),
-            rng.uniform(1.2, 1.8),
-        ),
+        inputs=[partial(_two_point_sets, d=d) for d in (2, 3, 1)],
         answer=lambda X, Z, length: RBF(length)(X, Z),
         mistakes={
             "The 2 is missing: divide by 2l².": lambda X, Z, length: RBF(length)(X, Z) ** 2,
@@ -94,6 +102,9 @@ EXERCISES = {
             ),
             "This belongs to the largest eigenvalue. eigh puts the smallest first.": (
                 lambda K: np.linalg.eigh(K).eigenvectors[:, -1]
+            ),
+            "eig does not sort the eigenvalues. Use eigh, which puts the smallest first.": (
+                lambda K: np.linalg.eig(K).eigenvectors[:, 0].real
             ),
         },
         judge=_judge_witness,

@@ -1,20 +1,27 @@
-"""The exercises of lesson 10: the SVD and low-rank approximation."""
+"""Lesson 10: the SVD and low-rank approximation."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from regwidgets.exercises.checking import Exercise
-from regwidgets.exercises.judging import numbers
+from regwidgets.exercises import samples
+from regwidgets.exercises.checking import Exercise, finite_numbers
 from regwidgets.solvers import svd
 
 _DRAW = 1.001  # an error within this factor of the least possible
 
 
-def _matrix_and_rank(rng: np.random.Generator) -> tuple[Any, ...]:
+def _matrix_and_rank(rng: np.random.Generator, shape: tuple[int, int], k: int) -> tuple[Any, ...]:
     """Singular values well apart, so that iterative attempts converge quickly."""
-    U, V = np.linalg.qr(rng.normal(size=(12, 8))).Q, np.linalg.qr(rng.normal(size=(8, 8))).Q
-    return U * 20 * rng.uniform(0.6, 0.75) ** np.arange(8) @ V.T, int(rng.integers(2, 5))
+    s = 20 * rng.uniform(0.6, 0.75) ** np.arange(min(shape))
+    return samples.with_singular_values(rng, shape, s), k
+
+
+_MATRICES = [
+    partial(_matrix_and_rank, shape=shape, k=k)
+    for shape, k in [((12, 8), 3), ((7, 10), 2), ((8, 8), 4)]
+]
 
 
 def _truncated(A: Any, k: int) -> Any:
@@ -36,13 +43,21 @@ def _rank_needed(s: Any, share: float) -> int:
     return int(np.sum(errors > share * errors[-1]))
 
 
-def _spectrum_and_share(rng: np.random.Generator) -> tuple[Any, ...]:
-    """A slow decay, on which each usual slip gives a different rank."""
-    return rng.uniform(50, 90) / np.arange(1, 201), rng.uniform(0.1, 0.2)
+def _spectrum_and_share(
+    rng: np.random.Generator, ranks: tuple[int, int], position: float
+) -> tuple[Any, ...]:
+    """A slow decay, on which each usual slip gives a different rank.
+
+    The answer k lies in `ranks`. The error allowed is that of rank k, plus the share `position` of
+    the way to that of rank k − 1.
+    """
+    s, k = rng.uniform(50, 90) / np.arange(1, 201), rng.integers(*ranks, endpoint=True)
+    allowed = (1 - position) * np.linalg.norm(s[k:]) + position * np.linalg.norm(s[k - 1 :])
+    return s, float(allowed / np.linalg.norm(s))
 
 
 def _judge_challenger(result: Any, A: Any, k: int) -> str | None:
-    B = numbers(result)
+    B = finite_numbers(result)
     if B.shape != A.shape:
         return "Return a matrix of numbers, of the same shape as A."
     if (rank := np.linalg.matrix_rank(B, rtol=1e-10)) > k:
@@ -53,19 +68,25 @@ def _judge_challenger(result: Any, A: Any, k: int) -> str | None:
 
 EXERCISES = {
     "truncate": Exercise(
-        inputs=_matrix_and_rank,
+        inputs=_MATRICES,
         answer=_truncated,
         mistakes={
-            "Each layer needs its singular value.": _without_sigma,
+            "Each term uᵢvᵢᵀ needs its singular value.": _without_sigma,
             "NumPy returns Vᵀ, so the vectors v are its rows.": _with_columns_of_vt,
-            "You kept k + 1 layers.": lambda A, k: _truncated(A, k + 1),
-            "This is one layer. Add up all of the first k.": (
+            "You kept k + 1 terms.": lambda A, k: _truncated(A, k + 1),
+            "This is one term. Add up all of the first k.": (
                 lambda A, k: _truncated(A, k) - _truncated(A, k - 1)
             ),
         },
     ),
     "rank_needed": Exercise(
-        inputs=_spectrum_and_share,
+        inputs=[
+            partial(_spectrum_and_share, ranks=(15, 40), position=0.9),
+            partial(_spectrum_and_share, ranks=(5, 12), position=0.1),
+            partial(_spectrum_and_share, ranks=(2, 4), position=0.9),
+            partial(_spectrum_and_share, ranks=(1, 1), position=0.5),
+            partial(_spectrum_and_share, ranks=(200, 200), position=0.5),
+        ],
         answer=_rank_needed,
         mistakes={
             "One too few: keeping s[0] to s[i] is rank i + 1.": (
@@ -80,7 +101,7 @@ EXERCISES = {
         },
     ),
     "beat_the_svd": Exercise(
-        inputs=_matrix_and_rank,
+        inputs=_MATRICES,
         answer=_truncated,
         mistakes={
             "A itself has no error, but its rank is above k.": lambda A, _: A,

@@ -1,5 +1,6 @@
-"""The exercises of lesson 6: polynomials and overfitting."""
+"""Lesson 6: polynomials and overfitting."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,10 +13,15 @@ def _powers(x: Any, exponents: Any) -> Any:
     return x[:, None] ** np.asarray(exponents)
 
 
-def _two_samples(rng: np.random.Generator) -> tuple[Any, ...]:
+def _x_and_degree(rng: np.random.Generator, degree: int) -> tuple[Any, ...]:
+    """Values of both signs, in no order."""
+    return rng.uniform(0.2, 2, 8) * np.tile([1, -1], 4), degree
+
+
+def _two_samples(rng: np.random.Generator, degree: int) -> tuple[Any, ...]:
     x = rng.uniform(-2, 2, 30)
     y = 10 * np.sin(2 * x) + rng.normal(0, 3, 30)
-    return x[:18], y[:18], x[18:], y[18:], int(rng.integers(2, 6))
+    return x[:18], y[:18], x[18:], y[18:], degree
 
 
 def _held_out(x: Any, y: Any, x_new: Any, y_new: Any, degree: int) -> float:
@@ -29,7 +35,7 @@ def _two_feature_matrices(rng: np.random.Generator) -> tuple[Any, ...]:
 
 EXERCISES = {
     "powers": Exercise(
-        inputs=lambda rng: (rng.uniform(-2, 2, 8), int(rng.integers(2, 6))),
+        inputs=[partial(_x_and_degree, degree=degree) for degree in (4, 1, 2, 3, 6)],
         answer=lambda x, degree: _powers(x, range(1, degree + 1)),
         mistakes={
             "Leave out the column of ones: the intercept b does its job.": (
@@ -47,7 +53,7 @@ EXERCISES = {
         },
     ),
     "held_out_error": Exercise(
-        inputs=_two_samples,
+        inputs=[partial(_two_samples, degree=degree) for degree in (3, 2, 5)],
         answer=_held_out,
         mistakes={
             "This is the training error. Score the fit on the new rows.": (

@@ -1,5 +1,7 @@
 """Lesson 3: too many solutions."""
 
+from functools import partial
+
 import numpy as np
 
 from regwidgets.arrays import Array
@@ -13,14 +15,19 @@ def _wide(rng: np.random.Generator) -> tuple[Array, Array]:
     return rng.normal(size=(rows, rows + rng.integers(2, 5))), rng.normal(size=rows)
 
 
-def _singular(rng: np.random.Generator) -> Array:
-    """A matrix of rank 2 or 3, with more rows and columns than that."""
-    rows, columns = rng.integers(4, 8, size=2)
-    rank = rng.integers(2, 4)
-    return rng.normal(size=(rows, rank)) @ rng.normal(size=(rank, columns))
+def _singular(rng: np.random.Generator, shape: tuple[int, int], sizes: list[float]) -> tuple[Array]:
+    """A matrix whose nonzero singular values are of about these sizes."""
+    return (samples.with_singular_values(rng, shape, sizes * rng.uniform(1, 2, len(sizes))),)
 
 
-def _started(rng: np.random.Generator) -> tuple[Array, Array, Array]:
+def _by_absolute_threshold(A: Array) -> Array:
+    U, s, Vt = np.linalg.svd(A, full_matrices=False)
+    kept = s > 1e-10
+    inverse: Array = Vt[kept].T / s[kept] @ U[:, kept].T
+    return inverse
+
+
+def _wide_with_start(rng: np.random.Generator) -> tuple[Array, Array, Array]:
     X, y = _wide(rng)
     return X, y, samples.weights(rng, X)
 
@@ -38,10 +45,19 @@ EXERCISES = {
         praise="Lesson 7 turns this very step into the kernel trick.",
     ),
     "pseudo_inverse": Exercise(
-        lambda rng: (_singular(rng),),
+        [
+            partial(_singular, shape=(7, 5), sizes=[5, 2, 1]),
+            partial(_singular, shape=(4, 6), sizes=[3, 1]),
+            partial(_singular, shape=(5, 5), sizes=[1, 1, 1e-7]),  # small, but not to be dropped
+            partial(_singular, shape=(6, 4), sizes=[3e-12, 1e-12]),  # small only for its units
+            partial(_singular, shape=(5, 3), sizes=[4, 2, 1]),  # nothing to drop
+        ],
         pinv,
         {
             "That is UΣ†Vᵀ, the transpose. Undo the last move first: VΣ†Uᵀ.": lambda A: pinv(A).T,
+            "The threshold is 1e-10 times the largest singular value, not 1e-10 itself.": (
+                _by_absolute_threshold
+            ),
             "That is VΣUᵀ. Invert the singular values that you keep.": lambda A: A.T,
             "You have inverted rounding errors. Treat the tiny singular values as zero.": (
                 lambda A: np.linalg.pinv(A, rtol=0)
@@ -49,7 +65,7 @@ EXERCISES = {
         },
     ),
     "end_of_descent": Exercise(
-        _started,
+        _wide_with_start,
         lambda X, y, w0: w0 + pinv(X) @ (y - X @ w0),
         {
             "That is where descent from zero ends. Add the null part of w0.": (
@@ -58,7 +74,7 @@ EXERCISES = {
             "Only the null part of w0 survives, and you have kept all of it.": (
                 lambda X, y, w0: pinv(X) @ y + w0
             ),
-            "X†X keeps the part of w0 that X can see. You want the other part.": (
+            "X†X keeps the part of w0 in the row space of X. You want its null part.": (
                 lambda X, y, w0: pinv(X) @ (y + X @ w0)
             ),
         },

@@ -1,5 +1,7 @@
 """Lesson 5: why L1 gives zeros."""
 
+from functools import partial
+
 import numpy as np
 
 from regwidgets import solvers
@@ -8,18 +10,22 @@ from regwidgets.exercises import samples
 from regwidgets.exercises.checking import Exercise
 
 
-def _problem(rng: np.random.Generator, low: float, high: float) -> tuple[Array, Array, float]:
-    """Centred data, and a λ between these shares of λ_max."""
-    X, y = samples.centred_table(rng)
-    return X, y, rng.uniform(low, high) * solvers.lasso_path(X, y).lam_max
+def _lasso_fit(rng: np.random.Generator, signs: tuple[int, int]) -> tuple[Array, Array, Array]:
+    """Centred data made to meet the lasso's KKT conditions at a w with these nonzero signs."""
+    X, lam = samples.centred_features(rng, 5), rng.uniform(0.5, 3)
+    all_signs = np.pad(rng.permutation([*signs, 0]), 1)  # the first and last are not in use
+    w = all_signs * rng.uniform(0.5, 2, 5)
+    residuals = samples.with_correlations(rng, X, len(X) * lam / 2 * _subgradient(rng, w))
+    return X, X @ w + residuals, w
 
 
-def _lasso_fit(rng: np.random.Generator) -> tuple[Array, Array, Array]:
-    X, y, lam = _problem(rng, 0.1, 0.9)
-    return X, y, solvers.lasso(X, y, lam).coef
+def _subgradient(rng: np.random.Generator, w: Array) -> Array:
+    """A subgradient of ‖w‖₁. Where w is 0 it is well within ±1, with each sign in turn."""
+    turns = (-1.0) ** np.cumsum(w == 0)
+    return np.where(w == 0, turns * rng.uniform(0.3, 0.8, len(w)), np.sign(w))
 
 
-def _strongest_pull(X: Array, y: Array, w: Array) -> float:
+def _largest_correlation(X: Array, y: Array, w: Array) -> float:
     return float(2 / len(y) * np.abs(X.T @ (y - X @ w)).max())
 
 
@@ -27,9 +33,17 @@ def _soft(z: Array, amount: float) -> Array:
     return z - np.clip(z, -amount, amount)
 
 
-def _started(rng: np.random.Generator) -> tuple[Array, Array, Array, float]:
-    X, y, lam = _problem(rng, 0.02, 0.2)
-    return X, y, samples.weights(rng, X), lam
+def _sweep_problem(rng: np.random.Generator) -> tuple[Array, Array, Array, float]:
+    """Data made so that one sweep leaves weights of both signs, and zeros from both sides."""
+    X, lam = samples.centred_features(rng, 5), rng.uniform(0.5, 3)
+    after = rng.permutation([1, 1, -1, 0, 0]) * rng.uniform(0.5, 2, 5)
+    before = rng.choice([-1, 1], 5) * rng.uniform(2.5, 4, 5)
+    before[after.argmax()] = 0  # this one enters
+    # Update j sees the new weights up to j and the old ones beyond, and meets its KKT condition.
+    G = X.T @ X
+    fitted = np.tril(G) @ after + np.triu(G, 1) @ before
+    correlations = fitted + len(X) * lam / 2 * _subgradient(rng, after)
+    return X, samples.with_correlations(rng, X, correlations), before, lam
 
 
 def _sweep(X: Array, y: Array, w: Array, lam: float) -> Array:
@@ -37,22 +51,25 @@ def _sweep(X: Array, y: Array, w: Array, lam: float) -> Array:
 
 
 def _all_at_once(X: Array, y: Array, w: Array, lam: float) -> Array:
-    lengths: Array = np.sum(X**2, axis=0)
-    return _soft(X.T @ (y - X @ w) + lengths * w, len(y) * lam / 2) / lengths
+    squared_norms: Array = np.sum(X**2, axis=0)
+    return _soft(X.T @ (y - X @ w) + squared_norms * w, len(y) * lam / 2) / squared_norms
 
 
 EXERCISES = {
     "matching_lam": Exercise(
-        _lasso_fit,
-        _strongest_pull,
+        [partial(_lasso_fit, signs=signs) for signs in [(-1, -1), (1, 1), (1, -1)]],
+        _largest_correlation,
         {
-            "That is λ_max, the pull at w = 0. Use the residuals of this w.": (
-                lambda X, y, w: _strongest_pull(X, y, 0 * w)
+            "That is λ_max, which belongs to w = 0. Use the residuals of this w.": (
+                lambda X, y, w: _largest_correlation(X, y, 0 * w)
             ),
-            "That is half of λ. The pull on weight j is (2/N)xⱼᵀr.": (
-                lambda X, y, w: _strongest_pull(X, y, w) / 2
+            "That is half of λ. For a feature in use, λ is (2/N)|xⱼᵀr|.": (
+                lambda X, y, w: _largest_correlation(X, y, w) / 2
             ),
-            "That is the budget t, not its price.": lambda X, y, w: np.abs(w).sum(),
+            "That is the budget t, not the λ that matches it.": lambda X, y, w: np.abs(w).sum(),
+            "For a negative weight xⱼᵀr is negative. Take the absolute values first.": (
+                lambda X, y, w: 2 / len(y) * np.max(X.T @ (y - X @ w))
+            ),
         },
     ),
     "soft_threshold": Exercise(
@@ -72,7 +89,7 @@ EXERCISES = {
         },
     ),
     "lasso_sweep": Exercise(
-        _started,
+        _sweep_problem,
         _sweep,
         {
             "Your threshold is Nλ. It should be Nλ/2.": (

@@ -1,15 +1,15 @@
-"""The exercises of lesson 9: support vector regression."""
+"""Lesson 9: support vector regression."""
 
+from functools import partial
 from itertools import product
 from typing import Any
 
 import numpy as np
 
-from regwidgets.exercises.checking import Exercise
-from regwidgets.exercises.judging import numbers
+from regwidgets import solvers
+from regwidgets.exercises.checking import TOLERANCE, Exercise, finite_numbers
 from regwidgets.kernels import RBF
 from regwidgets.losses import epsilon_insensitive
-from regwidgets.solvers import split_rows, svr
 
 
 def _line_and_data(rng: np.random.Generator) -> tuple[Any, ...]:
@@ -22,14 +22,18 @@ def _objective(w: Any, b: float, X: Any, y: Any, epsilon: float, C: float) -> fl
     return float(w @ w / 2 + C * epsilon_insensitive(y - X @ w - b, epsilon).sum())
 
 
-def _solved_dual(rng: np.random.Generator) -> tuple[Any, ...]:
-    """Targets are made to suit β, so that it is exactly optimal. Rows 0 and 1 are off the edge."""
-    epsilon, C, share = rng.uniform(0.5, 1), rng.uniform(2, 5), rng.uniform(0.2, 0.8)
-    beta = C * np.array([0, 1, -1, share, 0, -1, -share, 1])
-    residuals = epsilon * np.array([0.3, 2.6, -1.4, 1, -0.6, -3.3, -1, 1.7])
-    order = [0, 1, *rng.permutation(range(2, 8))]
-    beta, K = beta[order], RBF(1)(rng.uniform(0, 10, 8))
-    return K, K @ beta + rng.uniform(5, 9) + residuals[order], beta, epsilon, C
+def _solved_dual(rng: np.random.Generator, side: int) -> tuple[Any, ...]:
+    """Targets are made to suit β, so that it is exactly optimal.
+
+    Four of the five points on the tube's edges are on this side of the curve, so a slip with ε
+    does not cancel in their mean. The first and the last three rows are not on an edge.
+    """
+    epsilon, C, shares = rng.uniform(0.5, 1), rng.uniform(2, 5), rng.uniform(0.1, 0.22, 4)
+    edges = np.insert(shares, 2, -shares.sum())
+    beta = side * C * np.array([0, 1, -1, *edges, -1, 1, 0])
+    residuals = side * epsilon * np.array([0.3, 2.6, -1.4, *np.sign(edges), -3.3, 4.4, -0.7])
+    K = RBF(1)(rng.uniform(0, 10, len(beta)))
+    return K, K @ beta + rng.uniform(5, 9) + residuals, beta, epsilon, C
 
 
 def _intercept(K: Any, y: Any, beta: Any, epsilon: float, C: float) -> float:
@@ -37,20 +41,24 @@ def _intercept(K: Any, y: Any, beta: Any, epsilon: float, C: float) -> float:
     return float(y[j] - K[j] @ beta - epsilon * np.sign(beta[j]))
 
 
-_NO_EPSILON = "You are off by ε: that point lies on the tube's edge, not on the curve."
-_WRONG_SIDE = "You are off by 2ε: a point with β > 0 lies above the curve, so subtract ε·sign(β)."
+_NO_EPSILON = "You have left out ε: a point on the tube's edge is ε away from the curve."
+_WRONG_SIDE = (
+    "ε has the wrong sign: a point with β > 0 lies above the curve, so subtract ε·sign(β)."
+)
 
 
 def _judge_intercept(
     result: Any, K: Any, y: Any, beta: Any, epsilon: float, C: float
 ) -> str | None:
-    """A slip's direction depends on which edge point the student took, so only its size counts."""
-    b = numbers(result)
+    """Recognise a slip with ε, whether the student took one edge point or the mean of them all."""
+    b = finite_numbers(result)
     if b.size != 1:
         return "Return one number."
-    miss = abs(b.item() - _intercept(K, y, beta, epsilon, C)) / epsilon
-    for size, diagnosis in enumerate([None, _NO_EPSILON, _WRONG_SIDE]):
-        if abs(miss - size) < 1e-6:
+    signs = np.sign(beta[(beta != 0) & (abs(beta) < C)])
+    offsets = epsilon * np.append(signs, signs.mean())
+    error = b.item() - _intercept(K, y, beta, epsilon, C)
+    for multiple, diagnosis in enumerate([None, _NO_EPSILON, _WRONG_SIDE]):
+        if np.abs(error - multiple * offsets).min() <= TOLERANCE * abs(b.item()):
             return diagnosis
     return "Not yet. Take a point whose |β| is strictly between 0 and C."
 
@@ -62,22 +70,30 @@ def _tuned(
         total = 0.0
         for held in folds:
             kept = np.delete(np.arange(len(y)), held if hold_out else [])
-            fit = svr(x[kept], y[kept], kernel, C=pair[0], epsilon=pair[1])
+            fit = solvers.svr(x[kept], y[kept], kernel, C=pair[0], epsilon=pair[1])
             total += fit.mse(x[held], y[held])
         return total
 
     return min(product(Cs, epsilons), key=error)
 
 
-def _tuning_problem(rng: np.random.Generator) -> tuple[Any, ...]:
-    """Drawn until the training error and cross-validation disagree."""
-    while True:
-        x = rng.uniform(0, 10, 24)
-        y = 3 * np.sin(x) + rng.normal(size=24)
-        folds = split_rows(24, 3, int(rng.integers(1000)))
-        problem = x, y, RBF(0.7), [0.3, 3.0, 300.0], [0.1, 0.5, 1.0], folds
-        if _tuned(*problem) != _tuned(*problem, hold_out=False):
-            return problem
+# With only nine pairs to choose from, a wrong search often finds the right one on random data.
+# These targets, at x = 0, 1, …, 11, were chosen so that each usual slip fails on at least one of
+# them, and so that each C and each ε is the best once, by a margin of 2% or more.
+_TUNING_TARGETS = [
+    [0, 3, 8, -2, -3, -8, -3, 0, 5, 3, 2, -4],
+    [-3, -1, -3, 4, 10, 3, 0, -9, -6, -6, -5, 0],
+    [-1, -2, -3, -5, -3, 0, -1, 1, 4, 6, -1, 8],
+]
+
+
+def _tuning_problem(rng: np.random.Generator, targets: list[int]) -> tuple[Any, ...]:
+    """Shifting x and y, and scaling y, C and ε alike, leaves the ranking of the pairs as it is."""
+    scale = int(rng.integers(2, 20))
+    x = np.arange(12) + rng.uniform(0, 5)
+    y = rng.choice([-scale, scale]) * np.array(targets) + rng.uniform(-5, 5)
+    Cs, epsilons = [scale * C for C in (2.0, 8.0, 32.0)], [scale * e for e in (0.5, 1.5, 3.0)]
+    return x, y, RBF(1.5), Cs, epsilons, [np.arange(first, 12, 3) for first in range(3)]
 
 
 EXERCISES = {
@@ -100,7 +116,7 @@ EXERCISES = {
         },
     ),
     "svr_intercept": Exercise(
-        inputs=_solved_dual,
+        inputs=[partial(_solved_dual, side=1), partial(_solved_dual, side=-1)],
         answer=_intercept,
         mistakes={
             _NO_EPSILON: lambda K, y, beta, _, C: _intercept(K, y, beta, 0, C),
@@ -112,7 +128,7 @@ EXERCISES = {
         judge=_judge_intercept,
     ),
     "tune_svr": Exercise(
-        inputs=_tuning_problem,
+        inputs=[partial(_tuning_problem, targets=targets) for targets in _TUNING_TARGETS],
         answer=_tuned,
         mistakes={
             "This pair has the least training error. Leave a fold out of the fit that it scores.": (

@@ -78,6 +78,22 @@ def test_several_results_are_compared_one_by_one():
     assert "Not yet" in verdict(lambda x: (x[0], -x[1:]), ENDS).message
 
 
+def test_a_generator_of_results_is_compared_too():
+    assert verdict(lambda x: (part for part in (x[0], x[1:])), ENDS)
+    assert not verdict(lambda x: (part for part in (x[0], -x[1:])), ENDS)
+
+
+def test_a_complex_result_is_right_only_if_it_is_real():
+    assert verdict(lambda x: 2 * x + 1e-16j)
+    assert verdict(lambda x: 2 * x + 1j).message == "Return real numbers."
+
+
+def test_every_case_is_tried():
+    cases = [lambda rng, n=n: (n,) for n in range(TRIALS + 2)]
+    assert verdict(lambda n: n, Exercise(cases, abs))
+    assert not verdict(lambda n: min(n, TRIALS), Exercise(cases, abs))
+
+
 def test_a_remembered_answer_fails_on_the_next_input():
     first = 2 * three_numbers(np.random.default_rng(0))[0]
     assert not verdict(lambda x: first)

@@ -1,4 +1,4 @@
-"""The exercises of lesson 8: kernel ridge and the representer theorem."""
+"""Lesson 8: kernel ridge and the representer theorem."""
 
 from typing import Any
 
@@ -26,7 +26,7 @@ def _primal_solution(rng: np.random.Generator) -> tuple[Any, ...]:
     return Phi, y, np.array(ridge(Phi, y, lam, intercept=False).coef), lam
 
 
-def _freedom(K: Any, shift: float) -> float:
+def _degrees_of_freedom(K: Any, shift: float) -> float:
     eigenvalues = np.linalg.eigvalsh(K)
     return float(np.sum(eigenvalues / (eigenvalues + shift)))
 
@@ -63,11 +63,11 @@ EXERCISES = {
     ),
     "kernel_freedom": Exercise(
         inputs=lambda rng: (RBF(1)(rng.uniform(0, 10, 12)), rng.uniform(0.002, 0.01)),
-        answer=lambda K, lam: _freedom(K, len(K) * lam),
+        answer=lambda K, lam: _degrees_of_freedom(K, len(K) * lam),
         mistakes={
-            _NOT_N: _freedom,
+            _NOT_N: _degrees_of_freedom,
             "Do not square the eigenvalues of K: they already are the σ² of Φ.": (
-                lambda K, lam: _freedom(K @ K, len(K) * lam)
+                lambda K, lam: _degrees_of_freedom(K @ K, len(K) * lam)
             ),
         },
     ),
