@@ -7,9 +7,10 @@ from typing import Self
 import numpy as np
 
 from regwidgets.arrays import Array
-from regwidgets.engine import linear_stops, log_stops
+from regwidgets.engine import Params, linear_stops, log_stops, memo
 from regwidgets.kernels import RBF, Kernel, Laplacian, Linear, Periodic, Polynomial, Sigmoid
 from regwidgets.plotting.scales import rounded
+from regwidgets.solvers.numerics.scaling import scale_columns
 
 HIGHEST_DEGREE = 8
 REACH = 0.6
@@ -89,3 +90,16 @@ class Extent:
                 return 0.01 / self.square, 100 / self.square
         value = getattr(kernel, field)
         return value / 100, value * 100
+
+
+@memo()
+def given_points(p: Params) -> Array:
+    """The rows as first given, as the kernel sees them. Only a fit with an intercept is centred."""
+    X: Array = p._given.X
+    return scale_columns(X, p.intercept, True)[0] if p.standardize else X
+
+
+@memo()
+def extent(p: Params) -> Extent:
+    """The typical lengths among `given_points`."""
+    return Extent.of(given_points(p))

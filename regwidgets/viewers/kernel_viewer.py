@@ -1,5 +1,7 @@
 """What the viewers of kernels share: the kernel, its menu, and a slider for each of its numbers."""
 
+from __future__ import annotations
+
 from collections.abc import Collection
 from typing import Any, ClassVar
 
@@ -37,6 +39,10 @@ def _kernel_or_name(value: Any) -> Kernel | str:
         raise ParameterError(str(error)) from None
 
 
+class KernelParam(Param[Any]):
+    type_name = "Kernel, str or function"
+
+
 class Field(Number):
     """One of the kernel's numbers, or None if the kernel has no such number."""
 
@@ -55,22 +61,29 @@ class KernelViewer(TableViewer):
     LIMITS: ClassVar[Limits] = Limits(max_rows=5_000)
     REACH: ClassVar[float] = kernel_scales.REACH  # of the default RBF kernel
 
-    kernel: Param[Any] = Param(check=_kernel_or_name)
-    length_scale = Field(above=0)
+    kernel = KernelParam(
+        check=_kernel_or_name,
+        help="A kernel such as `RBF(2.0)`, a function of two points, or a name such as 'linear', "
+        "which gets numbers that suit the data. By default, 'rbf'.",
+    )
+    length_scale = Field(
+        above=0, help="The distance over which an RBF, Laplacian or periodic kernel fades."
+    )
+    degree = WholeField(low=1, help="The highest power of a polynomial kernel.")
+    c = Field(help="The constant that a polynomial kernel adds to x·x′.")
+    period = Field(above=0, help="The distance after which a periodic kernel repeats.")
+    weight = Field(above=0, help="The factor of a scaled kernel, such as `3 * RBF()`.")
+    scale = Field(above=0)
+    # In a sum or a product, a name that comes again counts up.
     length_scale_2 = Field(above=0)
     length_scale_3 = Field(above=0)
     length_scale_4 = Field(above=0)
-    weight = Field(above=0)
     weight_2 = Field(above=0)
     weight_3 = Field(above=0)
     weight_4 = Field(above=0)
-    degree = WholeField(low=1)
     degree_2 = WholeField(low=1)
-    c = Field()
     c_2 = Field()
-    period = Field(above=0)
     period_2 = Field(above=0)
-    scale = Field(above=0)
     scale_2 = Field(above=0)
 
     _kernel_name: Param[str] = Param()  # of the menu entry that follows the data
@@ -86,11 +99,14 @@ class KernelViewer(TableViewer):
         return scale_columns(table.X, center, True)[0] if standardize else table.X
 
     def _extent(self, p: Params) -> Extent:
-        return self._extent_of(p._given, *_scaling(p))
+        return kernel_scales.extent(p)
 
-    @memo()
-    def _extent_of(self, table: Table, center: bool, standardize: bool) -> Extent:
-        return Extent.of(self._scaled(table, center, standardize))
+    def _controls(self, p: Params) -> list[Control]:
+        """The kernel's controls follow the viewer's main ones."""
+        declared = super()._controls(p)
+        main = [control for control in declared if control.place == "main"]
+        rest = [control for control in declared if control.place != "main"]
+        return [*main, *self._kernel_controls(p), *rest]
 
     def _settle(self, p: Params, changed: Collection[str]) -> Changes:
         fields = {name: getattr(p, name) for name in FIELDS if name in changed}
@@ -151,11 +167,6 @@ class KernelViewer(TableViewer):
 FIELDS = tuple(
     name for name, trait in vars(KernelViewer).items() if isinstance(trait, Field | WholeField)
 )
-
-
-def _scaling(p: Params) -> tuple[bool, bool]:
-    """Whether to centre and to scale. As in the solvers, a fit with no intercept is not centred."""
-    return p.standardize and getattr(p, "intercept", True), p.standardize
 
 
 def _with_fields(kernel: Kernel, fields: Changes, whole: Kernel) -> Kernel:
