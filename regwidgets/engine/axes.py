@@ -151,7 +151,15 @@ def _wrap_labels(ax: Axes) -> None:
     ax.set_title("", loc="right")
     ax.title.set_text(title)
     ax.xaxis.label.set_text(glyphs.wrap(ax.get_xlabel(), width + _OVERHANG))
-    ax.yaxis.label.set_text(glyphs.wrap(ax.get_ylabel(), height))
+    ax.yaxis.label.set_text(glyphs.wrap(ax.get_ylabel(), height + _OVERHANG))
+
+
+def _fitted(text: str, room: float) -> str:
+    """A wrapped label in its final room, which may turn out to hold it on one line after all."""
+    one_line = text.replace(" \n", " ")
+    if glyphs.width(one_line) <= room:
+        return one_line
+    return glyphs.cut(text.replace(" \n", "\n"), room)
 
 
 def margins(ax: Axes) -> tuple[float, float, float, float]:
@@ -183,12 +191,12 @@ def place_labels(ax: Axes, theme: Theme, cell: tuple[float, float]) -> None:
         at = min(max(box.x0 + box.width / 2, left + half), right - half)
         return float((at - box.x0) / box.width)
 
-    title, xlabel = (glyphs.cut(text, right - left) for text in (_title(ax), ax.get_xlabel()))
+    title, xlabel = (_fitted(text, right - left) for text in (_title(ax), ax.get_xlabel()))
     ink: dict[str, Any] = {"color": theme.ink, "fontproperties": font()}
     ax.set_title(title, loc="center", y=1.0, pad=9)
     ax.title.set(x=centre(title), **ink)
     ax.set_xlabel(xlabel, loc="center", **ink)
-    ax.set_ylabel(glyphs.cut(ax.get_ylabel(), _size(ax)[1] + _OVERHANG), loc="center", **ink)
+    ax.set_ylabel(_fitted(ax.get_ylabel(), _size(ax)[1] + _OVERHANG), loc="center", **ink)
     ax.xaxis.set_label_coords(centre(xlabel), -(_tick_height(ax.xaxis) + 3) / box.height)
     ax.yaxis.set_label_coords(-(tick_width(ax.yaxis) + 5) / box.width, 0.5)
 

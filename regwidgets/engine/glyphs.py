@@ -152,10 +152,13 @@ def _longest_start(text: str, fits: Callable[[str], bool]) -> str:
 
 
 def wrap(text: str, room: float, size: float = theme.TEXT, weight: str = "normal") -> str:
-    """`text` on two lines if it is wider than `room`. The second line may still be too wide."""
+    """`text` on two lines if it is wider than `room`. The second line may still be too wide.
+
+    The space before the break stays, which tells it from a break that the text came with.
+    """
     if "\n" in text or width(text, size, weight) <= room:
         return text
-    breaks = [(text[: m.end()].rstrip(), text[m.end() :]) for m in re.finditer(r"[ _]+(?=.)", text)]
+    breaks = [(text[: m.end()], text[m.end() :]) for m in re.finditer(r"[ _]+(?=.)", text)]
     possible = [lines for lines in breaks if width(lines[0], size, weight) <= room]
     return min(map("\n".join, possible), key=lambda two: width(two, size, weight), default=text)
 

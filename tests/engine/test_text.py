@@ -100,6 +100,14 @@ def test_a_long_label_takes_two_lines_before_it_is_cut(words, is_whole):
         assert 0 <= box.y0 < box.y1 <= stage.figure.bbox.height
 
 
+def test_a_label_that_fits_once_the_panel_is_placed_stays_on_one_line():
+    stage = Stage(Look(600))
+    ax = stage.panels("low", height=110)["low"]
+    ax.set(ylabel="held-out error", xticks=[])
+    stage.finish()
+    assert ax.get_ylabel() == "held-out error"
+
+
 def test_spread_moves_labels_no_more_than_it_must():
     assert spread([50, 10, 50], 10, 0, 100).tolist() == [45, 10, 55]
     assert spread([99, 100, 100], 10, 0, 100).tolist() == [80, 90, 100]
