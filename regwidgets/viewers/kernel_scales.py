@@ -96,7 +96,7 @@ class Extent:
 def given_points(p: Params) -> Array:
     """The rows as first given, as the kernel sees them. Only a fit with an intercept is centred."""
     X: Array = p._given.X
-    return scale_columns(X, p.intercept, True)[0] if p.standardize else X
+    return scale_columns(X, getattr(p, "intercept", True), True)[0] if p.standardize else X
 
 
 @memo()
