@@ -1,29 +1,26 @@
-"""Arrays in, frozen results out. Each fit carries `gap`, the proof that it is the optimum.
+"""Regression solvers: arrays in, frozen results out.
 
-A linear solver takes three steps: `scaling.prepare` checks, centres and scales the data, an
-algorithm finds w, and `proof.check_optimality` passes the fit or refuses it. Where to read each:
+Every fit is checked against its optimality conditions, and `gap` says how closely it meets them.
+If 64-bit floats cannot deliver the answer, the solver raises `PrecisionError`.
 
-function                    its objective is in   its algorithm is in
-least_squares, ridge        closed_form           closed_form, spectrum (the SVD), factors
-lasso                       sparse                homotopy
-elastic_net                 sparse                sign_search
-the three *_path            paths                 the same three
-least_absolute              robust                absolute_simplex
-epsilon_insensitive         robust                absolute_simplex
-huber                       robust                huber_newton, line_search
-constrained                 constraint            bowl (the loss), balls (the budget)
-gradient_descent            descent               descent, on a landscape
-coordinate_descent          descent               descent, on a landscape
-polynomial                  polynomial            ridge or lasso, in a polynomial_basis
-feature_fit                 feature_maps          ridge or lasso on φ(x)
-kernel_ridge                kernel_problem        kernel_ridge_problem, on a gram_matrix
-svr                         kernel_problem        support_vectors/, on a gram_matrix
-svd, pinv                   decomposition         decomposition
-cross_validate              validation            validation
-ridge_leave_one_out         leave_one_out         leave_one_out
+Each method has a file that opens with its formula or its loop:
 
-The results' classes are in fits and kernel_fit. Four modules work out what one viewer shows:
-equal_error, solution_set, truncation and zero_regions.
+least_squares                               linear/least_squares.py
+ridge, ridge_path                           linear/ridge.py
+lasso, lasso_path                           linear/lasso.py
+elastic_net, elastic_net_path               linear/elastic_net.py
+least_absolute, huber, epsilon_insensitive  linear/robust.py
+gradient_descent, coordinate_descent        linear/descent.py
+constrained                                 linear/constrained.py
+polynomial                                  linear/polynomial.py
+feature_fit                                 linear/feature_maps.py
+svd, pinv                                   linear/svd.py
+kernel_ridge                                kernel/kernel_ridge.py
+svr                                         kernel/svr.py
+cross_validate, split_rows                  cross_validation.py
+ridge_leave_one_out                         leave_one_out.py
+
+What is there only for accuracy or speed is in numerics/, which a student need not read.
 """
 
 from regwidgets.solvers.cross_validation import CrossValidation, cross_validate, split_rows
