@@ -129,7 +129,7 @@ def test_every_odd_name_is_a_label():
         w = make(name, table)
         shown = texts(on_screen(w))
         assert {"_x", "<b>", "größe", "0", "'\"\\{}&"} <= set(shown), name
-        assert any(text.startswith("cost") and text.endswith("$") for text in shown), name
+        assert any(text.startswith("cost ($)") for text in shown), name
 
 
 def test_closed_viewers_leave_no_widget_figure_or_memory():
