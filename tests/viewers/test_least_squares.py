@@ -1,10 +1,13 @@
+from itertools import combinations, product
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
 import regwidgets as rw
 from regwidgets import solvers
-from tests.viewers.driving import artist, drag, drawn, run, use
+from tests.viewers.driving import artist, axes, control, drag, drawn, run, use
+from tests.viewers.everyone import assert_sound, make, on_screen
 
 CARS, STACKLOSS = rw.datasets.cars(), rw.datasets.stackloss()
 TWO = STACKLOSS.select(*STACKLOSS.feature_names[:2])
@@ -21,7 +24,7 @@ def test_it_starts_flat_with_the_answer_hidden():
 
 
 def test_each_square_is_square_on_screen_and_as_tall_as_its_residual():
-    w = rw.LeastSquares(guess=(-5, 3))
+    w = rw.LeastSquares(guess=(-5, 3), all_squares=True)
     squares = artist(w.figure, "data", "squares")
     corners = np.array([path.vertices[:4] for path in squares.get_paths()])
     assert_allclose(corners[:, 0, 1], -5 + 3 * w.X[:, 0])
@@ -156,3 +159,87 @@ def test_several_columns_are_standardised_by_default_and_the_fit_is_the_same():
     assert w.standardize
     assert not rw.LeastSquares().standardize
     np.testing.assert_allclose(w.fit.coef, raw.fit.coef)
+
+
+def boxes(w, gid):
+    squares = artist(on_screen(w), "data", gid)
+    return [path.get_extents(squares.axes.transData) for path in squares.get_paths()]
+
+
+@pytest.mark.parametrize("data", [(), (-CARS.X, CARS.y), (rw.datasets.engel(),)])
+def test_the_first_squares_stand_apart(data):
+    w = rw.LeastSquares(*data)
+    squares = [box.padded(-0.01) for box in boxes(w, "squares")]
+    assert 3 <= len(squares) <= 7
+    assert not any(a.overlaps(b) for a, b in combinations(squares, 2))
+    assert f"{len(squares)} squares drawn; the mean counts all {len(w.y)} rows" in w._status["note"]
+
+
+def test_the_squares_stay_with_their_points():
+    def points(slope):
+        squares = artist(rw.LeastSquares(slope=slope).figure, "data", "squares")
+        return [path.vertices[1] for path in squares.get_paths()]
+
+    assert_allclose(points(-5), points(4))
+
+
+def test_the_mean_square_has_the_mean_area_of_all_the_squares():
+    w = rw.LeastSquares(slope=2, all_squares=True)
+    areas = [box.width * box.height for box in boxes(w, "squares")]
+    w.all_squares = False
+    (mean,) = boxes(w, "mean_square")
+    assert len(areas) == 50
+    assert_allclose(mean.size, np.sqrt(np.mean(areas)))
+    assert artist(on_screen(w), "data", "mean_area").texts == [f"mean area {w.guess_loss:.1f}"]
+
+
+@pytest.mark.parametrize("intercept", [True, False])
+@pytest.mark.parametrize(
+    "data",
+    [(), (CARS.X + 2000, CARS.y), (CARS.X, np.exp(CARS.y / 10))],
+    ids=["cars", "years", "skew"],
+)
+def test_the_dot_and_the_line_stay_in_view_at_the_sliders_ends(data, intercept):
+    w = rw.LeastSquares(*data, intercept=intercept)
+    ends = [np.take(control(w, n).stops, [0, -1]) for n in ["slope", "height"][: 1 + intercept]]
+    for loss, *values in product(LOSSES, *ends):
+        w.set(loss=loss, **dict(zip(["slope", "height"], values, strict=False)))
+        figure = on_screen(w)
+        assert axes(figure, "bowl").viewLim.contains(*drawn(figure, "bowl", "bowl_cursor")[0])
+        low, high = axes(figure, "data").get_ylim()
+        assert low < np.polyval(w.guess[::-1] if intercept else [w.slope, 0], w.X.mean()) < high
+
+
+def test_a_slope_beyond_the_slider_is_an_arrowhead_at_the_bowls_edge():
+    dot = artist(rw.LeastSquares(slope=50).figure, "bowl", "bowl_cursor")
+    assert dot.get_marker() == ">"
+    assert dot.axes.viewLim.contains(*dot.get_xydata()[0])
+
+
+@pytest.mark.parametrize(
+    ("options", "offered"),
+    [
+        ({}, "slope height loss reveal compare all_squares intercept snap"),
+        ({"loss": "huber"}, "slope height delta loss reveal compare intercept snap"),
+        ({"compare": True}, "delta epsilon loss compare intercept"),
+        ({"X": TWO, "panels": ["bowl"]}, "slope slope_2 height loss reveal compare intercept snap"),
+    ],
+)
+def test_only_controls_that_act_are_offered(options, offered):
+    assert [control.name for control in rw.LeastSquares(**options)._offered] == offered.split()
+
+
+def test_an_indicator_is_bracketed_in_the_equation():
+    assert " + 0 [tree = oak]" in make("LeastSquares", "categories", column="tree = oak").readout
+
+
+@pytest.mark.parametrize("name", ["slope", "height", "delta", "epsilon", "guess"])
+def test_a_huge_value_is_refused_and_others_are_drawn(name):
+    w = rw.LeastSquares(
+        reveal=True, loss={"delta": "huber", "epsilon": LOSSES[3]}.get(name, "squared")
+    )
+    with pytest.raises(ValueError, match=name):
+        w.set(**{name: (0, 1e300) if name == "guess" else 1e300})
+    for value in (1e-320, 1e-300, 1e15):
+        w.set(**{name: (0, value) if name == "guess" else value})
+        assert_sound(w)

@@ -1,3 +1,5 @@
+from itertools import product
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -5,7 +7,8 @@ from numpy.testing import assert_allclose
 import regwidgets as rw
 from regwidgets import solvers
 from regwidgets.plotting.shapes import CIRCLE
-from tests.viewers.driving import artist, control, drag, drawn, run, use
+from tests.viewers.driving import artist, axes, control, drag, drawn, run, use
+from tests.viewers.everyone import assert_sound, on_screen
 
 _rng = np.random.default_rng(0)
 WIDE = _rng.normal(size=(6, 15)), _rng.normal(size=6)
@@ -40,7 +43,8 @@ def test_ridge_arrives_at_the_shortest_solution():
     w = rw.PseudoInverse(lam=20)
     ridge = solvers.ridge(w.X, w.y, 20).coef
     assert_allclose(drawn(w.figure, "solutions", "ridge")[0], ridge)
-    assert_allclose(drawn(w.figure, "weights", "weight_bars")[1::2, 0], ridge)
+    bars = artist(w.figure, "weights", "weight_bars").get_paths()
+    assert_allclose([bar.vertices[1, 0] for bar in bars], ridge)
     zero, least, *_, most = control(w, "lam").stops
     for lam, expected, miss in ((most, 0, 0.04), (least, w.shortest, 0.04), (zero, w.shortest, 0)):
         w.lam = lam
@@ -111,3 +115,46 @@ def test_the_generated_code_gives_the_same_fit(options):
     w = rw.PseudoInverse(**options)
     assert run(f"w = {w.code()}")["w"].readout == w.readout
     assert_allclose(run(w.sklearn_code())["model"].predict(w.X), w.fit.predict(w.X))
+
+
+def in_view(w, panel, points):
+    return axes(on_screen(w), panel).viewLim.count_contains(points) == len(points)
+
+
+@pytest.mark.parametrize("data", [(), WIDE, ([[1, 2]], [5]), ([[0.01, -2]], [5])])
+def test_the_circle_and_the_bars_stay_in_view_at_the_sliders_ends(data):
+    w = rw.PseudoInverse(*data)
+    for offset, lam in product(*(np.take(control(w, n).stops, [0, -1]) for n in ("offset", "lam"))):
+        w.set(offset=offset, lam=lam)
+        assert in_view(w, "solutions", drawn(on_screen(w), "solutions", "length"))
+        bars = artist(on_screen(w), "weights", "weight_bars").get_paths()
+        assert in_view(w, "weights", np.vstack([bar.vertices for bar in bars]))
+
+
+def test_the_ellipse_stays_in_view_wherever_the_columns_are_dragged():
+    w = rw.PseudoInverse(view="matrix")
+    limits = axes(on_screen(w), "circle").viewLim.bounds
+    for index, corner in [(0, (9, 9)), (1, (9, 9)), (1, (-9, 9)), (0, (0, 0)), (1, (0, 0))]:
+        drag(w, "column", "circle", corner, index=index)
+        assert axes(on_screen(w), "circle").viewLim.bounds == limits
+        for progress in np.linspace(0, 3, 13):
+            w.progress = progress
+            assert in_view(w, "circle", drawn(on_screen(w), "circle", "circle_outline"))
+
+
+def test_one_column_can_be_dragged_onto_the_other():
+    w = rw.PseudoInverse(matrix=[[2, 1], [0, 1]])
+    drag(w, "column", "circle", (2, 0), index=1)
+    assert w.matrix == ((2, 2), (0, 0))
+
+
+def test_extreme_values_are_drawn_or_refused():
+    for options in ({"lam": 1e100}, {"lam": 1e-320}, {"offset": 1e9}, {"matrix": 1e99 * np.eye(2)}):
+        assert_sound(rw.PseudoInverse(**options))
+    assert_sound(rw.PseudoInverse(1e60 * WIDE[0], WIDE[1], standardize=False))
+    with pytest.raises(ValueError, match="lam must be"):
+        rw.PseudoInverse(lam=1e300)
+    with pytest.raises(ValueError, match="offset must be within"):
+        rw.PseudoInverse(offset=1e300)
+    with pytest.raises(ValueError, match="too small to invert"):
+        rw.PseudoInverse(matrix=1e-320 * np.eye(2))

@@ -10,15 +10,17 @@ from regwidgets.arrays import Array
 from regwidgets.data import Table
 from regwidgets.engine import Changes, Params, Pointer, Stage
 from regwidgets.engine.axes import PlainNumbers
-from regwidgets.engine.glyphs import shorten, width
-from regwidgets.plotting.scales import DateFormatter
+from regwidgets.engine.glyphs import shorten_all, width
+from regwidgets.plotting.labels import panel_labels
+from regwidgets.plotting.scales import DateFormatter, span
+from regwidgets.plotting.scatter import data_dots, drawn_rows
 from regwidgets.plotting.shapes import joined, segments
 from regwidgets.solvers import LinearFit
-from regwidgets.viewers import points
-from regwidgets.viewers.least_squares.flat import data_dots, heights, with_residuals
-from regwidgets.viewers.least_squares.methods import LABELS, Shown, loss_color
+from regwidgets.viewers.least_squares import model
+from regwidgets.viewers.least_squares.model import LOSSES, Loss
+from regwidgets.viewers.least_squares.residuals import loss_color, residual_rows, shown_color
 
-STEEPEST = 80.0  # degrees of elevation; from straight above, no height could be seen or dragged
+HIGHEST_ELEVATION = 80  # degrees; from straight above, no height could be seen or dragged
 _DEGREES_A_PIXEL = 0.5
 _SIDE = 2.6  # half the panel's width, where the box's is 1
 _TALL = 0.85  # the box's height over its width
@@ -27,39 +29,36 @@ _MESH = np.array([end for t in (-0.5, 0, 0.5) for end in ((t, -1), (t, 1), (-1, 
 _MOST_HANDLES = 100  # with more, there would be nowhere left to take hold of the box itself
 
 
-class PlanePicture:
+class PlanePanel:
     """Data are first put in the box −1…1, and the box is then seen from `azimuth`, `elevation`."""
 
-    def __init__(self, stage: Stage, ax: Axes, p: Params, color: str) -> None:
-        theme, given = stage.theme, p._given
+    def __init__(self, stage: Stage, ax: Axes, p: Params) -> None:
+        theme, given, color = stage.theme, p._given, shown_color(p, stage.theme)
         self._ax, self._theme = ax, theme
         ax.set(xlim=(-_SIDE, _SIDE), ylim=(-1.8, 1.72), aspect="equal", xticks=[], yticks=[])
         ax.set_axis_off()
-        columns = [*given.X.T, heights(p)]
-        low, high = np.transpose([points.span(column, 0.05) for column in columns])
+        columns = [*given.X.T, np.array(model.y_range(p, 0))]
+        low, high = np.transpose([span(column, 0.05) for column in columns])
         self._middle, self._half = (low + high) / 2, (high - low) / 2
-        names = [*given.feature_names, given.target_name]
-        self._names = [shorten(name, 110) for name in names]
+        self._names = shorten_all([*given.feature_names, given.target_name], 170)
         self._ticks = [_ticks(given, j, column) for j, column in enumerate(columns)]
 
         self._box = stage.moving(stage.line(ax, color=theme.grey, linewidth=1, zorder=1, gid="box"))
-        below = {"markerfacecolor": "none", "markeredgewidth": 1.3, "zorder": 1.5}
-        self._below = stage.moving(data_dots(stage, ax, given, gid="points_below", **below))
+        self._below = data_dots(stage, ax, given.n_rows, "points_below", markerfacecolor="none")
+        self._below.set(markeredgecolor=theme.muted, markeredgewidth=1.3, zorder=1.5)
         self._sheet = Polygon(np.zeros((4, 2)), gid="plane", zorder=2, linewidth=2.5, linestyle="-")
         self._sheet.set(facecolor=to_rgba(color, 0.18), edgecolor=color, fill=True)
         ax.add_patch(stage.moving(self._sheet))
         self._mesh = stage.moving(stage.line(ax, color=color, linewidth=0.8, alpha=0.6))
-        thin = 1.5 if given.n_rows <= 100 else 1
-        self._sticks = stage.moving(stage.line(ax, color=color, linewidth=thin, gid="residuals"))
-        self._above = stage.moving(data_dots(stage, ax, given, gid="points_above"))
+        self._strokes = stage.moving(stage.line(ax, color=color, linewidth=1.3, gid="residuals"))
+        self._above = data_dots(stage, ax, given.n_rows, "points_above")
         self._best = {
             name: stage.moving(stage.line(ax, color=loss_color(name, theme), linewidth=2, gid=name))
-            for name in LABELS
+            for name in LOSSES
         }
         self._best_sheet = Polygon(np.zeros((4, 2)), linewidth=0, zorder=2, fill=True)
         ax.add_patch(stage.moving(self._best_sheet))
-        self._key = stage.labels(ax, ha="right")
-        self._key.set_transform(ax.transAxes)
+        self._key = panel_labels(stage, ax, "key", ha="right")
         self._axis_labels = stage.labels(ax, halo=theme.paper)
         self._tick_labels = stage.labels(ax, theme.muted, size=13, halo=theme.paper)
         if given.n_rows <= _MOST_HANDLES:
@@ -67,6 +66,7 @@ class PlanePicture:
         stage.drag(ax, "turn", _turn, hint="Drag the box to turn it.")
 
     def _boxed(self, table: Table) -> Array:
+        """The rows as points of the box."""
         rows = np.column_stack([table.X, table.y])
         return np.asarray((rows - self._middle) / self._half)
 
@@ -82,20 +82,21 @@ class PlanePicture:
         rise = (at.y - self._handles(p)[at.index, 1]) / _view(p)[2, 1]
         return {"_table": p._table.moved(at.index, y=p._table.y[at.index] + rise * self._half[2])}
 
-    def show(self, shown: Shown, p: Params) -> None:
-        view, table = _view(p), shown.table
-        rows = points.marks(table)
-        seen, above = self._boxed(table.rows(rows)) @ view, shown.residuals[rows] >= 0
+    def show(self, p: Params) -> None:
+        view, table, fit = _view(p), p._table, model.shown_fit(p)
+        residuals, epsilon = model.shown_residuals(p), Loss.of(p).epsilon
+        rows = drawn_rows(table)
+        seen, above = self._boxed(table.rows(rows)) @ view, residuals[rows] >= 0
         self._above.set_data(*seen[above].T)
         self._below.set_data(*seen[~above].T)
-        rows = with_residuals(table)
-        (x, y), r = (self._boxed(table.rows(rows)) @ view).T, shown.residuals[rows]
-        costly = r - np.clip(r, -shown.loss.free, shown.loss.free)
-        self._sticks.set_data(*segments(x, y, x, y - costly / self._half[2] * view[2, 1]))
-        self._sheet.set_xy(self._on(shown.judged, _FLOOR) @ view)
-        ends = self._on(shown.judged, _MESH) @ view
+        rows = residual_rows(table)
+        (x, y), r = (self._boxed(table.rows(rows)) @ view).T, residuals[rows]
+        costly = r - np.clip(r, -epsilon, epsilon)
+        self._strokes.set_data(*segments(x, y, x, y - costly / self._half[2] * view[2, 1]))
+        self._sheet.set_xy(self._on(fit, _FLOOR) @ view)
+        ends = self._on(fit, _MESH) @ view
         self._mesh.set_data(*segments(*ends[::2].T, *ends[1::2].T))
-        self._show_best(shown.best, view)
+        self._show_best(model.revealed_fits(p), view)
         self._show_box(view)
 
     def _show_best(self, best: dict[str, LinearFit], view: Array) -> None:
@@ -108,7 +109,7 @@ class PlanePicture:
             self._best[name].set_data(*outline.T)
             self._best_sheet.set(xy=outline, facecolor=to_rgba(loss_color(name, theme), 0.12))
         self._best_sheet.set_visible(alone)
-        texts = [f"{'best plane' if alone else LABELS[name]} ▱" for name in best]
+        texts = [f"{'best plane' if alone else LOSSES[name]} ▱" for name in best]
         rows = 1 - (7 + 18 * np.arange(len(best))) / self._ax.bbox.height
         self._key.set_labels(texts, 1, rows, [theme.readable(loss_color(n, theme)) for n in best])
 
@@ -155,13 +156,13 @@ def _view(p: Params) -> Array:
 
 def _turn(p: Params, at: Pointer) -> Changes:
     azimuth = (p.azimuth + _DEGREES_A_PIXEL * at.dx + 180) % 360 - 180
-    elevation = np.clip(p.elevation - _DEGREES_A_PIXEL * at.dy, 0, STEEPEST)
+    elevation = np.clip(p.elevation - _DEGREES_A_PIXEL * at.dy, 0, HIGHEST_ELEVATION)
     return {"azimuth": round(azimuth, 1), "elevation": round(elevation, 1)}
 
 
 def _ticks(table: Table, axis: int, values: Array) -> list[tuple[float, str]]:
     """Two round values inside an axis, with their texts."""
-    low, high = points.span(values, -0.1)
+    low, high = span(values, -0.1)
     places = [
         t for t in MaxNLocator(8, steps=[1, 2, 5, 10]).tick_values(low, high) if low <= t <= high
     ]
