@@ -1,10 +1,13 @@
-"""The contours of a quadratic loss in two weights, as one broken line."""
+"""The contours of a quadratic loss in two weights, as one broken line, and the weights' axes."""
+
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import ArrayLike, NDArray
 
-from regwidgets.plotting.shapes import CIRCLE
+from regwidgets.engine import Stage
+from regwidgets.plotting.shapes import CIRCLE, segments
 
 _COS, _SIN = np.vstack([CIRCLE, (np.nan, np.nan)]).T
 
@@ -28,3 +31,10 @@ def ellipses(
     across = np.copysign(np.sqrt(np.maximum(heights - flat * along**2, 0) / steep), _SIN)
     points = np.stack([along.ravel(), across.ravel()], axis=1) @ directions.T * size + centre
     return np.asarray(points.T)
+
+
+def zero_lines(stage: Stage, ax: Axes, **style: Any) -> None:
+    """The two lines on which a weight is zero. The limits of `ax` must be set."""
+    left, bottom, right, top = ax.viewLim.extents
+    cross = segments([0, left], [bottom, 0], [0, right], [top, 0])
+    stage.line(ax, *cross, color=stage.theme.grey, linewidth=1, **style)

@@ -27,3 +27,19 @@ def test_dragging_the_optimum_out_of_the_shade_ends_the_zero(notebook):
         viewer.drag(start, notebook.point(panel, *to))
         assert notebook.value("w.optimum") == pytest.approx(to, abs=0.04)
         assert words in viewer.readout
+
+
+def test_with_lambda_held_the_shade_still_gives_a_zero(notebook):
+    viewer = notebook.show("w = rw.ConstraintGeometry(lam=2)\nw")
+    for to, words in [((3, 1.2), "No zero"), ((3, -1.2), "exactly 0")]:
+        start = notebook.point("ball", *notebook.value("w.optimum"))
+        viewer.drag(start, notebook.point("ball", *to))
+        assert "λ held" in viewer.readout
+        assert words in viewer.readout
+    assert "t held" in viewer.slide("t", 0.2).readout
+
+
+def test_the_slider_shows_no_lambda_where_there_is_none(notebook):
+    viewer = notebook.show("w = rw.ConstraintGeometry(p=0.5)\nw")
+    assert "no λ gives" in viewer.readout
+    assert viewer.control("lam").get_attribute("aria-valuetext") == "none"

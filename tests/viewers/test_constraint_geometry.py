@@ -1,4 +1,6 @@
+import itertools
 import math
+import re
 
 import numpy as np
 import pytest
@@ -7,7 +9,8 @@ from traitlets import link
 
 import regwidgets as rw
 from regwidgets.solvers import constrained, least_squares
-from tests.viewers.driving import artist, drag
+from tests.viewers.driving import artist, control, drag, drawn, use
+from tests.viewers.everyone import assert_sound, on_screen, texts
 
 PAIR = rw.datasets.diabetes().select("bmi", "s5")
 SHAPES = [{"p": 0.25}, {"p": 0.7}, {"p": 1}, {"p": 3}, {"p": math.inf}, {"l1_ratio": 0.6}]
@@ -21,7 +24,7 @@ def test_the_first_view_shows_a_zero_for_the_lasso_and_none_for_ridge():
     figure = w.figure
     assert artist(figure, "ball", "callouts").texts == ["ŵ", "w₂ = 0"]
     assert artist(figure, "ridge", "callouts").texts == ["ŵ"]
-    assert set(artist(figure, "ridge", "captions").texts) == {"w₁ = 0", "w₂ = 0"}
+    assert sum("= 0" in text for text in texts(figure) if text.startswith("w")) == 1
     assert [ax.get_aspect() for ax in figure.axes] == [1, 1]
     assert sum(control.place == "main" for control in w._offered) == 4
 
@@ -51,16 +54,79 @@ def test_the_picture_is_the_solvers_answer(shape):
     assert np.nanmin(np.hypot(*(trace - fit.w).T)) < 3
 
 
-@pytest.mark.parametrize("p", [0.5, 1])
-def test_an_optimum_gives_a_zero_exactly_when_it_is_in_the_shade(p):
-    w, seen = rw.ConstraintGeometry(p=p, t=1.2), set()
-    outlines = artist(w.figure, "ball", "zeros").get_path().to_polygons()
-    for optimum in np.random.default_rng(1).uniform(-1.5, 2, (40, 2)):
+def shade(w):
+    path = artist(w.figure, "ball", "zeros").get_path()
+    return np.split(path.vertices, np.flatnonzero(path.codes == Path.MOVETO)[1:])
+
+
+@pytest.mark.parametrize("held", [{"t": 1.2}, {"lam": 0.7}], ids=str)
+@pytest.mark.parametrize("shape", [{"p": 0.25}, {"p": 0.5}, {"p": 1}, {"l1_ratio": 0.8}], ids=str)
+@pytest.mark.parametrize("correlation", [-0.7, 0.4])
+def test_an_optimum_gives_a_zero_exactly_when_it_is_in_the_shade(held, shape, correlation):
+    w, seen = rw.ConstraintGeometry(correlation=correlation, **shape, **held), set()
+    outlines = shade(w)
+    optima = np.random.default_rng(1).uniform(-1.5, 2, (40, 2))
+    for optimum in [(0.05, 0.05), (2.4, -2), (2.4, 2.4), *optima]:
         drag(w, "optimum_ball", "ball", tuple(optimum))
-        shaded = any(Path(outline).contains_point(optimum) for outline in outlines)
+        shaded = any(Path(outline).contains_point(w.optimum) for outline in outlines)
         assert shaded == (0 in w.solutions["ball"].coef)
         seen.add(shaded)
     assert seen == {True, False}
+
+
+@pytest.mark.parametrize("p", [1.5, 2, 4, math.inf])
+def test_with_lam_held_a_round_ball_gives_a_zero_on_its_lines(p):
+    w = rw.ConstraintGeometry(p=p, lam=1)
+    for zero, line in zip((1, 0), shade(w), strict=False):
+        points = line[(np.abs(line).max(axis=1) < 1.9) & (np.abs(line).max(axis=1) > 0.8)]
+        assert len(points)
+        for point in points[::6]:
+            drag(w, "optimum_ball", "ball", tuple(point))
+            assert w.solutions["ball"].w[zero] == pytest.approx(0, abs=1e-7)
+
+
+def test_the_picture_and_the_readout_say_which_is_held():
+    w = rw.ConstraintGeometry()
+    assert w.readout.startswith("t held")
+    assert artist(w.figure, "ball", "title").texts == ["lasso:  ‖w‖₁ ≤ 0.84"]
+    w.lam = 2
+    assert w.readout.startswith("λ held")
+    assert artist(w.figure, "ridge", "title").texts == ["ridge:  λ = 2"]
+
+
+def test_the_slider_of_rho_leaves_a_held_budget_alone():
+    w = rw.ConstraintGeometry(ball="elastic_net")
+    t = w.t
+    use(w, "l1_ratio", 0.9)
+    assert w.t == t
+
+
+@pytest.mark.parametrize("p", [1, 2])
+def test_the_readout_speaks_of_the_shade_only_while_it_is_on(p):
+    w = rw.ConstraintGeometry(p=p)
+    assert re.search("shade|line", w.readout)
+    w.zeros = False
+    assert not re.search("shade|line", w.readout)
+
+
+def test_the_axes_widen_for_a_fit_that_would_be_outside_them():
+    w = rw.ConstraintGeometry(optimum=(1, 1.05), correlation=0.98, p=0.25)
+    limits = set()
+    for t in control(w, "t").stops[::10]:
+        use(w, "t", t)
+        assert_sound(w)
+        fit = artist(on_screen(w), "ball", "solution")
+        assert fit.axes.viewLim.contains(*fit.get_xydata()[0])
+        limits.add(fit.axes.get_xlim())
+    assert len(limits) > 1
+
+
+@pytest.mark.parametrize("shape", SHAPES, ids=str)
+def test_huge_and_tiny_values_are_drawn(shape):
+    w = rw.ConstraintGeometry(**shape)
+    for name, value in itertools.product(("t", "lam"), (0, 1e-300, 1e300)):
+        setattr(w, name, value)
+        assert_sound(w)
 
 
 def test_a_frame_does_not_depend_on_the_frames_before_it():
@@ -91,11 +157,31 @@ def test_the_trace_breaks_where_the_solution_jumps():
     assert np.isnan(artist(w.figure, "ball", "trace").get_xydata()).any(axis=1).sum() == 1
 
 
+def test_with_lam_held_the_trace_keeps_only_what_some_lam_gives():
+    w = rw.ConstraintGeometry(p=0.5, lam=1)
+    trace = drawn(w.figure, "ball", "trace")
+    on_axis = trace[trace[:, 1] == 0, 0]
+    assert on_axis[0] == 0
+    assert on_axis[1] > 1.4  # the jump from zero
+    assert trace[trace[:, 1] > 0, 1].min() > 0.35  # the jump off the axis
+    fits = [
+        rw.solvers.constrained(*example(w), lam=lam, p=0.5).w for lam in control(w, "lam").stops
+    ]
+    distances = np.linalg.norm(np.array(fits)[:, None] - trace, axis=2)
+    assert max(distances.min(axis=0).max(), distances.min(axis=1).max()) < 0.1
+
+
+def example(w):
+    X = w.X[:, [2, 9]]
+    return X / X.std(axis=0), w.y
+
+
 def test_below_p_1_a_budget_may_have_no_lam():
     w = rw.ConstraintGeometry(optimum=(2, 0.2), correlation=0, p=0.5, t=0.5, panels=["ball"])
     assert "no λ gives" in w.readout
+    assert w._status["texts"]["lam"] == "none"
     w.t = 1.8
-    assert "at λ" in w.readout
+    assert f"at λ = {w._status['texts']['lam']}" in w.readout
     w.lam = w.lam * (1 + 1e-12)
     assert w.t == pytest.approx(1.8)
 
@@ -184,6 +270,7 @@ def test_any_two_columns():
         ({"t": -1}, "at least 0"),
         ({"correlation": 1.1}, "at most 1"),
         ({"optimum": (1e200, 0)}, "within"),
+        ({"optimum": (1e-200, 0)}, "within"),
     ],
 )
 def test_a_refused_value_changes_nothing(options, message):

@@ -5,6 +5,7 @@ from numpy.testing import assert_allclose
 import regwidgets as rw
 from regwidgets import solvers
 from tests.viewers.driving import artist, control, drag, drawn, run, use
+from tests.viewers.everyone import assert_sound, on_screen
 
 CARS = rw.datasets.cars()
 
@@ -125,3 +126,48 @@ def test_the_generated_code_gives_the_same_fit(method):
     w = rw.GradientDescent(method=method, n_steps=400, start=(1, 1))
     assert_allclose(run(f"w = {w.code()}")["w"].iterates, w.iterates)
     assert_allclose(run(w.sklearn_code())["model"].predict(w.X), w.fit.predict(w.X))
+
+
+def test_a_walk_that_has_left_the_picture_says_so():
+    w = rw.GradientDescent()
+    assert artist(w.figure, "contours", "warning").texts == []
+    use(w, "step", control(w, "step").stops[-1])
+    assert artist(w.figure, "contours", "warning").texts == ["diverged: out of the picture"]
+    assert artist(w.figure, "loss", "loss_now").get_marker() == "^"
+    w.n_steps = 1
+    assert artist(w.figure, "contours", "warning").texts == []
+
+
+@pytest.mark.parametrize("data", [CARS, rw.datasets.diabetes(), rw.datasets.stackloss()])
+@pytest.mark.parametrize("standardize", [False, True])
+@pytest.mark.parametrize(("method", "slider"), [("gradient", "step"), ("coordinate", "lam")])
+def test_a_converging_walk_and_its_minimum_stay_in_view(data, standardize, method, slider):
+    w = rw.GradientDescent(data, method=method, standardize=standardize, n_steps=60)
+    assert {"step", "lam"} & {offered.name for offered in w._offered} == {slider}
+    for value in control(w, slider).stops[:100:11]:
+        use(w, slider, value)
+        assert_sound(w)
+        for gid in ("iterates", "minimum"):
+            marks = artist(on_screen(w), "contours", gid)
+            assert len(marks.get_xydata())
+            assert all(marks.axes.viewLim.contains(*point) for point in marks.get_xydata())
+
+
+@pytest.mark.parametrize("method", ["gradient", "coordinate"])
+def test_huge_and_tiny_values_are_drawn_or_refused(method):
+    w = rw.GradientDescent(method=method)
+    for options in ({"step": 1e300}, {"step": 1e-300}, {"lam": 1e100}, {"start": (1e100, 0)}):
+        w.set(**options)
+        assert_sound(w)
+    for name, value in (("lam", 1e300), ("start", (1e300, 0))):
+        with pytest.raises(ValueError, match=f"{name} must"):
+            setattr(w, name, value)
+
+
+def test_the_unscaled_cars_take_as_many_steps_as_the_theory_says():
+    w = rw.GradientDescent(CARS)
+    n_steps = int(np.ceil(np.log(0.001) / np.log((w.L - w.mu) / (w.L + w.mu))))
+    w.set(step=2 / (w.L + w.mu), n_steps=n_steps)
+    best = solvers.least_squares(CARS.X, CARS.y)
+    errors = np.linalg.norm(w.iterates - [best.intercept, *best.coef], axis=1)
+    assert errors[-1] <= 0.001 * errors[0] < errors[-2]

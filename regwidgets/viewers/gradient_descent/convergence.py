@@ -3,9 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from regwidgets.arrays import Array, Indices
+from regwidgets.arrays import Array
 from regwidgets.solvers import svd
-from regwidgets.solvers.linear.descent import DescentProblem
 from regwidgets.solvers.quadratic_loss import QuadraticLoss
 
 
@@ -31,19 +30,6 @@ def nearest_minimum(loss: QuadraticLoss, theta: Array) -> Array:
         return loss.optimum
     basis = np.linalg.qr(loss.A.T).Q
     return np.asarray(theta + basis @ (basis.T @ (loss.optimum - theta)))
-
-
-def lam_max(problem: DescentProblem) -> float:
-    """The least λ at which the lasso sets every weight to zero."""
-    loss = problem.loss_of_weights
-    return float(np.abs(loss.gradient(np.zeros_like(loss.optimum))).max())
-
-
-def weights_by_effect(problem: DescentProblem) -> Indices:
-    """The places of the weights in θ, from the largest effect at the optimum to the least."""
-    loss = problem.loss_of_weights
-    effects = np.abs(loss.optimum) * loss.scales
-    return problem.space.first_weight + np.argsort(-effects, kind="stable")
 
 
 def profile_matrix(loss: QuadraticLoss, axes: list[int]) -> Array:

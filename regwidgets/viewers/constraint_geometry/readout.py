@@ -1,0 +1,85 @@
+"""What ConstraintGeometry says: each panel's title, and the lines under the picture."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from regwidgets.engine import Params, Readout, Theme, Tint, glyphs
+from regwidgets.plotting.palette import color_of
+from regwidgets.solvers.linear.constrained import Solution
+from regwidgets.solvers.numerics.norm_balls import Ball, ElasticBall
+from regwidgets.text import number, subscript
+from regwidgets.viewers.constraint_geometry import model
+
+_NAME_ROOM = 170  # pixels
+
+
+def color(ball: Ball, theme: Theme) -> str:
+    if isinstance(ball, ElasticBall):
+        return color_of("elastic_net", theme)
+    return color_of("ridge" if ball.p == 2 else "lasso", theme)
+
+
+def method(ball: Ball) -> str:
+    if isinstance(ball, ElasticBall):
+        return "elastic net"
+    return {1.0: "lasso", 2.0: "ridge"}.get(ball.p, f"p = {number(ball.p)}")
+
+
+def title(p: Params, solution: Solution, room: float) -> str:
+    """The method and what is held, in a form that fits in `room` pixels."""
+    ball, t = solution.ball, number(solution.t)
+    if model.holds_lam(p):
+        return f"{method(ball)}:  λ = {number(solution.lam)}"
+    size = "‖w‖" + {1.0: "₁", 2.0: "₂", math.inf: "∞"}.get(ball.p, "ₚ")
+    if isinstance(ball, ElasticBall):
+        size = f"{number(ball.l1_ratio)}‖w‖₁ + {number(1 - ball.l1_ratio)}‖w‖²"
+        if glyphs.width(f"{method(ball)}:  {size} ≤ {t}") > room:
+            size = "penalty"
+    return f"{method(ball)}:  {size} ≤ {t}"
+
+
+def readout(p: Params, panels: Sequence[str], theme: Theme) -> Readout:
+    """What is held and what follows in each panel, and then why the first fit is as it is."""
+    line: list[str | Tint] = ["λ held" if model.holds_lam(p) else "t held"]
+    for panel in panels:
+        solution = model.solution(p, panel)
+        if model.holds_lam(p):
+            follows = f" at t = {number(solution.t)}"
+        elif model.lam_exists(p, panel):
+            follows = f" at λ = {number(solution.lam)}"
+        else:
+            follows = ", which no λ gives"
+        name = Tint(method(solution.ball), color(solution.ball, theme))
+        line += [" · ", name, f": w = ({', '.join(map(number, solution.w))}){follows}"]
+    return [line, _explanation(p, panels)]
+
+
+def _explanation(p: Params, panels: Sequence[str]) -> str:
+    solution = model.solution(p, panels[0])
+    loss, w = model.loss(p), solution.w
+    names = glyphs.shorten_all((p.first, p.second), _NAME_ROOM)
+    if not loss.scales.all():
+        return f"{names[loss.scales.argmin()]} is constant, so its weight cannot change the loss."
+    if not loss.optimum.any():
+        return "The least-squares weights are already zero, so there is nothing to shrink."
+    if loss.singular:
+        return "The features are perfectly correlated: the ellipses have stretched into lines."
+    if np.array_equal(w, loss.optimum):
+        return "The ball holds ŵ, so the constraint does nothing: this is least squares."
+    if not w.any():
+        return "The ball has shrunk to a point: both weights are zero."
+    if w.all() and solution.ball.sparse:
+        return "No zero: the ellipse meets the ball between its corners."
+    if w.all():
+        needs = "ŵ exactly on a thin line" if p.zeros else "a coincidence"
+        return f"No zero: without corners on the axes, that would take {needs}."
+    zero = int(np.abs(w).argmin())
+    fact = f"w{subscript(zero + 1)} ({names[zero]}) is exactly 0"
+    if not solution.ball.sparse:
+        return f"{fact}, by chance: almost any move of ŵ ends it."
+    if not p.zeros:
+        return f"{fact}: the ellipse meets a corner first."
+    for_ridge = ", or on a blue line," if "ridge" in panels else ""
+    return f"{fact}, at a corner. Any ŵ in the shade{for_ridge} gives a zero."
