@@ -340,3 +340,9 @@ def test_sklearn_code_keeps_a_tiny_column_at_lam_0():
     w = rw.ConstraintGeometry(X * (1e-4, 1e4), X @ (1, 2), lam=0, standardize=False)
     exec(w.sklearn_code(), names := {})
     assert names["model"].predict(w.X) == pytest.approx(w.X @ [1e4, 2e-4])
+
+
+def test_sklearn_code_follows_two_columns_that_are_swapped():
+    w = rw.ConstraintGeometry(PAIR, first="s5", t=20)
+    exec(w.sklearn_code(), names := {})
+    assert names["model"].predict(w.X) == pytest.approx(w.fit.predict(w.X), rel=1e-7)

@@ -132,7 +132,7 @@ def test_a_walk_that_has_left_the_picture_says_so():
     w = rw.GradientDescent()
     assert artist(w.figure, "contours", "warning").texts == []
     use(w, "step", control(w, "step").stops[-1])
-    assert artist(w.figure, "contours", "warning").texts == ["diverged: out of the picture"]
+    assert artist(w.figure, "contours", "warning").texts == ["diverging: out of view"]
     assert artist(w.figure, "loss", "loss_now").get_marker() == "^"
     w.n_steps = 1
     assert artist(w.figure, "contours", "warning").texts == []
@@ -171,3 +171,5 @@ def test_the_unscaled_cars_take_as_many_steps_as_the_theory_says():
     best = solvers.least_squares(CARS.X, CARS.y)
     errors = np.linalg.norm(w.iterates - [best.intercept, *best.coef], axis=1)
     assert errors[-1] <= 0.001 * errors[0] < errors[-2]
+    sides = np.sign(drawn(w.figure, "contours", "walk")[70:150, 1] - best.coef)
+    assert (sides[1:] == -sides[:-1]).all()  # thinned, it is still a zigzag

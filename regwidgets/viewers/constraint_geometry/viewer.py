@@ -19,7 +19,6 @@ from regwidgets.solvers.numerics.norm_balls import SMALLEST_P
 from regwidgets.text import count, number, suggestion
 from regwidgets.viewers.code.sklearn_linear import linear_estimator
 from regwidgets.viewers.code.sklearn_script import Estimator
-from regwidgets.viewers.code.source import call
 from regwidgets.viewers.constraint_geometry import model, panels
 from regwidgets.viewers.table_viewer import TableViewer
 
@@ -220,16 +219,13 @@ class ConstraintGeometry(TableViewer):
         if p.ball == "norm" and p.p not in (1, 2):
             raise ValueError("scikit-learn has no such penalty. Set p to 1 or 2, or set l1_ratio.")
         rho = p.l1_ratio if p.ball == "elastic_net" else 2 - p.p
-        estimator = linear_estimator(p.lam, rho, p._table.X, p.intercept, p.standardize)
-        if p._table.n_columns == 2:
+        X, y = p._table.X[:, model.columns(p)], p._table.y
+        estimator = linear_estimator(p.lam, rho, X, p.intercept, p.standardize, y=y)
+        if model.columns(p) == list(range(p._table.n_columns)):
             return estimator
         choose = f'make_column_transformer(("passthrough", {model.columns(p)}))'
-        imports = (
-            "from sklearn.compose import make_column_transformer",
-            "from sklearn.pipeline import make_pipeline",
-        )
-        steps = call("make_pipeline", [choose, estimator.expression], {})
-        return Estimator(steps, (*imports, *estimator.imports))
+        needed = "from sklearn.compose import make_column_transformer"
+        return replace(estimator, imports=(needed, *estimator.imports)).after(choose)
 
 
 def _checked_fit(p: e.Params, panel: str) -> ConstrainedFit:

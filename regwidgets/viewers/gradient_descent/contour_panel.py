@@ -57,7 +57,7 @@ class ContourPanel:
         self.current.set_data(*_place(p, thetas[-1:]).T)
         is_seen = self.ax.viewLim.contains(*self.current.get_xydata()[0])
         diverges = not model.is_lasso(p) and p.step * model.problem(p).loss.L > 2
-        warning = "diverged: out of the picture" if diverges else "now out of the picture"
+        warning = "diverging: out of view" if diverges else "out of view"
         self.warning.set_labels([] if is_seen else [warning], 0.5, 0.07)
         if diverges:  # further strokes would only paint over the panel
             thetas = thetas[: 1 + np.argmax(np.append(view.distance(thetas) > _GONE, True))]

@@ -15,7 +15,8 @@ from regwidgets.solvers.numerics.scaling import prepare
 from regwidgets.viewers.gradient_descent.convergence import nearest_minimum, step_limit
 
 INTERCEPT = "(intercept)"
-_EVERY_STEP_UP_TO = 200  # later steps of a long run are thinned
+_ALWAYS_DRAWN = 60  # the first steps of a run, in which most happens
+_MOST_DRAWN = 600  # a longer run is thinned
 _PANEL_SHAPE = np.array([1.35, 1])  # width and height, where both axes have one scale
 _SIMILAR_SCALES = 5  # past this ratio, one scale for both axes would flatten the walk to a line
 
@@ -101,10 +102,9 @@ def suboptimality(p: Params) -> Array:
 def steps_drawn(p: Params, n_steps: int) -> Indices:
     """The steps up to `n_steps`, or to the end of the run."""
     last = min(n_steps, len(path(p)) - 1)
-    if last <= 2 * _EVERY_STEP_UP_TO:
-        return np.arange(last + 1)
-    later = np.linspace(_EVERY_STEP_UP_TO, last, _EVERY_STEP_UP_TO).astype(np.intp)
-    return np.append(np.arange(_EVERY_STEP_UP_TO), later)
+    stride = 2 * (last // _MOST_DRAWN) + 1  # odd, so that a zigzag keeps changing sides
+    first = np.arange(min(last, _ALWAYS_DRAWN))
+    return np.union1d(first, [*range(0, last, stride), last])
 
 
 @memo()

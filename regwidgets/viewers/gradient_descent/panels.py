@@ -22,7 +22,7 @@ Show = Callable[[Params], None]
 
 _MOST_WEIGHTS = 20
 _NAME_ROOM = 90  # pixels
-_LOW_CHART = 100  # pixels; a chart that is lower names its x axis in its title, to save a line
+_LOW_CHART = 60  # pixels; a chart that is lower has to save on labels
 
 
 def draw(stage: Stage, p: Params) -> Update:
@@ -34,7 +34,6 @@ def draw(stage: Stage, p: Params) -> Update:
         widths=(5, 4),
         hidden=["step" if lasso else "weights"],
         height=380,
-        heights={"loss": 1.15},
     )
     charts = {"loss": _loss_chart, "step": _step_chart, "weights": _weights_chart}
     shows = [charts[n](stage, axes[n], p, color) for n in charts if axes[n].get_visible()]
@@ -48,16 +47,9 @@ def draw(stage: Stage, p: Params) -> Update:
     return update
 
 
-def _name_chart(ax: Axes, title: str, xlabel: str) -> None:
-    if ax.bbox.height < _LOW_CHART:
-        ax.set(title=f"{title}, against {xlabel}")
-    else:
-        ax.set(title=title, xlabel=xlabel)
-
-
 def _over_steps(stage: Stage, ax: Axes, p: Params, title: str) -> None:
     """Make the x axis count the steps, and act as their slider."""
-    _name_chart(ax, title, "sweeps" if model.is_lasso(p) else "steps")
+    ax.set(title=title, xlabel="sweeps" if model.is_lasso(p) else "steps")
     ax.set_xlim(span([0, p._horizon], 0.02))
     stage.scrub(ax, "n_steps", model.count_stops(p), "Drag a chart's dot.")
 
@@ -65,6 +57,8 @@ def _over_steps(stage: Stage, ax: Axes, p: Params, title: str) -> None:
 def _loss_chart(stage: Stage, ax: Axes, p: Params, color: str) -> Show:
     """The objective above its minimum. On a log scale, steady convergence is a straight line."""
     _over_steps(stage, ax, p, f"{'objective' if model.is_lasso(p) else 'loss'} − minimum")
+    if ax.bbox.height < _LOW_CHART:
+        ax.set(title=f"{ax.get_title()}, by {ax.get_xlabel()}", xlabel="")
     low, high = model.view(p).height * np.array([1e-5, 100])
     ax.set(yscale="log", ylim=(low, high))
     ahead = stage.moving(stage.line(ax, color=color, linewidth=1.5, alpha=0.3, gid="loss_ahead"))
@@ -88,7 +82,7 @@ def _step_chart(stage: Stage, ax: Axes, p: Params, color: str) -> Show:
     """How much of the error a step can leave, against the step size. Above 1, the error grows."""
     theme, loss, stops = stage.theme, model.problem(p).loss, model.step_stops(p)
     limit, right, top = step_limit(loss), 1.03 * stops[-1], 1.75
-    _name_chart(ax, "error factor", "step η")
+    ax.set(title="error factor per step", xlabel="step η")
     ax.set(xlim=(0, right), ylim=(0, top), yticks=[0, 1])
     ax.axvspan(limit, right, color=theme.vermilion, alpha=0.15, linewidth=0)
     stage.line(ax, [0, right], [1, 1], color=theme.grey, linewidth=1, linestyle=":")
@@ -111,6 +105,8 @@ def _weights_chart(stage: Stage, ax: Axes, p: Params, color: str) -> Show:
     others = np.setdiff1d(largest, named)
     sides = (view.middle + np.outer([-0.8, 0.8], view.reach))[:, np.isin(view.axes, named)]
     ax.set_ylim(span(np.append(model.problem(p).loss.optimum[largest], sides)))
+    if ax.bbox.height < _LOW_CHART:
+        ax.set_yticks([0])
     stage.line(ax, ax.get_xlim(), [0, 0], color=stage.theme.grey, linewidth=1, linestyle="--")
     rest = stage.moving(stage.line(ax, color=stage.theme.grey, linewidth=1, alpha=0.6))
     traces = stage.moving(stage.line(ax, color=color, gid="weight_traces"))

@@ -197,7 +197,9 @@ class GradientDescent(TableViewer):
         return model.problem(p).gradient_descent(p.step, p.n_steps, p.start)
 
     def _sklearn(self, p: e.Params) -> Estimator:
-        estimator = linear_estimator(model.penalty(p), 1.0, p._table.X, p.intercept, p.standardize)
+        estimator = linear_estimator(
+            model.penalty(p), 1.0, p._table.X, p.intercept, p.standardize, y=p._table.y
+        )
         return estimator.remarked(
             "This is the minimum that the steps head for, not the last iterate."
         )
