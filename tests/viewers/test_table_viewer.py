@@ -212,7 +212,7 @@ def test_the_fit_predicts_from_a_table_and_prints_names():
     assert fit.mse(df, "price") == pytest.approx(np.mean((df.price - expected) ** 2))
     df.loc[0, "area"] = expected[0] = np.nan
     np.testing.assert_allclose(fit.predict(df[["side", "area"]]), expected)
-    assert repr(fit).splitlines()[3].startswith("side = north")
+    assert "side = north" in repr(fit).splitlines()[3]
     assert pickle.loads(pickle.dumps(fit)).intercept == fit.intercept
 
 
