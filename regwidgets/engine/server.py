@@ -18,7 +18,7 @@ from regwidgets.engine.theme import WIDTH, Look
 
 BATCH_SECONDS = 0.02  # the longest that reading ahead may hold up a cell, give or take a frame
 _VIEWS_KEPT = 8
-_NARROWEST = 200
+_NARROWEST, _LOWEST = 200, 240  # pixels; a smaller figure would be all labels
 
 
 class Widget(Protocol):
@@ -134,4 +134,6 @@ class Server:
 
 def _look(wire: Any) -> Look:
     width = min(max(int(wire["width"]), _NARROWEST), WIDTH)
-    return Look(width, bool(wire["stacked"]), bool(wire["dark"]), 2 if wire["ratio"] > 1 else 1)
+    height = None if wire.get("height") is None else max(int(wire["height"]), _LOWEST)
+    ratio = 2 if wire["ratio"] > 1 else 1
+    return Look(width, bool(wire["stacked"]), bool(wire["dark"]), ratio, height)

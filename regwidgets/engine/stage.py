@@ -47,6 +47,7 @@ class Stage:
     def __init__(self, look: Look, chosen_panels: Collection[str] | None = None) -> None:
         self.theme = DARK if look.dark else LIGHT
         self.width, self.stacked = look.width, look.stacked
+        self.max_height = min(look.height or np.inf, _LOW if look.width <= _NARROW else np.inf)
         self.figure = QuickFigure(
             (look.width / DPI, 5), DPI, facecolor=self.theme.paper, frameon=True
         )
@@ -85,8 +86,9 @@ class Stage:
             if (kept := [name for name in group if name in shown])
         ]
         shares = {name: (heights or {}).get(name, 1) for name in names}
-        if self.width <= _NARROW:
-            height = min(height, _LONE if len(shown) == 1 and not self.stacked else _LOW)
+        height = min(height, self.max_height)
+        if self.width <= _NARROW and len(shown) == 1 and not self.stacked:
+            height = min(height, _LONE)
         if self.stacked:
             rows = max(1, sum(shares[name] for name in shown))
             layout, height = [(1, shown)], min(height, 0.5 * self.width + 110) * rows

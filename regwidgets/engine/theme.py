@@ -52,12 +52,17 @@ DARK = Theme(
 
 @dataclass(frozen=True)
 class Look:
-    """What the page asks of a picture. `ratio` is screen pixels to a pixel of the figure."""
+    """What the page asks of a picture.
+
+    `ratio` is screen pixels to a pixel of the figure. `height` is the most that fits on the screen
+    with the controls and the read-out, or None if there is plenty of room.
+    """
 
     width: int = WIDTH
     stacked: bool = False
     dark: bool = False
     ratio: int = 1
+    height: int | None = None
 
 
 def contrast(a: str, b: str) -> float:

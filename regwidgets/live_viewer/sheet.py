@@ -32,7 +32,8 @@ class Sheet:
         self._stage = stage
         figure = self._figure = stage.figure
         FigureCanvasAgg(figure)
-        self._size = np.array((stage.width, min(_HEIGHT, round(0.5 * stage.width) + 130))) / DPI
+        height = min(_HEIGHT, round(0.5 * stage.width) + 130, stage.max_height)
+        self._size = np.array((stage.width, height)) / DPI
         figure.set_size_inches(*self._size)
         self._styled: WeakSet[Axes] = WeakSet()
         figure.add_axobserver(self._style_new_axes)

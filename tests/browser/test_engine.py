@@ -148,7 +148,9 @@ def test_an_error_shows_as_text_and_clears_at_the_next_good_value(wave):
 
 
 def test_a_refused_value_springs_back(notebook, wave):
-    notebook.execute("def refuse(p, changed): raise ValueError('Not now.')\nw._settle = refuse")
+    notebook.execute(
+        "def refuse(p, changed): raise ValueError('Not now.')\nw._store._settle = refuse"
+    )
     wave.control("rank").press("ArrowRight")
     assert wave.settle().alert == "Not now."
     assert wave.control("rank").input_value() == "3"

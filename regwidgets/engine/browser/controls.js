@@ -114,8 +114,6 @@ export class Controls {
     const { session } = this;
     const self = { spec };
     Object.assign(self, MAKERS[spec.kind](self, session));
-    // Without this, JupyterLab keeps the arrow keys for itself.
-    self.input.setAttribute("data-lm-suppress-shortcuts", "true");
     const arm = () => self.spec.needsKernel || session.arm(spec.name);
     self.node.addEventListener("pointerenter", arm);
     self.input.addEventListener("focus", arm);

@@ -68,7 +68,12 @@ export class Gestures {
       "touchstart",
       (event) => this.held && this.held.gesture.axis !== "x" && event.preventDefault(),
     );
-    on("keydown", (event) => this.key(event) && (event.preventDefault(), event.stopPropagation()));
+    on("keydown", (event) => {
+      if (!this.uses(event)) return;
+      event.preventDefault();
+      event.stopPropagation();
+      this.key(event);
+    });
     on("keyup", (event) => event.key === "Shift" && this.release());
     on("blur", () => {
       this.crosshair.hidden = true;
@@ -199,11 +204,18 @@ export class Gestures {
     else session.arm(null);
   }
 
-  /** The keyboard moves a pointer of its own. Returns whether the key was used. */
+  /** Whether the picture acts on this key. */
+  uses({ key, shiftKey, ctrlKey, metaKey, altKey }) {
+    const kinds = this.all.map((gesture) => gesture.kind);
+    if (!kinds.length || ctrlKey || metaKey || altKey) return false;
+    if (key === " ") return kinds.includes("click");
+    if (key === "Enter") return !shiftKey && kinds.includes("double");
+    return key in ARROWS || key === "PageDown" || key === "PageUp";
+  }
+
+  /** The keyboard moves a pointer of its own. */
   key({ key, shiftKey }) {
-    const [first] = this.all;
-    if (!first) return false;
-    const [left, bottom, right, top] = first.box;
+    const [left, bottom, right, top] = this.all[0].box;
     const point = (this.keyPoint ??= [(left + right) / 2, (bottom + top) / 2]);
     if (key in ARROWS) {
       if (shiftKey && !this.held) this.press(point, 1);
@@ -224,16 +236,13 @@ export class Gestures {
         ((this.keyStop ?? -1) + (key === "PageDown" ? 1 : stops.length - 1)) % stops.length;
       this.keyPoint = stops.at(this.keyStop) ?? point;
       this.hover(this.keyPoint);
-    } else if (key === " " && this.all.some((g) => g.kind === "click")) {
+    } else if (key === " ") {
       this.click(point);
-    } else if (key === "Enter" && !shiftKey) {
-      this.doubleClick(point);
     } else {
-      return false;
+      this.doubleClick(point);
     }
     this.crosshair.hidden = false;
     this.crosshair.style.left = `${(100 * this.keyPoint[0]) / this.size[0]}%`;
     this.crosshair.style.bottom = `${(100 * this.keyPoint[1]) / this.size[1]}%`;
-    return true;
   }
 }

@@ -6,7 +6,6 @@ import { View } from "./view.js";
 
 const STEPS_TO_A_PIXEL = 16;
 const MISSING_POSITION = 1 << 28;
-const PHONE_BELOW = 560;
 
 /** Undoes `_positions` in export/packing.py. */
 function decodePositions(bytes) {
@@ -90,8 +89,9 @@ class TableLink {
 
   answer(choices, look) {
     const { frames, assets, looks } = this.table;
-    const stacked = look.stacked && look.width < PHONE_BELOW;
-    const which = looks.findIndex((made) => made.stacked === stacked && made.dark === look.dark);
+    const which = looks.findIndex(
+      (made) => made.stacked === look.stacked && made.dark === look.dark,
+    );
     const found = choices.map((chosen) => frames[this.find(chosen).leaf.frames[which]]);
     const ids = found.flatMap(({ backdrop, ops = [] }) => [
       backdrop,
@@ -104,8 +104,7 @@ class TableLink {
   }
 
   poster() {
-    const { look } = this.session;
-    return look ? this.answer([this.chosen], look) : { frames: [], assets: {} };
+    return this.answer([this.chosen], this.session.look ?? this.table.looks[0]);
   }
 
   set({ name, value }) {

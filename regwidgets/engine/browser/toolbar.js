@@ -20,7 +20,7 @@ function tool(name, label, action) {
   icon.setAttribute("aria-hidden", "true");
   icon.appendChild(document.createElementNS(SVG, "path")).setAttribute("d", ICONS[name]);
   const attributes = { type: "button", name, title: label, "aria-label": label };
-  const button = element("button", { ...attributes, "data-lm-suppress-shortcuts": true }, icon);
+  const button = element("button", attributes, icon);
   button.addEventListener("click", action);
   return button;
 }

@@ -2,14 +2,15 @@
 import { Controls } from "./controls.js";
 import { element, setAttribute, setText } from "./dom.js";
 import { Gestures, KEY_HELP } from "./gestures.js";
+import { shareKeys } from "./keys.js";
+import { FULL_WIDTH, fitFigure, inSteps, paneOf, textZoom, visibleHeight } from "./layout.js";
 import { Painter } from "./painter.js";
 import { Session } from "./session.js";
 import { Toolbar } from "./toolbar.js";
 
-const FULL_WIDTH = 900;
-const STACK_BELOW = 700;
-const NARROWEST_ROW = 560;
-const PROJECTOR_ZOOM = 1.5;
+const NARROW = 700; // below this many pixels of text, the toolbar wraps with the controls
+const MARGINS = 24; // pixels of height: the viewer's padding, and some slack
+const FULL_SCREEN_PADDING = [48, 24];
 const BUSY_MS = 400;
 const SILENT_MS = 4000;
 
@@ -29,7 +30,6 @@ export class View {
     role: "img",
     width: FULL_WIDTH,
     height: 0,
-    "data-lm-suppress-shortcuts": true,
   });
   readout = element("div", { class: "rw-readout" });
   note = element("div", { class: "rw-note" });
@@ -66,13 +66,14 @@ export class View {
       this.badge,
       this.alert,
     );
-    const top = element("div", { class: "rw-top" }, this.controls.main, this.toolbar.node);
-    this.root.append(top, this.controls.more, this.picture, this.readout, this.note);
+    this.top = element("div", { class: "rw-top" }, this.controls.main, this.toolbar.node);
+    const header = element("div", { class: "rw-header" }, this.top, this.controls.more);
+    this.root.append(header, this.picture, this.readout, this.note);
     this.frame = element("div", { class: "rw-frame" }, this.root);
     host.append(this.frame);
 
     const remeasure = () => this.session.later("measure", this.room ? 60 : 0, () => this.measure());
-    const resizes = new ResizeObserver(remeasure);
+    const resizes = (this.resizes = new ResizeObserver(remeasure));
     [this.frame, this.root].forEach((node) => resizes.observe(node));
     const themes = new MutationObserver(remeasure);
     for (const node of [document.body, document.documentElement])
@@ -81,7 +82,9 @@ export class View {
     scheme.addEventListener("change", remeasure);
     addEventListener("resize", remeasure);
     for (const type of ["focus", "blur"]) this.canvas.addEventListener(type, this.session.changed);
+    const stopSharingKeys = shareKeys(this.root, this.gestures);
     this.close = () => {
+      stopSharingKeys();
       [resizes, themes].forEach((observer) => observer.disconnect());
       scheme.removeEventListener("change", remeasure);
       removeEventListener("resize", remeasure);
@@ -98,30 +101,51 @@ export class View {
 
   measure() {
     const { root, session } = this;
-    this.isFull = root.matches(":fullscreen");
-    const room = this.isFull ? root.clientWidth - 48 : this.frame.clientWidth;
-    if (room <= 0) return; // in a hidden tab; it is measured when it shows
-    const dark = isDark(this.host);
-    const isWide = room >= STACK_BELOW;
-    const asked = session.status.projector && isWide ? PROJECTOR_ZOOM : 1;
+    const isFull = (this.isFull = root.matches(":fullscreen"));
+    const across = isFull ? root.clientWidth - FULL_SCREEN_PADDING[0] : this.frame.clientWidth;
+    if (across <= 0) return; // in a hidden tab; it is measured when it shows
     this.projector = session.status.projector;
-    // Widths go in steps, so that a scroll bar's coming and going seldom asks for a new figure.
-    const width = Math.max(200, Math.min(FULL_WIDTH, 10 * Math.floor(room / asked / 10)));
-    this.room = room;
-    this.zoom = this.isFull ? room / width : asked;
-    const textZoom =
-      this.isFull && isWide ? Math.max(asked, Math.min(this.zoom, PROJECTOR_ZOOM)) : asked;
-    root.style.setProperty("--rw-zoom", textZoom);
-    root.style.width = this.isFull ? "" : `${width * asked}px`;
+    const mode = { isFull, projector: this.projector };
+    const text = textZoom(inSteps(across), mode);
+    this.room = isFull ? across : Math.min(inSteps(across), FULL_WIDTH * text);
+    const dark = isDark(this.host);
+    root.style.setProperty("--rw-zoom", text);
+    root.style.width = isFull ? "" : `${this.room}px`;
     root.classList.toggle("rw-dark", dark);
-    root.classList.toggle("rw-narrow", width < STACK_BELOW);
-    this.readout.style.minHeight = "";
+    root.classList.toggle("rw-narrow", this.room / text < NARROW);
     // A slide show enlarges the whole page to fit the screen.
     const enlarged = this.frame.getBoundingClientRect().width / this.frame.offsetWidth;
-    this.enlarged = this.isFull ? 1 : Math.max(1, Math.round(100 * enlarged) / 100);
-    const ratio = this.zoom * this.density > 1.25 ? 2 : 1;
-    session.setLook({ width, stacked: !isWide || width < NARROWEST_ROW, dark, ratio });
+    this.enlarged = isFull ? 1 : Math.max(1, Math.round(100 * enlarged) / 100);
+    this.measureHeadroom(text);
+    const { zoom, ...figure } = fitFigure(this.room, this.headroom, mode);
+    this.zoom = zoom;
+    root.classList.toggle("rw-stacked", figure.stacked);
+    session.setLook({ ...figure, dark, ratio: zoom * this.density > 1.25 ? 2 : 1 });
     session.changed();
+  }
+
+  /**
+   * The height that is left for the picture. A longer read-out and the folded controls do not
+   * change it: the picture would jump under the hand, and its frames would have to be drawn again.
+   */
+  measureHeadroom(text) {
+    const pane = paneOf(this.frame);
+    if (pane && pane !== this.pane) this.resizes.observe((this.pane = pane));
+    const visible = this.isFull
+      ? this.root.clientHeight - FULL_SCREEN_PADDING[1]
+      : visibleHeight(pane) / this.enlarged;
+    const layout = [this.room, text, visible, this.top.offsetHeight].join();
+    if (layout === this.layout) return;
+    this.layout = layout;
+    const frame = this.painted.frame ?? this.session.link.poster().frames[0];
+    if (frame?.readout) {
+      this.gestures.frame = frame;
+      this.showReadout(frame.readout);
+    }
+    this.showNote();
+    this.readout.style.minHeight = "";
+    const parts = [this.top, this.readout, this.note];
+    this.headroom = parts.reduce((left, part) => left - part.offsetHeight, visible - MARGINS);
   }
 
   /** Keys and replies come between two frames of the screen: use the wait, once, to get ready. */
@@ -139,9 +163,9 @@ export class View {
 
   show() {
     const { root, session } = this;
-    if (session.status.projector !== this.projector || !this.room) this.measure();
     this.controls.show();
     this.toolbar.show();
+    if (session.status.projector !== this.projector || !this.room) this.measure();
     const exact = session.exact();
     const frame = exact || session.nearest();
     const isNew = frame && frame !== this.painted.frame;
@@ -167,13 +191,9 @@ export class View {
 
   paint(frame) {
     const size = this.session.cache.assets.get(frame.backdrop).size;
-    let zoom = Math.min(this.zoom, this.room / size[0]);
-    if (this.isFull && !this.session.look.stacked) {
-      const others = [...this.root.children].filter((child) => child !== this.picture);
-      const spare =
-        this.root.clientHeight - 56 - others.reduce((sum, c) => sum + c.offsetHeight, 0);
-      zoom = Math.min(zoom, Math.max(spare, 200) / size[1]);
-    }
+    // A figure that was not drawn for this room, as on an offline page, is scaled to fit.
+    const headroom = this.headroom - (this.isFull ? this.controls.more.offsetHeight : 0);
+    const zoom = Math.min(this.zoom, this.room / size[0], Math.max(1, headroom / size[1]));
     const scale = zoom * this.density;
     if (frame === this.painted.frame && scale === this.painted.scale) return;
     this.painted = { frame, scale };
