@@ -60,7 +60,6 @@ def module_name(path):
     return ".".join(parts).removesuffix(".__init__")
 
 
-@pytest.mark.xfail(reason="two viewers import themselves from their pictures")
 def test_no_modules_import_each_other_in_a_cycle_even_for_type_checking():
     paths = {module_name(PACKAGE / module): PACKAGE / module for module in MODULES}
 

@@ -1,7 +1,7 @@
 """A chart with a named place for each coefficient, and bars, markers or numbers at those places."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,7 @@ from regwidgets.plotting.scales import shares
 from regwidgets.text import number
 
 ROW_HEIGHT = 19.0  # the fewest pixels for a named row
+_LEAST_NAME_ROOM = 50.0  # pixels
 _ZEROS = str.maketrans("123456789", "0" * 9)
 
 
@@ -64,6 +65,29 @@ class CoefficientChart:
         labels = panel_labels(stage, ax, "row_names", moves=False, ha="right", offset=(-6, 0))
         heights = shares(ax.yaxis, np.arange(len(names)))
         labels.set_labels(short, 0, heights, [stage.theme.readable(color) for color in colors])
+        self._row_names, self._last_ink = labels, stage.theme.readable(colors[-1])
+
+    def moving_last_name(self) -> Callable[[str | None], None]:
+        """Let the last row show other coefficients. The result renames it; None is its own name."""
+        fixed, room = self._row_names, max(self.name_width, _LEAST_NAME_ROOM)
+        own, height = fixed.texts[-1], fixed.xy[-1, 1]
+        fixed.texts[-1] = ""
+        self.stage.pad(self.ax, left=room + 6)
+        label = panel_labels(self.stage, self.ax, "last_name", ha="right", offset=(-6, 0))
+
+        def rename(name: str | None) -> None:
+            text = own if name is None else glyphs.shorten(name, room)
+            label.set_labels([text], 0, height, self._last_ink)
+
+        return rename
+
+    def leave_room_for_numbers(self, low: float, high: float, width: float) -> None:
+        """Set the axis of a chart `width` pixels wide, so that a number fits on each side of 0."""
+        typical = (-1.11 * (high - low) / smaller for smaller in (1, 300))
+        longest = max(glyphs.width(number(value), TICK_TEXT) for value in typical)
+        share = min((longest + 6) / max(width, 1), 0.5)
+        least = share / (1 - share)
+        self.ax.set_xlim(min(low, -least * high), max(high, -least * low))
 
     def xy(self, values: ArrayLike, shift: float = 0) -> tuple[Array, Array]:
         """Where the first coefficients lie, `shift` of a place along from their names."""

@@ -29,6 +29,16 @@ def spread(positions: ArrayLike, gap: float, low: float, high: float) -> Array:
     return places
 
 
+def first_that_fits(
+    texts: Sequence[str], room: float, weight: str = "normal", *, cut: bool = True
+) -> str:
+    """The first wording that is no wider than `room` pixels, or else the last, `cut` to fit."""
+    for text in texts:
+        if glyphs.width(text, weight=weight) <= room:
+            return text
+    return glyphs.cut(texts[-1], room, weight=weight) if cut else texts[-1]
+
+
 def panel_labels(stage: Stage, ax: Axes, gid: str, moves: bool = True, **style: Any) -> Labels:
     """Labels that are placed in shares of the panel. Unless they move, they are backdrop."""
     labels = Labels(stage.theme.muted, **style)

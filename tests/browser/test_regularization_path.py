@@ -13,7 +13,7 @@ def test_the_sliders_and_the_knot_buttons(notebook):
     for _ in range(2):
         view.control("knot_above").click()
         view.settle()
-    assert "s3 leaves" in view.readout
+    assert "s3 leaves as λ falls" in view.readout
     view.control("best").click()
     view.settle()
     assert notebook.value("w.lam == w.cv.best['lam']")

@@ -1,21 +1,26 @@
 """The viewer's quick refits against the solver's own, made one at a time."""
 
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
 from regwidgets import datasets
+from regwidgets.engine import Params
 from regwidgets.solvers import PrecisionError, cross_validate, polynomial
-from regwidgets.viewers.polynomial_fit.refits import DegreeErrors, Refit
+from regwidgets.viewers.polynomial_fit import model
+from regwidgets.viewers.polynomial_fit.refits import Refit
 
 CARS = datasets.cars()
 SPEED, DIST = CARS.X[:, 0], CARS.y
 
 
-def degree_errors(x, y, degree, penalty, intercept=True, standardize=True):
-    return DegreeErrors(
-        x, y, lambda rows: Refit(x[rows], y[rows], degree, penalty, intercept, standardize)
-    )
+def degree_errors(x, y, degree, lam, penalty, intercept=True, standardize=True):
+    table = SimpleNamespace(X=x[:, None], y=y, n_rows=len(y))
+    data = {"_table": table, "_given": table, "features": None, "max_degree": degree}
+    options = {"lam": lam, "penalty": penalty, "intercept": intercept, "standardize": standardize}
+    return model.errors(Params(data | options))[1:]
 
 
 def check_errors(x, y, top, lam, penalty, rtol, **options):
@@ -23,7 +28,7 @@ def check_errors(x, y, top, lam, penalty, rtol, **options):
         return polynomial(*data, degree, lam, penalty, **options)
 
     degrees = range(top + 1)
-    training, held_out = degree_errors(x, y, top, penalty, **options)(lam)
+    training, held_out = degree_errors(x, y, top, lam, penalty, **options)
     assert_allclose(held_out, cross_validate(refit, x, y, degree=degrees).mean, rtol=rtol)
     each = [refit(x, y, degree=k).mse(x, y) for k in degrees]
     assert_allclose(training, each, rtol=rtol, atol=1e-20)
@@ -55,15 +60,15 @@ def test_errors_are_right_however_x_is_spread(case, lam, penalty, intercept):
 @pytest.mark.parametrize("standardize", [True, False])
 @pytest.mark.parametrize("n", [2, 8, 50])
 def test_every_route_to_a_curve_gives_the_solvers(n, standardize, intercept, penalty):
-    x, y, stops = SPEED[:n], DIST[:n], (1e-5, 0.5, 1e4)
-    refit = Refit(x, y, 9, penalty, intercept, standardize)
+    x, y, lams = SPEED[:n], DIST[:n], (1e-5, 0.5, 1e4)
+    refit = Refit(x, y, 9, intercept, standardize)
     options = {"intercept": intercept, "standardize": standardize}
-    for lam in stops:
+    for lam in lams:
         expected = np.transpose(
             [polynomial(x, y, k, lam, penalty, **options).predict(x) for k in range(10)]
         )
-        alone = np.transpose([refit.curve(x, k, lam) for k in range(10)])
-        for curves in (alone, refit.curves(x, lam), refit.curves(x, lam, stops)):
+        alone = np.transpose([refit.curve(x, k, lam, penalty) for k in range(10)])
+        for curves in (alone, refit.curves(x, lam, penalty), refit.curves(x, lam, penalty, False)):
             assert_allclose(curves, expected, rtol=0, atol=1e-6 * y.std())
 
 
@@ -73,6 +78,6 @@ def test_a_degree_that_the_solver_refuses_has_an_infinite_error(penalty):
     y = np.sin(years / 4)
     with pytest.raises(PrecisionError):
         polynomial(years, y, 8, 1.0, penalty, standardize=False)
-    for errors in degree_errors(years, y, 8, penalty, standardize=False)(1.0):
+    for errors in degree_errors(years, y, 8, 1.0, penalty, standardize=False):
         assert np.isfinite(errors[:4]).all()
         assert errors[8] == np.inf

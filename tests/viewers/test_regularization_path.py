@@ -1,6 +1,7 @@
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
 
@@ -9,8 +10,9 @@ from regwidgets import solvers
 from regwidgets.engine import Labels, glyphs
 from regwidgets.engine.scene import Scene
 from regwidgets.engine.theme import Look
-from regwidgets.viewers.regularization_path.equal_error import lams_of_equal_error
-from tests.viewers.driving import artist, use
+from regwidgets.text import number
+from regwidgets.viewers.regularization_path import model
+from tests.viewers.driving import artist, axes, control, use
 
 DIABETES = rw.datasets.diabetes()
 X, Y, NAMES = DIABETES.X, DIABETES.y, list(DIABETES.feature_names)
@@ -18,10 +20,8 @@ BMI = NAMES.index("bmi")
 RATIOS = {"lasso": 1, "ridge": 0, "elastic_net": 0.5}
 
 
-def bar_lengths(figure):
-    return np.array(
-        [bar.vertices[1, 0] for bar in artist(figure, "coefficients", "bars").get_paths()]
-    )
+def bar_lengths(figure, gid="bars"):
+    return np.array([bar.vertices[1, 0] for bar in artist(figure, "coefficients", gid).get_paths()])
 
 
 def bars(figure):
@@ -66,13 +66,15 @@ def test_stepping_through_the_knots_tells_the_known_story():
     assert artist(w.figure, "path", "lam_max").get_xdata()[0] == w.lam
     story = []
     for _ in range(12):
-        story.append(w.readout.rpartition("here, ")[2])
+        story.append(w.readout.rpartition("knot: ")[2])
         use(w, "knot_below", None)
     entries = ["bmi", "s5", "bp", "s3", "sex", "s6", "s1", "s4", "s2", "age"]
-    assert story == [*(f"{name} enters." for name in entries), "s3 leaves.", "s3 enters."]
+    enters, leaves = "enters as λ falls, and leaves", "leaves as λ falls, and enters"
+    events = [*(f"{name} {enters}" for name in entries), f"s3 {leaves}", f"s3 {enters}"]
+    assert story == [f"{event} as λ rises." for event in events]
     assert (w.knot, w.lam) == (12, 0)
     w.knot = 10
-    assert artist(w.figure, "path", "caption").texts == ["s3 leaves"]
+    assert artist(w.figure, "path", "caption").texts == ["◂ s3 leaves · enters ▸"]
     w.lam = 10
     assert w.knot == 4
     use(w, "knot_above", None)
@@ -107,13 +109,16 @@ def test_the_compared_fit_has_the_same_training_error(penalty):
     lam = artist(figure, "compared_path", "cursor").get_xdata()[0]
     other = solver(X, w.y, lam, standardize=True)
     assert other.mse(X, w.y) == pytest.approx(w.fit.mse(X, w.y), rel=1e-4)
-    assert_allclose(sorted(bar_lengths(figure)[10:]), sorted(other.coef * X.std(axis=0)))
+    assert_allclose(
+        sorted(bar_lengths(figure, "compared_bars")), sorted(other.coef * X.std(axis=0))
+    )
 
 
 def test_equal_error_holds_along_a_whole_wide_path():
     X, y = wide(20, 50)
     lasso, ridge = solvers.lasso_path(X, y), solvers.ridge_path(X, y)
-    for lam, equal in zip(lasso.lams, lams_of_equal_error(ridge)(lasso, lasso.lams), strict=True):
+    p = rw.RegularizationPath(X, y, standardize=False)._params
+    for lam, equal in zip(lasso.lams, model.lams_of_equal_error(p, lasso.lams), strict=True):
         assert ridge.at(equal).mse(X, y) == pytest.approx(lasso.at(lam).mse(X, y), 1e-3, 1e-12)
 
 
@@ -126,7 +131,7 @@ def test_compare_brings_twins_of_the_chosen_panels():
 
 def test_a_highlighted_feature_is_lit_in_both_panels_even_if_it_had_no_row():
     w = rw.RegularizationPath(*wide(30, 60), penalty="ridge")
-    last = w._order(w._params)[-1]
+    last = model.feature_order(w._params)[-1]
     w.highlight = name = w.feature_names[last]
     figure = w.figure
     assert bar_lengths(figure)[-1] == pytest.approx(w.fit.coef[last] * w.path.scale[last])
@@ -141,9 +146,7 @@ def test_a_highlighted_feature_is_lit_in_both_panels_even_if_it_had_no_row():
 def test_labels_never_overlap_and_stay_apart_in_meaning(n_columns, look):
     names = [f"concentration of compound {j} in the blood (mg)" for j in range(n_columns)]
     w = rw.RegularizationPath(*wide(25, n_columns), feature_names=names)
-    scene = Scene(w._draw, w._values, look)
-    scene.show(w._values)
-    figure, boxes = scene.stage.figure, []
+    figure, boxes = on_a_page(w, look), []
     for labels in figure.findobj(Labels):
         if labels.axes.get_visible():
             for text in labels.get_children():
@@ -255,3 +258,78 @@ def test_unpenalised_scikit_learn_code_keeps_a_column_in_tiny_units():
     w, space = rw.RegularizationPath(uneven, Y[:40], lam=0, standardize=False), {}
     exec(w.sklearn_code(), space)
     assert_allclose(space["model"].predict(uneven), w.fit.predict(uneven))
+
+
+def test_the_first_lam_keeps_what_a_nearly_exact_fit_needs_and_drops_noise():
+    X, y = wide(80, 100)
+    clean = rw.RegularizationPath(X[:, :5], X[:, :5] @ (10, 1, -1, 0.5, 0.2) + 0.01 * y)
+    assert clean.fit.mse(clean.X, clean.y) < 1e-4 * clean.y.var()
+    noisy = rw.RegularizationPath(X, y)
+    assert noisy.fit.coef[:3].all()
+    assert np.count_nonzero(noisy.fit.coef) < 30
+    example = rw.RegularizationPath()
+    assert example.lam == example.cv.lam_1se
+
+
+def test_the_l1_ratio_does_not_move_the_default_lam():
+    w = rw.RegularizationPath(X, Y, penalty="elastic_net")
+    lam = w.lam
+    for ratio in (0, 1):
+        use(w, "l1_ratio", ratio)
+        assert w.lam == lam
+
+
+def test_a_knots_caption_is_true_in_both_directions():
+    w = rw.RegularizationPath(knot=6)
+    s1 = NAMES.index("s1")
+    assert w.path.at(0.99 * w.lam).coef[s1] != 0 == w.path.at(1.01 * w.lam).coef[s1]
+    assert artist(w.figure, "path", "caption").texts == ["◂ s1 enters · leaves ▸"]
+    w.x_axis = "l1_fraction"  # on which a falling λ moves to the right
+    assert artist(w.figure, "path", "caption").texts == ["0 here: s1"]
+
+
+def on_a_page(w, look):
+    scene = Scene(w._draw, w._values, look)
+    scene.show(w._values)
+    return scene.stage.figure
+
+
+@pytest.mark.parametrize("look", [Look(900), Look(720), Look(600), Look(360, stacked=True)])
+@pytest.mark.parametrize("compare", [False, True])
+@pytest.mark.parametrize(("standardize", "unit"), [(True, "per st"), (False, "per unit")])
+def test_paths_bars_and_the_printed_fit_say_their_units(standardize, unit, compare, look):
+    w = rw.RegularizationPath(*wide(30, 40), standardize=standardize, compare=compare)
+    figure = on_a_page(w, look)
+    for panel in ("path", "coefficients"):
+        title = axes(figure, panel).get_title().replace("\n", " ")
+        assert unit in title.lower()
+        assert "…" not in title
+    assert "per unit" in repr(w.fit).splitlines()[0]
+
+
+def test_beside_ridge_every_bar_has_its_number():
+    figure = rw.RegularizationPath(compare=True).figure
+    shown = [
+        text for labels in axes(figure, "coefficients").findobj(Labels) for text in labels.texts
+    ]
+    lengths = [*bar_lengths(figure), *bar_lengths(figure, "compared_bars")]
+    assert sorted(shown) == sorted([*NAMES, *map(number, lengths)])
+
+
+def test_an_indicator_is_bracketed_in_sentences_and_in_the_printed_fit():
+    kinds = np.resize(["Adelie", "Chinstrap"], 30)
+    table = pd.DataFrame({"species": kinds, "a": X[:30, 0], "y": Y[:30] + 900 * (kinds > "B")})
+    w = rw.RegularizationPath(data=table, y="y", knot=0)
+    assert "[species = Chinstrap] enters as λ falls" in w.readout
+
+
+@pytest.mark.parametrize("penalty", RATIOS)
+@pytest.mark.parametrize("x_axis", ["lam", "l1_fraction", "df"])
+def test_the_cursor_stays_in_its_panel_at_both_ends(x_axis, penalty):
+    w = rw.RegularizationPath(penalty=penalty, x_axis=x_axis, compare=True)
+    for end in (0, -1):
+        use(w, "lam", control(w, "lam").stops[end])
+        figure = on_a_page(w, Look())
+        for panel in ("path", "compared_path"):
+            low, high = axes(figure, panel).get_xlim()
+            assert low <= artist(figure, panel, "cursor").get_xdata()[0] <= high * (1 + 1e-12)

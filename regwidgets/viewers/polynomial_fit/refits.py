@@ -1,43 +1,19 @@
 """Polynomials of every degree, refitted to folds and to resamples quickly enough for a slider.
 
-The curves are those of `solvers.polynomial`, and the held-out errors those of `cross_validate`.
-Calling these would take 176 separate fits for one frame of the usual error panel.
+The curves are those of `solvers.polynomial`. Calling that instead would take 176 separate fits for
+one frame of the usual error panel: 16 degrees, on 10 folds and on all the rows.
 """
 
-from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property
 
 import numpy as np
 
-from regwidgets.arrays import Array, Indices
-from regwidgets.solvers import Path, PrecisionError, lasso, split_rows
+from regwidgets.arrays import Array
+from regwidgets.solvers import Path, PrecisionError, lasso
 from regwidgets.solvers.linear.feature_maps import PATHS
 from regwidgets.solvers.numerics.polynomial_basis import PolynomialBases
 from regwidgets.solvers.numerics.scaling import scale_columns
-
-
-class DegreeErrors:
-    """The training and held-out mean squared errors of every degree from 0."""
-
-    def __init__(self, x: Array, y: Array, refit: Callable[[Indices], "Refit"]) -> None:
-        rows = np.arange(len(y))
-        splits = [(rows, rows), *((np.delete(rows, fold), fold) for fold in split_rows(len(y)))]
-        self._splits = [(refit(train), x[test], y[test, None]) for train, test in splits]
-        self._known: dict[float, tuple[Array, Array]] = {}
-
-    def __call__(self, lam: float, stops: tuple[float, ...] = ()) -> tuple[Array, Array]:
-        """Both errors at λ: ∞ where a fit is refused. `stops` are the λ likely to come next."""
-        if lam in self._known:
-            return self._known[lam]
-        training, *folds = (
-            np.mean((refit.curves(x, lam, stops) - y) ** 2, axis=0) for refit, x, y in self._splits
-        )
-        errors = np.array([training, np.mean(folds, axis=0)])
-        training, held_out = np.where(np.isnan(errors), np.inf, errors)
-        if lam == 0 or lam in stops:
-            self._known[lam] = training, held_out
-        return training, held_out
 
 
 class Refit:
@@ -49,56 +25,58 @@ class Refit:
     """
 
     def __init__(
-        self, x: Array, y: Array, max_degree: int, penalty: str, intercept: bool, standardize: bool
+        self, x: Array, y: Array, max_degree: int, intercept: bool, standardize: bool
     ) -> None:
-        self.bases = PolynomialBases(x, max_degree, intercept, standardize)
-        self._penalty, self._n_rows = penalty, len(y)
+        self.bases, self._n_rows = PolynomialBases(x, max_degree, intercept, standardize), len(y)
         newton, self._newton_scaling = scale_columns(self.bases.newton(x), intercept, False)
         centred, y_scaling = scale_columns(y[:, None], intercept, False)
         self._Q, self._R = np.linalg.qr(newton)
         self._z, self._y_center = centred[:, 0] @ self._Q, y_scaling.center[0]
-        self._paths: dict[int, Path] = {}
-        self._on_stops: dict[int, dict[float, Array]] = {}
+        self._paths: dict[tuple[int, str], Path] = {}
 
-    def curve(self, x: Array, degree: int, lam: float) -> Array:
+    def curve(self, x: Array, degree: int, lam: float, penalty: str) -> Array:
         """One fit's values at x, or a PrecisionError."""
         if degree == 0 or (lam == 0 and degree <= self.bases.rank):
-            return self._least_squares_curves(x)[:, degree]
+            return self.least_squares_curves(x)[:, degree]
         if not self.bases.is_precise(degree, lam):
             raise PrecisionError(f"The powers of x up to {degree} are too alike.")
-        w = self._path_weights(degree, lam)
+        w = self.path(degree, penalty).coefs_at([lam])[0]
         curve: Array = self._powers_at(x)[:, :degree] @ w + self._y_center
         return curve
 
-    def curves(self, x: Array, lam: float, stops: tuple[float, ...] = ()) -> Array:
-        """The values at x, with a column for each degree from 0; NaN where a fit is refused."""
+    def curves(self, x: Array, lam: float, penalty: str, by_paths: bool = True) -> Array:
+        """The values at x, with a column for each degree from 0; NaN where a fit is refused.
+
+        Finding the lasso's whole paths (`by_paths`) pays only if more λ are to come.
+        """
         bases = self.bases
         curves = np.full((len(x), bases.degree + 1), np.nan)
         if lam == 0:
-            curves[:, : bases.rank + 1] = self._least_squares_curves(x)
+            curves[:, : bases.rank + 1] = self.least_squares_curves(x)
         else:
             # Up to the rank, a degree that can be fitted precisely vouches for all below it.
             top = next(k for k in range(bases.rank, -1, -1) if bases.is_precise(k, lam))
-            if self._penalty == "ridge":
+            if penalty == "ridge":
                 weights = self._ridge_weights(top, lam)
             else:
-                weights = self._lasso_weights(top, lam, stops)
+                weights = self._lasso_weights(top, lam, by_paths)
             curves[:, : top + 1] = self._powers_at(x)[:, :top] @ weights + self._y_center
         for degree in range(bases.rank + 1, bases.degree + 1):
             with suppress(PrecisionError):
-                curves[:, degree] = self.curve(x, degree, lam)
+                curves[:, degree] = self.curve(x, degree, lam, penalty)
         return curves
 
-    def path(self, degree: int) -> Path:
-        """The regularisation path of this degree's weights."""
-        if degree not in self._paths:
-            self._paths[degree] = PATHS[self._penalty](*self._reduced(degree), intercept=False)
-        return self._paths[degree]
-
-    def _least_squares_curves(self, x: Array) -> Array:
+    def least_squares_curves(self, x: Array) -> Array:
+        """The unpenalised fits at x, with a column for each degree that the rows determine."""
         newton = self._newton_scaling(self.bases.newton(x))
         curves: Array = newton @ _solve_every_degree(self._R, self._z) + self._y_center
         return curves
+
+    def path(self, degree: int, penalty: str) -> Path:
+        """The regularisation path of this degree's weights."""
+        if (degree, penalty) not in self._paths:
+            self._paths[degree, penalty] = PATHS[penalty](*self._reduced(degree), intercept=False)
+        return self._paths[degree, penalty]
 
     def _ridge_weights(self, top: int, lam: float) -> Array:
         """A column for each degree up to `top`. Ridge is least squares with rows √(Nλ)·I added."""
@@ -107,13 +85,13 @@ class Refit:
         R = np.asarray(np.linalg.qr(np.vstack([data, penalty]), mode="r"))
         return _solve_every_degree(R[:top, :top], R[:top, top])
 
-    def _lasso_weights(self, top: int, lam: float, stops: tuple[float, ...]) -> Array:
-        """A column for each degree up to `top`. Whole paths pay only if more λ are to come."""
+    def _lasso_weights(self, top: int, lam: float, by_paths: bool) -> Array:
+        """A column for each degree up to `top`."""
         weights, degree = np.zeros((top, top + 1)), top
         while degree:
             try:
-                if lam in stops:
-                    w = self._path_weights(degree, lam, stops)
+                if by_paths:
+                    w = self.path(degree, "lasso").coefs_at([lam])[0]
                 else:
                     w = lasso(*self._reduced(degree), lam, intercept=False).coef
             except PrecisionError:
@@ -123,13 +101,6 @@ class Refit:
             weights[:degree, lowest : degree + 1] = w[:, None]
             degree = lowest - 1
         return weights
-
-    def _path_weights(self, degree: int, lam: float, stops: tuple[float, ...] = ()) -> Array:
-        """The weights at λ. Reading a path at all the `stops` costs little more than at one."""
-        if lam not in self._on_stops.get(degree, ()):
-            lams = (lam, *stops)
-            self._on_stops[degree] = dict(zip(lams, self.path(degree).coefs_at(lams), strict=True))
-        return self._on_stops[degree][lam]
 
     def _reduced(self, degree: int) -> tuple[Array, Array]:
         """At most `degree` rows of X and y, scaled to give the mean squared error of all N."""

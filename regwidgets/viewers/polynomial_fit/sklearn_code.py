@@ -1,49 +1,63 @@
 """The same curve as a scikit-learn pipeline."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 
 from regwidgets.arrays import Array
 from regwidgets.engine import Params
-from regwidgets.solvers.linear.feature_maps import expand
 from regwidgets.solvers.numerics.scaling import scale_columns
 from regwidgets.viewers.code.sklearn_linear import exact_least_squares, linear_estimator
 from regwidgets.viewers.code.sklearn_script import Estimator, scaler
-from regwidgets.viewers.code.source import call, literal
+from regwidgets.viewers.code.source import literal
+from regwidgets.viewers.polynomial_fit import model
+
+_WORST_CONDITION = 1e9  # of the powers, for least squares on them to keep about seven digits
 
 
 def pipeline(p: Params) -> Estimator:
+    """An estimator that predicts as the viewer's fit does, or a ValueError if none would."""
     if p.degree == 0:
         guess = "" if p.intercept else 'strategy="constant", constant=0'
-        imports = ["from sklearn.dummy import DummyRegressor"]
-        return Estimator(f"DummyRegressor({guess})", imports, scaled=False)
-    x, standardize = p._table.X, p.standardize
-    if p.features is None and not p.lam and p.degree < len(np.unique(x)):
-        # Scaling leaves this curve as it is, and scikit-learn needs it.
-        linear, standardize = exact_least_squares(p.intercept), True
-    else:
-        ratio = float(p.penalty == "lasso")
-        linear = linear_estimator(p.lam, ratio, _design(p), p.intercept, standardize)
-    imports = [*linear.imports, "from sklearn.pipeline import make_pipeline"]
-    scaling = [scaler(p.intercept)] * standardize
-    if p.features is None:
-        steps = [*scaling, f"PolynomialFeatures({p.degree}, include_bias=False)", *scaling]
-    else:
-        steps = [f"FunctionTransformer(lambda X: {_as_matrix(p)})", *scaling]
-        imports.append("import numpy as np")
-    classes = ", ".join(sorted({step.partition("(")[0] for step in steps}))
-    imports.append(f"from sklearn.preprocessing import {classes}")
-    return Estimator(call("make_pipeline", [*steps, linear.expression], {}), imports, scaled=False)
-
-
-def _design(p: Params) -> Array:
-    """The columns that the pipeline makes, before its last scaler."""
+        return Estimator(f"DummyRegressor({guess})", scaled=False)
     if p.features is not None:
-        return expand(p.features, p._table.X)[0]
+        return _linear(p, model.design(p)).after(f"FunctionTransformer(lambda X: {_as_matrix(p)})")
+    if not p.lam and p.degree <= model.powers(p).bases.rank:
+        # Any basis of the polynomials gives this curve, and scikit-learn needs a good one.
+        p = p.replace(standardize=True)
+        if np.linalg.cond(scale_columns(_powers(p), p.intercept, True)[0]) > _WORST_CONDITION:
+            return _in_newton_basis(p)
+    steps = [scaler(p.intercept)] if p.standardize else []
+    return _linear(p, _powers(p)).after(
+        *steps, f"PolynomialFeatures({p.degree}, include_bias=False)"
+    )
+
+
+def _linear(p: Params, Phi: Array) -> Estimator:
+    """The steps that follow the feature map."""
+    l1_ratio = 1.0 if p.penalty == "lasso" else 0.0
+    linear = linear_estimator(p.lam, l1_ratio, Phi, p.intercept, p.standardize, p._table.y)
+    return linear.after_scaler(p.intercept) if p.standardize else replace(linear, scaled=False)
+
+
+def _powers(p: Params) -> Array:
+    """The columns that PolynomialFeatures makes."""
     x = scale_columns(p._table.X, p.intercept, True)[0] if p.standardize else p._table.X
     powers: Array = x ** np.arange(1, p.degree + 1)
     return powers
+
+
+def _in_newton_basis(p: Params) -> Estimator:
+    newton = model.powers(p).bases.newton
+    lines = [
+        f"# The powers up to {p.degree} are too alike for 64-bit floats. The Newton basis,",
+        "# whose column k is a product of k factors x − root, spans the same curves.",
+        f"roots = {literal(newton.roots[: p.degree])}",
+        f"scales = {literal(newton.scales[: p.degree])}",
+    ]
+    basis = "FunctionTransformer(lambda X: np.cumprod((X - roots) / scales, axis=1))"
+    return replace(exact_least_squares(p.intercept).after(basis), imports=lines, scaled=False)
 
 
 def _as_matrix(p: Params) -> str:

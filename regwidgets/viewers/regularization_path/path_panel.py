@@ -1,6 +1,7 @@
 """The coefficients' curves, with their names, the knots and the cursor."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,165 +10,156 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 
-from regwidgets.engine import Pointer, glyphs, spread
+from regwidgets.arrays import Array, Indices
+from regwidgets.engine import Params, Pointer, Stage, glyphs
+from regwidgets.plotting.error_curves import FLAG_HEIGHT, Cursor
+from regwidgets.plotting.labels import LineNames, first_that_fits, panel_labels
+from regwidgets.plotting.scales import shares, span
 from regwidgets.plotting.shapes import joined, segments
-from regwidgets.viewers import points
-from regwidgets.viewers.points import share_of_width
-from regwidgets.viewers.regularization_path.features import COLOURED, Features, Layer
-from regwidgets.viewers.regularization_path.trace import FEW_KNOTS, Trace
+from regwidgets.viewers.regularization_path import model, readout
 
-MOST_CURVES, MOST_MOVING_CURVES = 200, 30
+_COLOURED = 5
 _MOST_NAMES, _NAMES_IN_A_CROWD = 13, 8
-_NAME_GAP = 16.0  # pixels from one name to the next
-_LEADER = 16.0  # pixels from a curve's end to its name
-_REACH = 6.0
+_REACH = 6.0  # pixels from the pointer to a curve that it lights
+
+
+def most_curves(p: Params) -> int:
+    """The elastic net's curves are drawn anew for each ρ, so it has time for fewer."""
+    return 30 if p.penalty == "elastic_net" else 200
+
+
+@dataclass(frozen=True, eq=False)
+class Features:
+    """The features as every panel shows them, with `name_room` pixels for a name.
+
+    The first few of `order` have a colour each or, where penalties are compared, the one `hue`.
+    """
+
+    stage: Stage
+    names: Sequence[str]
+    order: Indices
+    name_room: float
+    hue: str | None = None
+
+    def color(self, feature: int, otherwise: str | None = None) -> str:
+        leaders = self.order[:_COLOURED].tolist()
+        if feature not in leaders:
+            return otherwise or self.stage.theme.grey
+        return self.hue or self.stage.theme.series[leaders.index(feature)]
+
+    def name_colors(self, count: int) -> list[str]:
+        return [self.stage.theme.ink if self.hue else self.color(j) for j in self.order[:count]]
+
+    def short_names(self, count: int) -> list[str]:
+        return glyphs.shorten_all([self.names[j] for j in self.order[:count]], self.name_room)
 
 
 class PathPanel:
-    """`extents` are the traces that the limits must hold."""
+    """The paths of `p.penalty`. They are backdrop, unless ρ's slider can bend them."""
 
     def __init__(
-        self,
-        layer: Layer,
-        ax: Axes,
-        x_axis: str,
-        features: Features,
-        extents: Sequence[Trace],
-        name_room: float,
+        self, stage: Stage, ax: Axes, p: Params, features: Features, limits: Array
     ) -> None:
-        stage, theme = layer.stage, layer.stage.theme
-        self.ax, self._x_axis, self._features = ax, x_axis, features
-        self._trace: Trace | None = None
-        self._drawn = features.order[: MOST_MOVING_CURVES if layer.moves else MOST_CURVES]
-        named = _MOST_NAMES if len(self._drawn) < 2 * _MOST_NAMES else _NAMES_IN_A_CROWD
-        self._names = features.short_names(named, name_room)
-        low, high = points.span([(t.weights.min(), 0, t.weights.max()) for t in extents], 0.04)
+        theme, moves = stage.theme, p.penalty == "elastic_net"
+        self.ax, self._features, self._x_axis = ax, features, p.x_axis
+        self._laid_out: model.SampledPath | None = None
+        self._drawn = features.order[: most_curves(p)]
+        low, high = span(limits, 0.04)
         # Room for λ_max's name under the zero line, and for the caption at the top.
-        ax.set_ylim(min(low, -0.16 * high), high + 0.06 * (high - low))
+        ax.set_ylim(min(low, -0.16 * high), high + FLAG_HEIGHT / ax.bbox.height * (high - low))
         ax.yaxis.set_major_locator(MaxNLocator(int(ax.bbox.height // 26), steps=[1, 2, 5, 10]))
 
         # Names stand where the penalty is least, since the curves are furthest apart there.
-        self._names_left = x_axis == "lam"
-        room = max(map(glyphs.width, self._names)) + _LEADER + 6
-        self.pad = {"left" if self._names_left else "right": room}
-        stage.pad(ax, **self.pad)
-        if self._names_left:
-            ax.spines["left"].set_position(("outward", room))
+        is_crowded = len(self._drawn) >= 2 * _MOST_NAMES
+        self._names = features.short_names(_NAMES_IN_A_CROWD if is_crowded else _MOST_NAMES)
+        side: Any = "left" if p.x_axis == "lam" else "right"
+        self._name_labels = LineNames(stage, ax, side, leaders=True, moves=moves)
+        self.name_width = self._name_labels.room(self._names)
+        stage.pad(ax, **{side: self.name_width})
+        if side == "left":
+            ax.spines["left"].set_position(("outward", self.name_width))
 
-        across = ax.get_yaxis_transform()
+        def line(gid: str, color: str, **style: Any) -> Line2D:
+            artist = stage.line(ax, gid=gid, color=color, **style)
+            return stage.moving(artist) if moves else artist
+
+        across, upright = ax.get_yaxis_transform(), ax.get_xaxis_transform()
         stage.line(ax, [0, 1], [0, 0], color=theme.grey, linewidth=1, transform=across, zorder=2.6)
-        upright: dict[str, Any] = {
-            "transform": ax.get_xaxis_transform(),
-            "linewidth": 1,
-            "zorder": 1,
-        }
-        self._knots = layer(stage.line(ax, color=theme.faint, gid="knots", **upright))
-        self._lam_max = layer(
-            stage.line(ax, color=theme.grey, linestyle=(0, (3, 3)), gid="lam_max", **upright)
-        )
-        self._lam_max_name = layer.labels(
-            ax, "lam_max_name", on_top=True, halo=theme.paper, size=15
-        )
-        many = len(self._drawn) > _MOST_NAMES
-        quiet: dict[str, Any] = {"linewidth": 1 if many else 1.6, "alpha": 0.45 if many else 0.75}
-        grey = features.hue or theme.grey
-        self._rest = layer(stage.line(ax, color=grey, gid="other_paths", **quiet))
+        self._knots = line("knots", theme.faint, lw=1, transform=upright, zorder=1)
+        self._lam_max = line("lam_max", theme.grey, lw=1, ls=(0, (3, 3)), transform=upright)
+        self._lam_max_name = panel_labels(stage, ax, "lam_max_name", halo=theme.paper, size=15)
+        width, alpha = (1, 0.45) if len(self._drawn) > _MOST_NAMES else (1.6, 0.75)
+        self._rest = line("other_paths", features.hue or theme.grey, lw=width, alpha=alpha)
         self._leading = [
-            layer(stage.line(ax, color=features.color(j), gid=f"path_{j}", zorder=2.5))
-            for j in self._drawn[:COLOURED]
+            line(f"path_{j}", features.color(j), zorder=2.5) for j in self._drawn[:_COLOURED]
         ]
-        self._leaders = layer(
-            stage.line(ax, color=theme.grey, linewidth=0.7, transform=ax.transAxes, clip_on=False)
-        )
-        side = -1 if self._names_left else 1
-        self._labels = layer.labels(
-            ax, "names", ha="right" if self._names_left else "left", offset=(side * _LEADER, 0)
-        )
-        self._add_moving_parts(layer)
 
-    def _add_moving_parts(self, layer: Layer) -> None:
-        stage, theme, ax = layer.stage, layer.stage.theme, self.ax
         veil = Rectangle((0, 0), 1, 1, facecolor=theme.paper, alpha=0.65, linewidth=0, zorder=2.7)
         veil.set_transform(ax.transAxes)
         self._veil = stage.moving(ax.add_patch(veil))
         self._lit = stage.moving(stage.line(ax, linewidth=4, zorder=2.8, gid="lit_path"))
-        self._cursor = stage.moving(cursor_line(layer, ax))
-        dots = ax.scatter([], [], s=64, marker="o", zorder=4, gid="dots", clip_on=False)
-        dots.set(edgecolor=theme.paper, linewidth=1.2)
-        self._dots = stage.moving(dots)
-        self._caption = stage.labels(ax, halo=theme.paper, weight="bold")
-        self._caption.set(transform=ax.transAxes, gid="caption")
+        self._cursor = Cursor(stage, ax, FLAG_HEIGHT)
+        self._caption = panel_labels(stage, ax, "caption", halo=theme.paper, weight="bold")
 
-    def show(self, trace: Trace, lam: float, lit: int | None, caption: str) -> float:
-        """Move the cursor to λ, and return its place."""
-        if trace is not self._trace:
-            self._lay_out(trace)
-        features, weights = self._features, trace.weights_of(lam)
-        x = float(trace.places(self._x_axis, [lam])[0])
-        self._cursor.set_data([x, x], [0, 1])
-        dotted = [j for j in self._drawn[: len(self._names)][::-1] if weights[j]]
-        colors = [features.color(j) if features.hue is None else features.hue for j in dotted]
+    def show(self, p: Params, x: float, lit: int | None) -> None:
+        """Move the cursor to `p.lam`, which lies at `x`."""
+        sampled, features, ink = (
+            model.sampled_path(p),
+            self._features,
+            self._features.stage.theme.ink,
+        )
+        self._lay_out(sampled)
+        weights = sampled.weights_at(p.lam)
         self._veil.set_visible(lit is not None)
         self._lit.set_visible(lit is not None)
-        if lit is not None:
-            dotted, colors, caption = [lit], [features.lit_color(lit)], features.names[lit]
-            self._lit.set(data=(self._x, trace.weights[:, lit]), color=colors[0])
-        self._dots.set_offsets(np.column_stack([np.full(len(dotted), x), weights[dotted]]))
-        self._dots.set_facecolor(colors or "none")
-        self._show_caption(caption, x)
-        return x
+        if lit is None:
+            dotted = [j for j in self._drawn[: len(self._names)][::-1] if weights[j]]
+            colors = [features.hue or features.color(j) for j in dotted]
+            captions = readout.knot_captions(p)
+        else:
+            dotted, colors, captions = [lit], [features.color(lit, ink)], [features.names[lit]]
+            self._lit.set(data=(self._x, sampled.weights[:, lit]), color=colors[0])
+        self._cursor.show(x, weights[dotted], colors)
 
-    def _show_caption(self, caption: str, x: float) -> None:
-        """At the top of the cursor, on the side that has more room."""
-        width = self.ax.bbox.width
-        at = share_of_width(self.ax, [x])[0]
-        caption = glyphs.shorten(caption, max(at, 1 - at) * width - 10, weight="bold")
-        shift = (glyphs.width(caption, weight="bold") / 2 + 7) / width
-        middle = at - shift if at > 0.5 else at + shift
-        self._caption.set_labels([caption] if caption else [], middle, 1 - 9 / self.ax.bbox.height)
+        box = self.ax.bbox
+        caption = first_that_fits(captions, box.width, weight="bold")
+        half = glyphs.width(caption, weight="bold") / 2 / box.width
+        middle = shares(self.ax.xaxis, x).clip(half, 1 - half)
+        self._caption.set_labels([caption] if caption else [], middle[0], 1 - 8 / box.height, ink)
 
-    def _lay_out(self, trace: Trace) -> None:
-        """This waits for the first frame, since only then is the panel's size known."""
-        self._x = x = trace.places(self._x_axis, trace.lams)
+    def _lay_out(self, sampled: model.SampledPath) -> None:
+        """Draw what does not follow λ. This waits for a frame, when the panel's size is known."""
+        if sampled is self._laid_out:
+            return
+        box, lams = self.ax.bbox, sampled.lams
+        self._x = x = sampled.places(self._x_axis, lams)
         curves = []
-        for j in self._drawn:
+        for weights in sampled.weights.T[self._drawn]:
             # Leave out the stretches along 0, where curves would only hide each other.
-            used = np.convolve(trace.weights[:, j] != 0, np.ones(3), "same") > 0
-            curves.append(np.column_stack([x, np.where(used, trace.weights[:, j], np.nan)]))
+            is_used = np.convolve(weights != 0, np.ones(3), "same") > 0
+            curves.append(np.column_stack([x, np.where(is_used, weights, np.nan)]))
         self._curves = np.array(curves)
         for line, curve in zip(self._leading, curves, strict=False):
             line.set_data(*curve.T)
-        self._rest.set_data(*joined(curves[COLOURED:]))
+        self._rest.set_data(*joined(curves[_COLOURED:]))
 
-        knots = x[np.isin(trace.lams, [knot.lam for knot in trace.knots[1:-1]])]
-        self._knots.set_data(*segments(knots, 0, knots, 1 if len(knots) < FEW_KNOTS else 0.025))
-        marked = x[(trace.lams == trace.path.lam_max) & (trace.lams > 0)]
-        self._lam_max.set_data(*segments(marked, 26 / self.ax.bbox.height, marked, 1))
-        edge = 20 / self.ax.bbox.width
-        at = np.clip(share_of_width(self.ax, marked), edge, 1 - edge)
-        self._lam_max_name.set_labels(["λₘₐₓ"] * len(at), at, 16 / self.ax.bbox.height)
-        self._place_names(trace)
-        self._trace = trace
+        knots = x[np.isin(lams, [knot.lam for knot in sampled.knots[1:-1]])]
+        self._knots.set_data(
+            *segments(knots, 0, knots, 1 if len(knots) < model.FEW_KNOTS else 0.025)
+        )
+        lam_max = x[(lams == sampled.path.lam_max) & (lams > 0)]
+        self._lam_max.set_data(*segments(lam_max, 26 / box.height, lam_max, 1))
+        at = shares(self.ax.xaxis, lam_max).clip(20 / box.width, 1 - 20 / box.width)
+        self._lam_max_name.set_labels(["λₘₐₓ"] * len(at), at, 16 / box.height)
 
-    def _place_names(self, trace: Trace) -> None:
-        box, features = self.ax.bbox, self._features
-        names = self._names[: max(1, int(box.height // _NAME_GAP) - 1)]
-        named = self._drawn[: len(names)]
-        low, high = self.ax.get_ylim()
-        ends = (trace.weights[0, named] - low) / (high - low)
-        gap = _NAME_GAP / box.height
-        places = spread(ends, gap, gap / 2, 1 - gap / 2)
-        edge, side = (0, -1) if self._names_left else (1, 1)
-        near, far = (edge + side * pixels / box.width for pixels in (2, _LEADER - 3))
-        self._leaders.set_data(*segments(near, ends, far, places))
-        theme = features.theme
-        colors = [theme.ink if features.hue else theme.readable(features.color(j)) for j in named]
-        self._labels.set_labels(names, edge, places, colors)
+        count, edge = len(self._names), 0 if self._x_axis == "lam" else self.ax.get_xlim()[1]
+        ends = sampled.weights[0, self._drawn[:count]]
+        self._name_labels.show(self._names, edge, ends, self._features.name_colors(count))
+        self._laid_out = sampled
 
-    def pointed(self, trace: Trace, at: Pointer) -> int | None:
+    def feature_under(self, p: Params, at: Pointer) -> int | None:
         """The feature whose curve is under the pointer."""
-        if trace is not self._trace:
-            self._lay_out(trace)
+        self._lay_out(model.sampled_path(p))
         to_pixels = self.ax.transData.transform
         corners = to_pixels(self._curves.reshape(-1, 2)) - to_pixels((at.x, at.y))
         corners = corners.reshape(self._curves.shape)
@@ -176,13 +168,3 @@ class PathPanel:
         distances = np.linalg.norm(starts + along.clip(0, 1)[..., None] * steps, axis=2)
         nearest = np.nan_to_num(distances, nan=np.inf).min(axis=1)
         return int(self._drawn[nearest.argmin()]) if nearest.min() <= _REACH else None
-
-
-def cursor_line(layer: Layer, ax: Axes) -> Line2D:
-    style: dict[str, Any] = {
-        "linewidth": 1.8,
-        "zorder": 3,
-        "clip_on": False,
-        "solid_capstyle": "butt",
-    }
-    return layer.stage.line(ax, transform=ax.get_xaxis_transform(), gid="cursor", **style)

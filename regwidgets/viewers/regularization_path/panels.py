@@ -1,0 +1,233 @@
+"""The picture: for each penalty a path above its cross-validation error, and then the bars."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.patches import Rectangle
+from matplotlib.ticker import MaxNLocator
+
+from regwidgets.arrays import Array
+from regwidgets.engine import Changes, Params, Pointer, Readout, Stage, Update
+from regwidgets.plotting.coefficients import ROW_HEIGHT, Bars, CoefficientChart, Numbers
+from regwidgets.plotting.error_curves import FLAG_HEIGHT, Cursor, Curve, ErrorCurves, Flags
+from regwidgets.plotting.labels import first_that_fits
+from regwidgets.plotting.palette import color_of
+from regwidgets.plotting.scales import label_only_lowest, span
+from regwidgets.solvers import CrossValidation
+from regwidgets.viewers.regularization_path import model, readout
+from regwidgets.viewers.regularization_path.path_panel import Features, PathPanel
+
+COMPARED = {"path": "compared_path", "cv": "compared_cv"}
+_UNLIT: Changes = {"_pointed": None}
+_THREE_COLUMNS = 700  # pixels; on a narrower page, two paths leave no room for the bars
+_PAIR_HEIGHT = 29.0  # pixels for a row of two bars, each with its number
+
+
+def with_compared(panels: Sequence[str], compare: bool) -> tuple[str, ...]:
+    """The chosen panels, with their twins for the second penalty added or taken away."""
+    own = [name for name in panels if name not in COMPARED.values()]
+    twins = [COMPARED[name] for name in own if compare and name in COMPARED]
+    return tuple(own + twins or panels)
+
+
+def draw(stage: Stage, p: Params) -> Update:
+    hidden = [] if p.compare else list(COMPARED.values())
+    if p.compare and stage.width < _THREE_COLUMNS and not stage.stacked:
+        hidden.append("coefficients")
+    axes = stage.panels(
+        ("path", "cv"),
+        ("compared_path", "compared_cv"),
+        "coefficients",
+        widths=(5, 5, 3.8) if p.compare else (5.6, 5.6, 3),
+        heights={"cv": 0.47, "compared_cv": 0.47},
+        hidden=hidden,
+        height=432,
+    )
+    paired = p.compare or any(axes[name].get_visible() for name in COMPARED.values())
+    shown = [p, model.compared(p)] if paired else [p]
+    weights = [model.sampled_path(end).weights for q in shown for end in model.extremes(q)]
+    limits = np.array([(w.min(), 0, w.max()) for w in weights])
+    name_share = 0.26 if stage.stacked else 0.095 if paired else 0.135
+    order = model.feature_order(p)
+    features = Features(stage, p._table.feature_names, order, max(72, name_share * stage.width))
+    hues = [color_of(q.penalty, stage.theme) for q in shown]
+
+    columns = []
+    for i, prefix in enumerate(["", "compared_"][: len(shown)]):
+        own = replace(features, hue=hues[i]) if paired else features
+        top, bottom = axes[f"{prefix}path"], axes[f"{prefix}cv"]
+        columns.append(Column(stage, top, bottom, p, i > 0, own, limits))
+    features = replace(features, hue=hues[0]) if paired else features
+    bars = BarsPanel(stage, axes["coefficients"], p, features, limits, hues)
+
+    def update(p: Params) -> Readout:
+        lit = p._pointed
+        if lit is None and p.highlight is not None:
+            lit = features.names.index(p.highlight)
+        shown = [p]
+        if paired:
+            equal = float(model.lams_of_equal_error(p, [p.lam])[0])
+            shown.append(model.compared(p).replace(lam=equal, knot=None))
+        scores = [column.show(q, lit) for column, q in zip(columns, shown, strict=True)]
+        bars.show(shown, lit)
+        summary = readout.summary(p, scores[0], hues[0])
+        if lit is not None:
+            return [summary, readout.about_feature(p, lit, features.color(lit, stage.theme.ink))]
+        if paired and model.sampled_path(p).weights_at(p.lam).any():
+            return [summary, readout.comparison(shown[1], scores[1], hues[1])]
+        return [summary, readout.remark(p, scores[0])]
+
+    return update
+
+
+def _units(p: Params) -> list[str]:
+    """What a weight is measured in: in full, and then for a narrow panel."""
+    return ["per standard deviation", "per std. dev."] if p.standardize else ["per unit"]
+
+
+class Column:
+    """One penalty's path above its cross-validation error. Either can be dragged to set λ."""
+
+    def __init__(
+        self,
+        stage: Stage,
+        top: Axes,
+        bottom: Axes,
+        p: Params,
+        is_compared: bool,
+        features: Features,
+        limits: Array,
+    ) -> None:
+        def own(p: Params) -> Params:
+            return model.compared(p) if is_compared else p
+
+        def point(p: Params, at: Pointer) -> Changes:
+            return {"_pointed": self._path.feature_under(own(p), at)}
+
+        stops, p = model.lam_stops(p), own(p)
+        self._path = PathPanel(stage, top, p, features, limits)
+        self._errors = ErrorPanel(stage, bottom, p) if bottom.get_visible() else None
+        width = max(top.bbox.width - self._path.name_width, 100)
+        for ax, hint in ((top, "Drag the cursor."), (bottom, "")):
+            _set_x_axis(ax, p, width)
+            stage.scrub(ax, "lam", stops, hint, lambda p: model.stop_places(p, is_compared))
+        stage.hover(top, f"point_at_{top.get_gid()}", point, _UNLIT)
+        label_only_lowest(stage, [top, bottom])
+        name, units = model.PENALTIES[p.penalty].capitalize(), _units(p)
+        titles = [f"{name} coefficients, {units[0]}", *(f"{name}, {unit}" for unit in units)]
+        top.set_title(first_that_fits(titles, width, cut=False))
+
+    def show(self, p: Params, lit: int | None) -> CrossValidation | None:
+        """Move to this column's `p`, and return its cross-validation if that is on screen."""
+        x = float(model.sampled_path(p).places(p.x_axis, [p.lam])[0])
+        self._path.show(p, x, lit)
+        return self._errors.show(p, x) if self._errors else None
+
+
+def _set_x_axis(ax: Axes, p: Params, width: float) -> None:
+    if p.x_axis == "lam":
+        model.lam_axis(p).apply(ax, width)
+        ax.set_xlabel("λ (log scale)")
+        return
+    paths = [model.sampled_path(end) for end in model.extremes(p)]
+    reach = max(path.places(p.x_axis, path.lams).max() for path in paths) or 1
+    ax.set(xlim=(0, reach), xlabel=model.X_AXES[p.x_axis])
+    if p.x_axis == "df":
+        ax.xaxis.set_major_locator(MaxNLocator(max(2, int(width // 70)), integer=True))
+
+
+class ErrorPanel:
+    """The cross-validation error in a band of one standard error, with the two usual choices."""
+
+    def __init__(self, stage: Stage, ax: Axes, p: Params) -> None:
+        scores = [model.cross_validation(end) for end in model.extremes(p)]
+        low = min(max((cv.mean - cv.se).min(), 0) for cv in scores)
+        # An unpenalised fit can be wild, and must not flatten the part where λ is chosen.
+        high = max(min(cv.mean.max(), 1.5 * cv.mean[-1]) + cv.se[-1] for cv in scores)
+        ax.set(ylim=span([low, high or 1], 0.06), ylabel="CV error")
+        self._color, moves = color_of(p.penalty, stage.theme), p.penalty == "elastic_net"
+        self._curve = ErrorCurves(stage, ax, [Curve("cv_curve", self._color)], moves=moves)
+        self._flags, self._cursor = Flags(stage, ax, moves), Cursor(stage, ax, FLAG_HEIGHT)
+        level = stage.line(ax, color=stage.theme.grey, lw=1.3, ls=(0, (1, 2.5)), gid="one_se_bar")
+        self._one_se_level = stage.moving(level)
+        self._laid_out: CrossValidation | None = None
+
+    def show(self, p: Params, x: float) -> CrossValidation:
+        cv, places = model.cross_validation(p), model.sampled_path(p).places
+        if cv is not self._laid_out:
+            self._curve.show(places(p.x_axis, cv.grid["lam"]), [cv.mean], cv.se)
+            choices = places(p.x_axis, [cv.best["lam"], cv.lam_1se])
+            self._flags.show(choices, ["best", "1-SE"])
+            self._one_se_level.set_data(choices, [(cv.mean + cv.se)[cv.mean.argmin()]] * 2)
+            self._laid_out = cv
+        self._cursor.show(x, [np.interp(p.lam, cv.grid["lam"], cv.mean)], [self._color])
+        return cv
+
+
+class BarsPanel:
+    """The weights at the cursor: a bar for each penalty, or one with a thin bar for λ = 0.
+
+    With more features than rows, the last row is lent to a lit feature that has none.
+    """
+
+    def __init__(
+        self, stage: Stage, ax: Axes, p: Params, features: Features, limits: Array, hues: list[str]
+    ) -> None:
+        self._features, self._hues, paired = features, hues, len(hues) > 1
+        most = max(3, int((ax.bbox.height + 10) // (_PAIR_HEIGHT if paired else ROW_HEIGHT)))
+        self._rows = rows = features.order[:most].tolist()
+        names, colors = features.short_names(most), features.name_colors(most)
+        self._chart = chart = CoefficientChart(
+            stage, ax, names, name_room=features.name_room, name_colors=colors, fewest_places=6
+        )
+        width = ax.bbox.width + 40 - chart.name_width
+        chart.leave_room_for_numbers(*span(limits, 0.02), width)
+        if width < 170:  # no room for more ticks; the bars have their numbers
+            ax.set_xticks([0])
+        titles = [f"At this λ, {_units(p)[0]}", *(unit.capitalize() for unit in _units(p))]
+        ax.set_title(first_that_fits(titles, width, cut=False))
+        notes = [] if paired else ["thin bars: λ = 0"]
+        self._rename_last = None
+        if len(rows) < len(features.names):
+            notes.insert(0, f"{len(rows)} of {len(features.names):,}")
+            self._rename_last = chart.moving_last_name()
+        ax.set_xlabel("; ".join(notes))
+
+        glow = Rectangle((0, 0), 1, 1, facecolor=stage.theme.faint, alpha=0.6, lw=0, zorder=1)
+        glow.set(transform=ax.get_yaxis_transform(), gid="lit_row")
+        ax.add_patch(glow)
+        self._glow = stage.moving(glow)
+        if paired:
+            self._bars = [Bars(chart, "bars", -0.22, 0.4), Bars(chart, "compared_bars", 0.22, 0.4)]
+            self._numbers = [Numbers(chart, -0.22), Numbers(chart, 0.22)]
+        else:
+            thin = Bars(chart, "unpenalised_bars", 0.33, 0.09, alpha=0.4)
+            self._bars = [Bars(chart, "bars", -0.04, 0.56), thin]
+            self._numbers = [Numbers(chart, -0.04)]
+
+        def point(p: Params, at: Pointer) -> Changes:
+            return {"_pointed": rows[round(at.y)] if 0 <= round(at.y) < len(rows) else None}
+
+        stage.hover(ax, "point_at_bar", point, _UNLIT, "Point at a path or a bar.")
+
+    def show(self, shown: list[Params], lit: int | None) -> None:
+        """`shown` has the parameters of each penalty."""
+        features, rows = self._features, self._rows
+        if self._rename_last:
+            borrower = None if lit in rows else lit
+            rows = rows if borrower is None else [*rows[:-1], borrower]
+            self._rename_last(None if borrower is None else features.names[borrower])
+        weights = [model.sampled_path(p).weights_at(p.lam)[rows] for p in shown]
+        for numbers, values in zip(self._numbers, weights, strict=True):
+            numbers.show(values)
+        colors: Sequence[str | list[str]] = self._hues
+        if len(shown) == 1:
+            weights.append(model.sampled_path(shown[0]).weights[0, rows])
+            colors = [[features.color(j) for j in rows]] * 2
+        for bars, values, color in zip(self._bars, weights, colors, strict=True):
+            bars.show(values, color)
+        self._glow.set_visible(lit is not None)
+        if lit is not None:
+            self._glow.set_y(rows.index(lit) - 0.5)

@@ -1,0 +1,132 @@
+"""What the viewer says about the fit at the cursor."""
+
+import numpy as np
+
+from regwidgets.data.limits import listed
+from regwidgets.engine import Params, Tint
+from regwidgets.plotting.equations import variable
+from regwidgets.solvers import CrossValidation, Knot
+from regwidgets.text import count, number
+from regwidgets.viewers.regularization_path import model
+
+Line = list[str | Tint]
+
+
+def summary(p: Params, cv: CrossValidation | None, color: str) -> Line:
+    """'Lasso minimises MSE + 10.9 ‖w‖₁ · 5 of 10 features in use · CV error 3133'."""
+    mixed = f"({number(p.l1_ratio)} ‖w‖₁ + {number(1 - p.l1_ratio)} ‖w‖²)"
+    norm = {"lasso": "‖w‖₁", "ridge": "‖w‖²"}.get(p.penalty, mixed)
+    name = Tint(model.PENALTIES[p.penalty].capitalize(), color)
+    return [name, f" minimises MSE + {number(p.lam)} {norm}{_results(p, cv)}"]
+
+
+def comparison(p: Params, cv: CrossValidation | None, color: str) -> Line:
+    name = Tint(p.penalty.capitalize(), color)
+    return [name, f" has the same training error at λ = {number(p.lam)}{_results(p, cv)}"]
+
+
+def _results(p: Params, cv: CrossValidation | None) -> str:
+    sampled = model.sampled_path(p)
+    if sampled.path.l1_ratio:
+        weights = sampled.weights_at(p.lam)
+        text = f" · {np.count_nonzero(weights):,} of {count(len(weights), 'feature')} in use"
+    else:
+        text = f" · {number(sampled.path.df_at([p.lam])[0])} degrees of freedom"
+    # Beyond the last stop the error is known only if the path has ended by then.
+    if cv and (p.lam <= sampled.stops[-1] or sampled.stops[-1] >= sampled.path.lam_max):
+        about = "" if p.lam in sampled.stops else "≈ "
+        text += f" · CV error {about}{number(np.interp(p.lam, sampled.stops, cv.mean), 4)}"
+    return text
+
+
+def about_feature(p: Params, feature: int, color: str) -> Line:
+    sampled = model.sampled_path(p)
+    weight = sampled.weights_at(p.lam)[feature]
+    text = f" has the coefficient {number(weight)}"
+    if weight and p.standardize:
+        text += f" per standard deviation, or {number(weight / sampled.path.scale[feature])}"
+    text += " per unit." if weight else "."
+    if sampled.knots:
+        entry = next((knot.lam for knot in sampled.knots if feature in knot.entered), None)
+        text += f" It is 0 from λ = {number(entry)} up." if entry else " It is 0 at every λ."
+    return [Tint(p._table.feature_names[feature], color), text]
+
+
+def _changes_at(p: Params, knot: Knot) -> list[tuple[str, str, str]]:
+    """Who changes at a knot, with the verbs for a falling and for a rising λ."""
+    changes = []
+    for who, falling, rising in ((knot.entered, "enter", "leave"), (knot.left, "leave", "enter")):
+        if who:
+            s = "s" if len(who) == 1 else ""
+            names = listed([variable(p._table.feature_names[j]) for j in who], 2)
+            changes.append((names, falling + s, rising + s))
+    return changes
+
+
+def _changes_here(p: Params) -> list[tuple[str, str, str]]:
+    if p.knot is None or not p.lam:
+        return []
+    knot = model.sampled_path(p).knots[p.knot]
+    return _changes_at(p, knot) if knot.lam == p.lam else []
+
+
+def knot_captions(p: Params) -> list[str]:
+    """What happens at the cursor's knot, longest first. Each is true whichever way λ is moving."""
+    changes = _changes_here(p)
+    if not changes:
+        return [""]
+    plain = f"0 here: {', '.join(names for names, _, _ in changes)}"
+    if p.x_axis != "lam" or len(changes) > 1:
+        return [plain]
+    names, falling, rising = changes[0]
+    return [f"◂ {names} {falling} · {rising} ▸", plain]
+
+
+def remark(p: Params, cv: CrossValidation | None) -> str:
+    """The one thing most worth saying about this state."""
+    sampled, table = model.sampled_path(p), p._table
+    path = sampled.path
+    if not path.problem.y.any():
+        return f"{table.target_name} is constant, so every coefficient is 0 at every λ."
+    if not sampled.weights[0].any():
+        return "No feature helps to predict the target, so every coefficient is 0 at every λ."
+    if changes := _changes_here(p):
+        events = (f"{who} {down} as λ falls, and {up} as λ rises" for who, down, up in changes)
+        return f"{'A knot' if p.knot else 'λₘₐₓ, the first knot'}: {'; '.join(events)}."
+    if p.lam >= path.lam_max:
+        fit = "just the mean" if p.intercept else "0"
+        return f"From λₘₐₓ = {number(path.lam_max)} up every coefficient is 0: the fit is {fit}."
+    if not p.lam:
+        if table.n_columns + p.intercept > table.n_rows:
+            return "No penalty, and more unknowns than rows: one of many least-squares fits."
+        return "No penalty: this is the least-squares fit."
+    if not p.standardize and (warning := _unequal_spreads(p)):
+        return warning
+    if cv and p.lam == cv.best["lam"]:
+        return "This λ has the least cross-validation error."
+    if cv and p.lam == cv.lam_1se:
+        return "This is the largest λ whose error is within one standard error of the least."
+    if sampled.knots:
+        knot = sampled.knots[p.knot + 1]
+        if not knot.lam:
+            return "Below this λ no feature enters or leaves."
+        change = "; ".join(f"{who} {falling}" for who, falling, _ in _changes_at(p, knot))
+        return f"As λ falls, the next change is at {number(knot.lam)}: {change}."
+    if path.l1_ratio == 1:
+        return "With no L2 part, the elastic net is the lasso."
+    if path.l1_ratio:
+        return "The L1 part sets coefficients to 0; the L2 part shares weight among like features."
+    return "Ridge shrinks the coefficients towards 0, and never quite gets there."
+
+
+def _unequal_spreads(p: Params) -> str:
+    """Why standardising matters for these columns, if it does."""
+    norms, names = model.sampled_path(p).path.problem.norms, p._table.feature_names
+    wide, narrow = int(norms.argmax()), int(np.where(norms > 0, norms, np.inf).argmin())
+    if norms[wide] < 2 * norms[narrow]:
+        return ""
+    return (
+        f"Not standardised: {variable(names[wide])} has {number(norms[wide] / norms[narrow], 2)} "
+        f"times the spread of {variable(names[narrow])}, so its units alone let it off most of "
+        "the penalty."
+    )
