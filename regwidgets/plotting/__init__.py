@@ -5,6 +5,7 @@ coefficients   a bar or a marker for each coefficient
 error_curves   errors against a slider, with a cursor and flags at chosen values
 loss_curve     the loss of one residual
 contours       the ellipses of a quadratic loss
+matrices       a matrix as a picture, with a colour bar and numbers; the axis of its spectrum
 labels         names beside lines, kept apart; titles that change
 equations      a fit written as a formula
 scales         limits, round numbers, and axes for dates and for signed logarithms

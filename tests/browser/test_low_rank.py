@@ -2,7 +2,6 @@ import numpy as np
 from PIL import Image
 
 from regwidgets import datasets
-from regwidgets.viewers.low_rank import ranks
 
 
 def panel_pixels(notebook, viewer, panel, side=320):
@@ -31,21 +30,33 @@ def test_the_sliders_paint_the_exact_approximation(notebook):
 
 def test_the_cut_can_be_dragged_in_both_plots(notebook):
     viewer = notebook.show("w = rw.LowRank()\nw")
-    start, end = ranks.place([16.5, 4.5], 320)
+    start, end = 16.5, 4.5
     viewer.drag(notebook.point("spectrum", start, 100), notebook.point("spectrum", end, 100))
     assert notebook.value("w.rank") == 4
     viewer.control("view").select_option("errors")
     viewer.settle()
-    start, end = ranks.place([4, 9], 320)
+    start, end = 4, 9
     viewer.drag(notebook.point("errors", start, 50), notebook.point("errors", end, 50))
     assert notebook.value("w.rank") == 9
     assert "σ₁₀" in viewer.readout
 
 
+def test_the_slider_stops_at_the_ranks_that_are_marked(notebook):
+    viewer = notebook.show("w = rw.LowRank(rank=159, noise=0.05)\nw")
+    best, visited = notebook.value("w.best_rank"), set()
+    assert best > 30  # where the slider does not stop at every rank
+    viewer.control("rank").press("ArrowRight")
+    while min(visited, default=best + 1) > best:
+        viewer.control("rank").press("ArrowLeft")
+        visited.add(int(viewer.settle().control("rank").get_attribute("aria-valuetext")))
+    assert {159, best} <= visited
+    assert "no rank does better" in viewer.readout
+
+
 def test_a_picture_can_be_chosen_in_the_browser(notebook, tmp_path):
     viewer = notebook.show("w = rw.LowRank([[1, 2], [3, 4]])\nw")
     Image.fromarray(datasets.coffee().X).save(tmp_path / "cup.jpg")
-    viewer.control("best_rank")  # unfolds the row that holds the file input
+    assert viewer.root.get_by_text("Your own picture").is_visible()
     viewer.root.locator("[name=picture]").set_input_files(tmp_path / "cup.jpg")
     viewer.root.get_by_text("240 × 360 pixels").wait_for()
     assert "259,200" in viewer.settle().readout

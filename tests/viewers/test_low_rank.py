@@ -9,6 +9,7 @@ from PIL import Image
 
 import regwidgets as rw
 from regwidgets.engine.theme import Look
+from tests.viewers.driving import control
 
 RATINGS = pd.DataFrame(
     [[5, 4, 0], [4, 5, 1], [0, 1, 5], [1, 0, 4]],
@@ -106,12 +107,34 @@ def test_the_slider_starts_at_zero_and_is_finest_at_low_ranks():
     assert len(stops) < 121
 
 
+@pytest.mark.parametrize("view", ["spectrum", "errors"])
+def test_the_slider_and_the_cut_reach_the_marked_ranks_at_every_noise(view):
+    w = rw.LowRank(rw.datasets.camera().X[::2, ::2], view=view)
+    for noise in (*control(w, "noise").stops, 0.033):
+        w.noise = noise
+        marked = {79, w.best_rank}  # 79·321 < 160² < 80·321
+        [cut] = w._server.frame("", None, w._look, strict=True).content["gestures"]
+        assert marked <= set(control(w, "rank").stops) == set(np.frombuffer(cut["stops"]))
+
+
+def test_ones_own_picture_is_offered_in_the_first_view():
+    main = [c.name for c in rw.LowRank(RATINGS)._offered if c.place == "main"]
+    assert main == ["rank", "noise", "view", "picture"]
+
+
+def test_names_that_begin_alike_are_told_apart():
+    months = [f"Mean temperature in {month}" for month in ("January", "February", "March")]
+    figure = rw.LowRank(np.eye(3), row_labels=months, column_labels=months).figure
+    assert len({text.get_text() for text in drawn(figure, "original", "column")}) == 3
+    assert len(set(drawn(figure, "original", "rows")[0].texts)) == 3
+
+
 @pytest.mark.parametrize(
     ("A", "rank", "sentence"),
     [
         (np.zeros((3, 3)), 1, "nothing to approximate"),
         (RATINGS, 0, "every entry is 0"),
-        ([[1, 2], [2, 4]], 2, "has rank 1: the error is 0"),
+        ([[1, 2], [2, 4]], 2, "but for rounding has rank 1: the error is 0"),
         (RATINGS, 2, "past rank 1 nothing is saved"),
     ],
 )

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.linalg import block_diag
 
-from regwidgets.viewers.low_rank.truncation import Truncations
+from regwidgets.viewers.low_rank.model import TruncatedSVD
 
 
 def as_one(A):
@@ -15,8 +15,8 @@ def test_measured_and_predicted_errors_match_numpy(shape, scale):
     rng = np.random.default_rng(0)
     clean = rng.normal(size=shape)
     noisy = clean + rng.normal(size=shape)
-    cuts = Truncations(scale * noisy)
-    against = cuts.errors_against(scale * clean)
+    cuts = TruncatedSVD(scale * noisy, scale * clean)
+    against = cuts.clean_errors
     for k in {0, 1, min(shape[:2]) // 2, min(shape[:2])}:
         approx = cuts.approx(k) / scale
         frobenius, spectral = (np.linalg.norm(as_one(noisy - approx), n) for n in ("fro", 2))
@@ -28,11 +28,11 @@ def test_measured_and_predicted_errors_match_numpy(shape, scale):
 
 @pytest.mark.parametrize("A", [np.zeros((60, 60)), np.eye(60), np.ones((60, 70))])
 def test_repeated_and_zero_singular_values(A):
-    cuts = Truncations(A)
+    cuts = TruncatedSVD(A)
     for k in (0, 1, 30):
         assert cuts.measured_spectral_error(k) == pytest.approx(cuts.spectral_errors[k], abs=1e-10)
 
 
 @pytest.mark.parametrize(("shape", "rank"), [((2, 2), 0), ((3, 2), 0), ((6, 5), 2), ((6, 5, 3), 2)])
 def test_break_even_is_the_last_rank_that_saves_room(shape, rank):
-    assert Truncations(np.ones(shape)).break_even == rank
+    assert TruncatedSVD(np.ones(shape)).break_even == rank
