@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import cache
-from typing import Any, Generic, TypeVar
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -19,8 +19,6 @@ from regwidgets.engine.theme import DPI
 from regwidgets.plotting.labels import panel_labels
 from regwidgets.plotting.scales import shares
 from regwidgets.text import number, superscript
-
-H = TypeVar("H", bound=Heatmap)
 
 SLANT = math.sqrt(0.5)  # the share of its length that a name at 45° takes, across and down
 _BAR_EDGES = np.array([0.03, 0.08])  # beyond the matrix, in shares of its width
@@ -58,13 +56,13 @@ def widest(texts: Sequence[str], size: float = TICK_TEXT) -> float:
     return max((glyphs.width(text, size) for text in texts), default=0.0)
 
 
-class MatrixPlot(Generic[H]):
+class MatrixPlot:
     """An `image` that has its extent, with a colour bar on its right unless `bar` is False.
 
     The bar stands still, and its numbers follow the image's limits. The caller leaves room for it.
     """
 
-    def __init__(self, stage: Stage, ax: Axes, image: H, gid: str, bar: bool = True) -> None:
+    def __init__(self, stage: Stage, ax: Axes, image: Heatmap, gid: str, bar: bool = True) -> None:
         self.ax, self.image, self._has_bar = ax, image, bar
         image.set_gid(gid)
         left, right, bottom, top = image.get_extent()
@@ -89,7 +87,8 @@ class MatrixPlot(Generic[H]):
     def write_numbers(self, largest: ArrayLike, tiny: str = "0") -> str:
         """Write each cell's value in it, if there is room. Returns their unit, for the title.
 
-        Each column is rounded to suit its entry of `largest`. What rounds to 0 reads `tiny`.
+        The image must have the extent that `Heatmap` gives it. Each column is rounded to suit its
+        entry of `largest`. What rounds to 0 reads `tiny`.
         """
         _, right, bottom, _ = self.image.get_extent()
         shape = round(bottom + 0.5), round(right + 0.5)
@@ -113,7 +112,7 @@ class MatrixPlot(Generic[H]):
         rows, columns = np.indices(shape).reshape(2, -1)
         self._numbers[size].set_labels(texts, columns, rows, ink)
         self._numbers[size].set_gid("numbers")
-        return f" (× 10{superscript(unit)})" if unit else ""
+        return f" (unit 10{superscript(unit)})" if unit else ""
 
     def _format(self, powers: Any) -> tuple[list[int], int] | None:
         """Each column's decimals and the text size, if any numbers of these sizes would fit."""
@@ -133,7 +132,7 @@ class MatrixPlot(Generic[H]):
 
 def cell_size(ax: Axes) -> tuple[float, float]:
     """The width and height of a cell in pixels, once the panels are arranged."""
-    width, height = np.abs(ax.bbox.size / ax.viewLim.size)
+    width, height = np.abs(np.divide(ax.bbox.size, ax.viewLim.size))
     return float(width), float(height)
 
 

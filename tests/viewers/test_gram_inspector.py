@@ -1,21 +1,24 @@
+import inspect
 import math
 import re
 
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.colors import to_hex
 from sklearn.metrics.pairwise import rbf_kernel
 
 import regwidgets as rw
+from regwidgets.engine.theme import contrast
 from regwidgets.kernels import NAMED, RBF, Linear, Periodic, Polynomial, Sigmoid
-from tests.viewers.driving import artist, axes, drag
+from tests.viewers.driving import artist, axes, control, drag, use
 
 RNG = np.random.default_rng(0)
 POINTS = {d: RNG.normal(size=(12, d)) for d in (1, 2, 5)}
 
 
 def rank_title(w):
-    return artist(w.figure, "spectrum", "rank").texts[0]
+    return artist(w.figure, "spectrum", "title").texts[0]
 
 
 def shown_panels(w):
@@ -187,6 +190,82 @@ def test_a_dragged_point_changes_its_row_and_column(d):
     assert eval(w.code()).gram == pytest.approx(w.gram)
     w.reset()
     assert (w.gram == before).all()
+
+
+def test_a_pinned_cell_stays_until_it_is_clicked_again():
+    w = rw.GramInspector([0, 1, 3, 6, 10])
+    drag(w, "pin", "gram", (3, 1))
+    drag(w, "cell", "gram", (0, 0))
+    drag(w, "row", "data", (10, 0))
+    drag(w, "point", "data", (7, 0), index=1)
+    assert (w.cell, w.X[:, 0].round(6).tolist()) == ((1, 3), [0, 1, 3, 7, 10])
+    assert "click it again to let go" in w.readout
+    assert artist(w.figure, "gram", "pin").get_visible()
+    drag(w, "pin", "gram", (2, 1))
+    assert (w.cell, w.pinned) == ((1, 2), True)
+    drag(w, "pin", "gram", (2.3, 0.8))
+    drag(w, "cell", "gram", (0, 4))
+    assert (w.cell, "Pinned" in w.readout) == ((4, 0), False)
+    assert not artist(w.figure, "gram", "pin").get_visible()
+
+
+def test_a_pinned_cells_points_can_be_dragged_where_only_a_sample_is_drawn():
+    for i in range(3):
+        w = rw.GramInspector(np.linspace(0, 1, 1500), cell=(i, 700), pinned=True, panels=["data"])
+        drag(w, "point", "data", (0.9, 0))
+        assert w.X[i, 0] == pytest.approx(0.9)
+
+
+def test_points_stand_out_from_every_colour_of_the_bump():
+    figure = rw.GramInspector(POINTS[2]).figure
+    dots, bump = artist(figure, "data", "points"), artist(figure, "data", "bump")
+    inks = to_hex(dots.get_facecolor()[0]), to_hex(dots.get_edgecolor()[0])
+    for shade in bump.get_cmap()(np.linspace(0, 1, 21)):
+        assert max(contrast(ink, to_hex(shade)) for ink in inks) > 4
+
+
+def test_a_rank_that_rounding_may_have_lowered_is_called_numerical():
+    w = rw.GramInspector()
+    assert "numerical rank 18 of 19" in rank_title(w)
+    assert "condition number over 1e14" in w.readout
+    assert "numerical rank 18 of 19" in rw.GramInspector(panels=["gram"]).readout
+    assert "numerical rank" in rank_title(rw.GramInspector(RNG.normal(size=(300, 2))))
+    assert rank_title(rw.GramInspector(kernel=Polynomial(3))).endswith(": rank 4 of 19")
+
+
+@pytest.mark.parametrize(("n", "fewest"), [(4, 4), (19, 19), (200, 10)])
+def test_the_witness_has_its_numbers(n, fewest):
+    w = rw.GramInspector(np.linspace(-2, 3, n), kernel=Sigmoid(2, -1))
+    numbers, v = artist(w.figure, "witness", "numbers"), w.verdict.witness
+    rows = numbers.xy[:, 1].astype(int)
+    assert len(rows) >= fewest
+    assert np.abs(v).argmax() in rows
+    assert [float(as_python(text)) for text in numbers.texts] == pytest.approx(v[rows], abs=0.005)
+
+
+@pytest.mark.parametrize("name", [*NAMED, "rbf + linear", "rbf × periodic"])
+def test_no_slider_or_drag_moves_lam_or_its_stops(name):
+    w = rw.GramInspector(np.arange(1990, 2010), kernel=name)
+    lam, stops = w.lam, control(w, "lam").stops
+    for field in w.kernel.fields():
+        for end in (0, -1):
+            use(w, field, control(w, field).stops[end])
+            assert (w.lam, control(w, "lam").stops) == (lam, stops)
+            # The slider still runs from a λ that changes next to nothing to one that swamps K.
+            assert 1e6 * stops[1] < np.abs(w.gram.diagonal()).mean() < 10 * stops[-1]
+    drag(w, "point", "data", (2009, 0))
+    assert w.lam == lam
+
+
+def test_controls_that_would_do_nothing_are_not_offered():
+    assert "standardize" not in [c.name for c in rw.GramInspector(kernel=np.eye(3))._offered]
+    assert "order" not in [c.name for c in rw.GramInspector(panels=["spectrum"])._offered]
+
+
+def test_the_signature_shows_the_data_and_the_options():
+    names = inspect.signature(rw.GramInspector).parameters.keys()
+    assert {"X", "data", "feature_names", "kernel", "cell", "lam", "order", "scale"} <= names
+    assert "intercept" not in names
 
 
 def test_the_users_own_function():

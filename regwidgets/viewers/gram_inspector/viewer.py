@@ -1,50 +1,26 @@
-"""The parameters of GramInspector, and its gestures."""
+"""The parameters and results of `GramInspector`."""
 
-import math
-from collections.abc import Collection
-from functools import lru_cache
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
-from matplotlib.axes import Axes
 
 from regwidgets import datasets
+from regwidgets import engine as e
 from regwidgets.arrays import Array, check_integer
 from regwidgets.data import Limits, Table
-from regwidgets.engine import (
-    Changes,
-    Choice,
-    Control,
-    Menu,
-    Number,
-    Param,
-    ParameterError,
-    Params,
-    Pointer,
-    Readout,
-    Slider,
-    Stage,
-    Switch,
-    Update,
-    glyphs,
-    log_stops,
-    memo,
-)
 from regwidgets.kernels import RBF, Kernel, Spectrum, Verdict
 from regwidgets.plotting.scales import rounded
+from regwidgets.viewers import kernel_scales
 from regwidgets.viewers.code.source import MOST_WRITTEN_OUT, literal
-from regwidgets.viewers.gram_inspector import cloud, eigenvalues, matrices, words
-from regwidgets.viewers.gram_inspector.inspection import (
-    Arrangement,
-    Inspection,
-    by_similarity,
-)
-from regwidgets.viewers.gram_inspector.plan import Plan
+from regwidgets.viewers.gram_inspector import model
+from regwidgets.viewers.gram_inspector.panels import Style, draw
 from regwidgets.viewers.gram_inspector.precomputed import Precomputed, is_matrix
-from regwidgets.viewers.kernel_viewer import KernelViewer
-from regwidgets.viewers.titles import moving_title
+from regwidgets.viewers.kernel_viewer import Field, KernelParam, KernelViewer
 
-ORDERS = {"as given": "given", "by x": "x", "by similarity": "similarity"}
+_AFTER_THE_KERNEL = ("lam", "order", "standardize")  # among the controls
 
 
 def _as_cell(value: Any) -> tuple[int, int]:
@@ -52,73 +28,187 @@ def _as_cell(value: Any) -> tuple[int, int]:
         i, j = value
         return check_integer(i, "i"), check_integer(j, "j")
     except (TypeError, ValueError):
-        raise ParameterError(f"cell must be two row numbers (i, j), not {value!r}.") from None
+        raise e.ParameterError(f"cell must be two row numbers (i, j), not {value!r}.") from None
 
 
 class GramInspector(KernelViewer):
-    """A kernel's Gram matrix K, beside the data and K's eigenvalues.
+    """A kernel's Gram matrix Kᵢⱼ = κ(xᵢ, xⱼ), beside the points and K's eigenvalues.
 
-    Parameters
+    Point at a cell to see its two points and its value worked out, and click to pin it.
+
+    Attributes
     ----------
-    X, data : the points, with any number of features. By default, the speeds of the cars data.
-    kernel : a kernel, a name such as "rbf", a function of two points, or a precomputed N×N
-        matrix, which needs no X. Its numbers are options too: `length_scale`, `degree`, ...
-    cell : the (i, j) that is marked and worked out, in rows of X counted from 0.
-    lam : the λ of K + NλI.
-    order : how the rows are drawn: "given", "x" or "similarity".
-    standardize, controls, projector : as in every viewer.
-    panels : from "data", "spectrum", "parts", "features", "witness" and "gram".
+    gram : array of shape (N, N)
+        K, in the order of `X`.
+    spectrum : Spectrum
+        K's eigenvalues, numerical rank and condition number.
+    verdict : Verdict
+        Whether K is positive semidefinite, with a witness if it is not.
 
-    The results are `gram`, `spectrum` and `verdict`.
+    Examples
+    --------
+    >>> import regwidgets as rw
+    >>> w = rw.GramInspector([0, 1, 3], kernel="linear")
+    >>> w.gram.tolist(), w.spectrum.rank
+    ([[0.0, 0.0, 0.0], [0.0, 1.0, 3.0], [0.0, 3.0, 9.0]], 1)
+    >>> bool(rw.GramInspector(kernel=[[1, 2], [2, 1]]).verdict)
+    False
     """
 
     TITLE = "Gram matrix"
     PANELS = ("data", "spectrum", "parts", "features", "witness", "gram")
     LIMITS = Limits(max_rows=2_500, target=False)
-    TIED_TO_DATA = ("cell",)
 
+    kernel = KernelParam(
+        check=KernelViewer.kernel._check,
+        help="A kernel such as `RBF(2.0)`, a name such as 'linear', a function of two points, or "
+        "a precomputed N×N matrix, which needs no X. By default, 'rbf'.",
+    )
+    cell: e.Param[tuple[int, int]] = e.Param(
+        check=_as_cell,
+        help="The (i, j) that is marked and worked out, as rows of X counted from 0.",
+        auto=model.default_cell,
+        tied_to_data=True,
+    )
+    pinned = e.Flag(
+        False, help="Whether `cell` stays as it is while the pointer moves.", transient=True
+    )
+    lam = e.Number(
+        None,
+        0,
+        1e300,
+        help="The λ of K + NλI. By default about 0.001 of K's mean diagonal.",
+        auto=model.default_lam,
+        label="λ",
+        stops=model.lam_stops,
+        place="main",
+    )
+    order = e.Choice(
+        "given",
+        {"given": "as given", "x": "by x", "similarity": "by similarity"},
+        help="The order in which the rows are drawn.",
+        label="order rows",
+        place=lambda p: "off" if p.panels and {*p.panels} <= {"data", "spectrum"} else "main",
+    )
+    standardize = e.Flag(
+        help="Whether the kernel sees standardised features. By default, if there are several.",
+        auto=lambda p: p._given.n_columns > 1,
+        label="standardise",
+        # With a precomputed matrix, only the principal components of the points depend on it.
+        place=lambda p: "off" if p._style.precomputed and p._given.n_columns <= 2 else "more",
+    )
+    scale = Field(above=0, help="The factor of x·x′ in a sigmoid kernel.")
     intercept = None  # type: ignore[assignment]
-    cell: Param[tuple[int, int]] = Param(check=_as_cell)
-    lam = Number(None, 0, 1e300)
-    order = Choice("given", ORDERS.values())
+    _style: e.Param[Style] = e.Param(auto=Style.of)
 
-    _plan: Param[Plan] = Param()
+    def __init__(
+        self,
+        X: Any = None,
+        y: Any = None,
+        *,
+        data: Any = None,
+        feature_names: Sequence[str] | None = None,
+        **options: Any,
+    ) -> None:
+        """Read the points, and draw the first picture.
 
-    def __init__(self, X: Any = None, y: Any = None, **options: Any) -> None:
-        super().__init__(y=y, **self._with_rows(X, options))
+        Parameters
+        ----------
+        X : array, data frame, data set, or names of columns, optional
+            The points, a row for each. By default, the speeds of the cars data.
+        y : array, series, or name of a column, optional
+            A target, which is not used. Naming it keeps it out of the features.
+        data : data frame, optional
+            The table whose columns `X` names.
+        feature_names : list of str, optional
+            Names for the columns of an array.
+        """
+        given = {"X": X, "y": y, "data": data, "feature_names": feature_names}
+        super().__init__(**self._with_points(given | options))
 
     def set_data(self, X: Any = None, y: Any = None, **options: Any) -> None:
-        """Replace the points, or with `kernel=K` the matrix. Options that you chose stay."""
-        super().set_data(y=y, **self._with_rows(X, options))
+        """Replace the points, or with `kernel=K` the matrix. Options that you chose stay.
+
+        Parameters
+        ----------
+        X, y : optional
+            The data, as the viewer's constructor takes it.
+        **options
+            `data`, `feature_names`, and options to set in the same step.
+
+        Examples
+        --------
+        >>> import regwidgets as rw
+        >>> w = rw.GramInspector()
+        >>> w.set_data(kernel=[[2, 1], [1, 2]])
+        >>> w.spectrum.eigenvalues.round(6).tolist()
+        [3.0, 1.0]
+        """
+        super().set_data(**self._with_points({"X": X, "y": y} | options))
 
     @property
     def gram(self) -> Array:
         """A copy of K. Its rows are those of `X`, whatever `order` they are drawn in."""
-        return self._inspection(self._params).K.copy()
+        return model.gram(self._params).K.copy()
 
     @property
     def spectrum(self) -> Spectrum:
         """`eigenvalues`, `rank`, `condition(lam)` and `degrees_of_freedom(lam)`."""
-        return self._inspection(self._params).spectrum
+        return model.gram(self._params).spectrum
 
     @property
     def verdict(self) -> Verdict:
         """True if K is positive semidefinite; otherwise its `witness` shows why not."""
-        return self._inspection(self._params).verdict
+        return model.gram(self._params).verdict
 
-    def _with_rows(self, X: Any, options: dict[str, Any]) -> dict[str, Any]:
+    def _draw(self, stage: e.Stage, p: e.Params) -> e.Update:
+        return draw(stage, p)
+
+    def _example(self) -> Table:
+        speeds = np.unique(datasets.cars().X)
+        scores = np.round((speeds - speeds.mean()) / speeds.std(), 2)
+        return Table(scores, np.zeros(len(scores)), ("speed, standardised",))
+
+    def _kernel_menu(self, p: e.Params) -> dict[str, Kernel]:
+        menu, extent = super()._kernel_menu(p), kernel_scales.extent(p)
+        line = rounded(0.25 / extent.square, 1) * menu["linear"]
+        wave = menu["periodic"].replace(period=rounded(extent.width / 3))
+        return menu | {
+            "RBF + linear": menu["RBF"] + line,
+            "RBF × periodic": RBF(rounded(1.5 * extent.radius)) * wave,
+        }
+
+    def _controls(self, p: e.Params) -> list[e.Control]:
+        return sorted(super()._controls(p), key=lambda control: control.name in _AFTER_THE_KERNEL)
+
+    def _settle(self, p: e.Params, changed: Collection[str]) -> e.Changes:
+        settled = super()._settle(p, changed)
+        p, n = p.replace(**settled), p._table.n_rows
+        if isinstance(p.kernel, Precomputed) and len(p.kernel.values) != n:
+            raise e.ParameterError(
+                f"The kernel is a {p.kernel!r}, but the data has {n:,} rows. "
+                "Replace both at once: set_data(X, kernel=K), or set_data(kernel=K)."
+            )
+        if max(p.cell) >= n:
+            raise e.ParameterError(f"cell is {p.cell}, but the rows run from 0 to {n - 1}.")
+        model.gram(p)  # refuses a kernel whose values are not finite
+        return settled
+
+    # A matrix may stand in for the kernel.
+
+    def _with_points(self, arguments: dict[str, Any]) -> dict[str, Any]:
         """A precomputed matrix with no points gets its row numbers as X."""
-        kernel = options.get("kernel")
+        kernel = arguments.get("kernel")
         if isinstance(kernel, str) and kernel == "precomputed":
-            X, kernel = None, X
+            kernel, arguments = arguments["X"], arguments | {"X": None}
         elif not is_matrix(kernel):
-            return options | {"X": X}
-        options = options | {"X": X, "kernel": Precomputed.of(kernel, self.LIMITS)}
-        if X is None and options.get("data") is None:
-            options |= {"X": np.arange(len(options["kernel"].values)), "feature_names": ["row"]}
-        return options
+            return arguments
+        matrix = Precomputed.of(kernel, self.LIMITS)
+        if arguments["X"] is None and arguments.get("data") is None:
+            arguments = arguments | {"X": np.arange(len(matrix.values)), "feature_names": ["row"]}
+        return arguments | {"kernel": matrix}
 
-    def _after(self, changes: Changes, before: Changes | None = None) -> Changes:
+    def _after(self, changes: e.Changes, before: e.Changes | None = None) -> e.Changes:
         if is_matrix(changes.get("kernel")):
             changes = {**changes, "kernel": Precomputed.of(changes["kernel"], self.LIMITS)}
         return super()._after(changes, before)
@@ -127,138 +217,3 @@ class GramInspector(KernelViewer):
         if isinstance(value, Precomputed):
             return literal(value.values) if value.values.size <= MOST_WRITTEN_OUT else "K"
         return super()._option_code(name, value)
-
-    def _example(self) -> Table:
-        speeds = np.unique(datasets.cars().X)
-        scores = np.round((speeds - speeds.mean()) / speeds.std(), 2)
-        return Table(scores, np.zeros(len(scores)), ("speed, standardised",))
-
-    def _kernel_menu(self, p: Params) -> dict[str, Kernel]:
-        menu, extent = super()._kernel_menu(p), self._extent(p)
-        line = rounded(0.25 / extent.square, 1) * menu["linear"]
-        wave = menu["periodic"].replace(period=rounded(extent.width / 3))
-        return menu | {
-            "RBF + linear": menu["RBF"] + line,
-            "RBF × periodic": RBF(rounded(1.5 * extent.radius)) * wave,
-        }
-
-    def _settle(self, p: Params, changed: Collection[str]) -> Changes:
-        settled = dict(super()._settle(p, changed))
-        p, n = p.replace(**settled), p._table.n_rows
-        if isinstance(p.kernel, Precomputed) and len(p.kernel.values) != n:
-            raise ParameterError(
-                f"The kernel is a {p.kernel!r}, but the data has {n:,} rows. "
-                "Replace both at once: set_data(X, kernel=K), or set_data(kernel=K)."
-            )
-        if p.cell is None:
-            along = np.argsort(self._places(p)[:, 0], kind="stable")
-            i = n // 3
-            settled["cell"] = int(along[i]), int(along[i + max(1, n // 5)])
-        elif max(p.cell) >= n:
-            raise ParameterError(f"cell is {p.cell}, but the rows run from 0 to {n - 1}.")
-        found = self._inspection(p)
-        if p.lam is None or ("lam" not in p._chosen and "_table" not in changed):
-            settled["lam"] = rounded(1e-3 * _size(found))
-        return settled | {"_plan": Plan.of(found)}
-
-    def _controls(self, p: Params) -> list[Control]:
-        return [
-            *self._kernel_controls(p),
-            Slider("lam", "λ", _lams(_size(self._inspection(p))), place="main"),
-            Menu("order", "order rows", ORDERS, place="main"),
-            Switch("standardize", "standardise"),
-        ]
-
-    def _draw(self, stage: Stage, p: Params) -> Update:
-        plan, given, n = p._plan, p._given, p._given.n_rows
-        axes = plan.lay_out(stage, given.n_columns, p.panels)
-        factored = axes["features"].get_visible() and "features" in plan.beside
-        title = moving_title(stage, axes["gram"])
-        by_rows = [
-            kind(stage, axes[name], n, plan)
-            for name, kind in matrices.PANELS.items()
-            if axes[name].get_visible()
-        ]
-        kind = cloud.LineCloud if given.n_columns == 1 else cloud.PlaneCloud
-        data = kind(stage, axes["data"], self._plane(p), given, plan)
-        spectrum = eigenvalues.EigenvaluePanel(stage, axes["spectrum"], n)
-        matrices.align(stage, axes)
-        self._add_gestures(stage, axes, movable=not plan.precomputed)
-
-        def update(p: Params) -> Readout:
-            found, room = self._inspection(p), axes["gram"].bbox.width + 20
-            title.set_labels([glyphs.shorten(words.title(given, p.order, factored), room)], 0.5, 1)
-            for panel in by_rows:
-                panel.show(self._arrangement(p), p.cell)
-            data.show(found, p.cell)
-            spectrum.show(found.spectrum, p.lam)
-            return [
-                words.cell_line(found, p.cell, stage.theme),
-                words.spectrum_line(found, p.lam, stage.theme, not spectrum.ax.get_visible()),
-            ]
-
-        return update
-
-    def _add_gestures(self, stage: Stage, axes: dict[str, Axes], movable: bool) -> None:
-        def point_at_cell(p: Params, at: Pointer) -> Changes:
-            rows = self._arrangement(p).rows
-            places = np.clip(np.rint((at.y, at.x)).astype(int), 0, len(rows) - 1)
-            return {"cell": tuple(rows[places])}
-
-        def point_at_row(p: Params, at: Pointer) -> Changes:
-            rows = cloud.marks(p._table)
-            found = at.nearest(self._places(p)[rows], reach=30)
-            return {} if found is None else {"cell": (rows[found], p.cell[1])}
-
-        def handles(p: Params) -> Array:
-            return self._places(p)[cloud.marks(p._table)]
-
-        def move(p: Params, at: Pointer) -> Changes:
-            row = cloud.marks(p._table)[at.index]
-            x = self._plane(p).moved(p._table.X[row], (at.x, at.y))
-            return {"_table": p._table.moved(row, x), "cell": (row, row)}
-
-        stage.hover(axes["gram"], "cell", point_at_cell, hint="Point at a cell.")
-        if movable:
-            stage.drag(axes["data"], "point", move, handles, "Drag a point.")
-        stage.hover(axes["data"], "row", point_at_row)
-
-    def _inspection(self, p: Params) -> Inspection:
-        return self._inspect(p._table, p.kernel, p.standardize)
-
-    @memo()
-    def _inspect(self, table: Table, kernel: Kernel, standardize: bool) -> Inspection:
-        return Inspection(table, kernel, standardize)
-
-    def _plane(self, p: Params) -> cloud.Plane:
-        # Only principal components depend on the scaling.
-        return self._plane_of(p._given, p._given.n_columns > 2 and p.standardize)
-
-    @memo()
-    def _plane_of(self, given: Table, standardize: bool) -> cloud.Plane:
-        return cloud.Plane.of(given, standardize)
-
-    def _places(self, p: Params) -> Array:
-        return self._plane(p).place(p._table.X)
-
-    def _arrangement(self, p: Params) -> Arrangement:
-        return self._arrange(self._inspection(p), p.order, self._plane(p))
-
-    @memo(1)
-    def _arrange(self, found: Inspection, order: str, plane: cloud.Plane) -> Arrangement:
-        across = plane.place(found.table.X)[:, 0]
-        if order == "similarity":
-            return Arrangement(found, by_similarity(found.K, across))
-        rows = np.argsort(across, kind="stable") if order == "x" else np.arange(len(across))
-        return Arrangement(found, rows)
-
-
-def _size(found: Inspection) -> float:
-    """The power of ten nearest to K's mean diagonal, which is its mean eigenvalue."""
-    mean = np.abs(found.K.diagonal()).mean()
-    return float(10.0 ** round(math.log10(mean))) if 1e-280 < mean < 1e280 else 1.0
-
-
-@lru_cache(maxsize=8)
-def _lams(size: float) -> tuple[float, ...]:
-    return (0.0, *log_stops(rounded(1e-12 * size), size, 97))

@@ -10,6 +10,7 @@ from regwidgets.arrays import Array
 from regwidgets.data.matrices import Matrix
 from regwidgets.engine import FactorImage, Heatmap, Params, Readout, Stage, Theme, Update, glyphs
 from regwidgets.engine.axes import TICK_TEXT
+from regwidgets.engine.images import Floats
 from regwidgets.plotting import matrices
 from regwidgets.plotting.error_curves import FLAG_HEIGHT, Cursor, Curve, ErrorCurves, Flags
 from regwidgets.plotting.labels import MovingTitle
@@ -155,7 +156,7 @@ def _colors(p: Params, panel: str) -> tuple[str, float, float]:
         reach = ceiling(rest) if np.abs(rest).max() > 1e-3 * largest else largest
         return "RdBu_r", -reach, reach
     if black_and_white and panel != "layer":
-        return "gray", *black_and_white
+        return "gray", black_and_white[0], black_and_white[1]
     if panel == "layer" or values.min() < 0:
         return "RdBu_r", -largest, largest
     # A large matrix may well be a photograph, which only grey shows as one.
@@ -240,7 +241,7 @@ class SingularVectors:
             lines = (stage.line(ax, color=c, gid=gid, clip_on=False, **style) for c in colors)
             self.lines[gid] = [stage.moving(line) for line in lines]
 
-    def show(self, u: Array, v: Array) -> None:
+    def show(self, u: Floats, v: Floats) -> None:
         """Each has a row for each channel, within ±1. A long one has been averaged to fewer."""
         down = (np.arange(u.shape[1]) + 0.5) * self.shape[0] / u.shape[1] - 0.5
         across = (np.arange(v.shape[1]) + 0.5) * self.shape[1] / v.shape[1] - 0.5

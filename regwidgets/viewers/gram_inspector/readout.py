@@ -3,8 +3,7 @@
 import numpy as np
 
 from regwidgets.arrays import Array
-from regwidgets.data import Table
-from regwidgets.engine import Theme, Tint
+from regwidgets.engine import Params, Readout, Theme, Tint
 from regwidgets.kernels import (
     RBF,
     Function,
@@ -20,18 +19,35 @@ from regwidgets.kernels import (
 )
 from regwidgets.plotting.palette import color_of
 from regwidgets.text import count, number, subscript, superscript
-from regwidgets.viewers.gram_inspector import style
-from regwidgets.viewers.gram_inspector.inspection import Inspection
+from regwidgets.viewers.gram_inspector import model
+from regwidgets.viewers.gram_inspector.precomputed import Precomputed
 
 _MOST_TERMS = 4
 
 
-def name(kernel: Kernel) -> str:
+def pair_colors(theme: Theme) -> tuple[str, str]:
+    """Those of row i and of column j, in the words and in every panel."""
+    return theme.vermilion, theme.green
+
+
+def readout(p: Params, theme: Theme, with_rank: bool) -> Readout:
+    cell = _cell_line(model.gram(p), p.cell, theme)
+    if p.pinned:
+        cell.append(". Pinned: click it again to let go.")
+    return [cell, _spectrum_line(model.gram(p), p.lam, theme, with_rank)]
+
+
+def rank_text(gram: model.Gram) -> str:
+    kind = "rank" if gram.rank_is_exact else "numerical rank"
+    return f"{kind} {gram.spectrum.rank:,} of {len(gram.K):,}"
+
+
+def kernel_name(kernel: Kernel) -> str:
     match kernel:
         case Scaled(inner, weight):
-            return f"{number(weight)}·{name(inner)}"
+            return f"{number(weight)}·{kernel_name(inner)}"
         case Sum() | Product():
-            return f"({_sign(kernel).join(map(name, kernel.parts))})"
+            return f"({_sign(kernel).join(map(kernel_name, kernel.parts))})"
         case Function():
             return kernel.formula.partition("(")[0]
         case RBF() | Laplacian():
@@ -39,34 +55,20 @@ def name(kernel: Kernel) -> str:
     return type(kernel).__name__.lower()
 
 
-def title(table: Table, order: str, factored: bool) -> str:
-    matrix = "K = ΦΦᵀ" if factored else "K"
-    if order == "x":
-        by = {1: "x", 2: table.label()}.get(table.n_columns, "component 1")
-        return f"{matrix}, in order of {by}"
-    return f"Gram matrix {matrix}" if order == "given" else f"{matrix}, by similarity"
-
-
-def in_cell(value: float, top: float) -> str:
-    """As short as can be: what is tiny beside the largest value is shown as ≈0."""
-    return "≈0" if 0 < abs(value) < top / 200 else number(value, 2)
-
-
-def cell_line(found: Inspection, cell: tuple[int, int], theme: Theme) -> list[str | Tint]:
-    i, j = cell
-    row, column = style.row_color(theme), style.column_color(theme)
+def _cell_line(gram: model.Gram, cell: tuple[int, int], theme: Theme) -> list[str | Tint]:
+    (i, j), (row, column) = cell, pair_colors(theme)
     line: list[str | Tint] = ["K[", Tint(str(i), row), ", ", Tint(str(j), column), "]"]
-    steps = [number(found.K[i, j])]
-    if not found.is_precomputed:
-        x, z = found.inputs[i], found.inputs[j]
-        if found.features is not None and 1 < found.features.shape[1] <= _MOST_TERMS:
-            terms = found.features[i] * found.features[j]
+    steps = [number(gram.K[i, j])]
+    if not isinstance(gram.kernel, Precomputed):
+        x, z = gram.inputs[i], gram.inputs[j]
+        if gram.features is not None and 1 < gram.features.shape[1] <= _MOST_TERMS:
+            terms = gram.features[i] * gram.features[j]
             steps.insert(0, "φ·φ′ = " + " + ".join(map(number, terms)).replace("+ −", "− "))
         else:
             first, second = _point_names(x, z, cell)
             line += [" = κ(", Tint(first, row), ", ", Tint(second, column), ")"]
-        if not isinstance(found.kernel, Function):
-            steps.insert(0, _worked_out(found.kernel, x, z))
+        if not isinstance(gram.kernel, Function):
+            steps.insert(0, _worked_out(gram.kernel, x, z))
     return [*line, *(f" = {step}" for step in dict.fromkeys(steps))]
 
 
@@ -113,22 +115,24 @@ def _operand(value: float) -> str:
     return f"({number(value)})" if value < 0 else number(value)
 
 
-def spectrum_line(found: Inspection, lam: float, theme: Theme, with_rank: bool) -> list[str | Tint]:
-    verdict, spectrum = found.verdict, found.spectrum
-    rank = f", rank {spectrum.rank:,} of {len(found.K):,}" if with_rank else ""
+def _spectrum_line(gram: model.Gram, lam: float, theme: Theme, with_rank: bool) -> list[str | Tint]:
+    verdict, spectrum = gram.verdict, gram.spectrum
+    rank = f", {rank_text(gram)}" if with_rank else ""
     if not verdict.symmetric:
         return ["Not a kernel: K is not symmetric. The eigenvalues are those of (K + Kᵀ)/2."]
     if verdict.value is not None:
         negative = int((spectrum.eigenvalues < -spectrum.tolerance).sum())
         return [
-            Tint("Not positive semidefinite", style.negative_color(theme)),
+            Tint("Not positive semidefinite", theme.purple),
             f"{rank}: the witness has vᵀKv = {number(verdict.value)}, so no feature map exists. ",
-            Tint(f"▼ {count(negative, 'negative eigenvalue')}", style.negative_color(theme)),
+            Tint(f"▼ {count(negative, 'negative eigenvalue')}", theme.purple),
             ".",
         ]
     if not spectrum.rank:
         return ["K is zero: this kernel finds nothing alike, not even a point and itself."]
     before = number(spectrum.condition(), 2)
+    if not gram.rank_is_exact:  # the smallest eigenvalue is lost in rounding, and need not be 0
+        before = f"over 1e{int(np.log10(spectrum.eigenvalues[0] / spectrum.tolerance))}"
     if lam == 0:
         return [f"Positive semidefinite{rank}, with condition number {before}."]
     return [
