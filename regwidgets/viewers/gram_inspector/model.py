@@ -71,11 +71,12 @@ def default_lam(p: Params) -> float:
 @memo()
 def lam_stops(p: Params) -> tuple[float, ...]:
     """From 0 past every λ that matters, wherever the kernel's own sliders stand."""
-    whole = p._whole_kernel
+    whole, extent = p._whole_kernel, kernel_scales.extent(p)
+    sliders = {name: extent.stops(*owner) for name, owner in whole.field_owners().items()}
     sizes = [_mean_eigenvalue(p, whole)]
-    for name, (owner, field) in whole.field_owners().items():
-        stops = kernel_scales.extent(p).stops(owner, field)
-        sizes += [_mean_eigenvalue(p, whole.replace(**{name: stops[end]})) for end in (0, -1)]
+    for end in (0, -1) if sliders else ():
+        at_end = whole.replace(**{name: stops[end] for name, stops in sliders.items()})
+        sizes.append(_mean_eigenvalue(p, at_end))
     return (0.0, *log_stops(rounded(1e-12 * min(sizes)), max(sizes), 97))
 
 
