@@ -14,10 +14,12 @@ from regwidgets.plotting.labels import panel_labels
 class LossCurve:
     """Runs over residuals from −`reach` to `reach`. The caller sets the y axis and adds marks."""
 
-    def __init__(self, stage: Stage, ax: Axes, reach: float, color: str) -> None:
+    def __init__(
+        self, stage: Stage, ax: Axes, reach: float, color: str, gid: str = "loss_curve"
+    ) -> None:
         self._ax, self.reach = ax, reach
         ax.set(xlim=(-reach, reach), xlabel="residual r")
-        self._curve = stage.moving(stage.line(ax, color=color, gid="loss_curve"))
+        self._curve = stage.moving(stage.line(ax, color=color, gid=gid))
         self._beyond = panel_labels(stage, ax, "beyond", size=TICK_TEXT)
 
     def show(self, loss: Callable[[Array], Array], corner: float, residuals: Array) -> None:

@@ -13,9 +13,11 @@ from regwidgets.plotting.scales import rounded
 from regwidgets.solvers.numerics.scaling import scale_columns
 
 HIGHEST_DEGREE = 8
-REACH = 0.6
+REACH = 0.6  # of the radius: the usual length scale on a line
+_MOST_CYCLES = 15  # across the data; more would be drawn as a scribble
+_POINTS_IN_A_CYCLE = 4  # with fewer, the data cannot tell a wave from a slower one
 _MOST_DIGITS = 80  # in a polynomial kernel's values: the solvers stop at 1e100
-_SPARE_DIGITS = 9
+_SPARE_DIGITS = 11  # that may cancel between powers of x
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,7 @@ class Extent:
     width: float  # of the widest column
     square: float  # the mean of x·x
     offset: float  # the furthest that a column lies from 0, in its own widths
+    shortest_period: float  # that the points can show
     columns: int
 
     @classmethod
@@ -34,12 +37,15 @@ class Extent:
         deviations = (X - X[0]).std(axis=0)
         widths = np.ptp(X, axis=0)
         offsets = np.abs(X.mean(axis=0))[widths > 0] / widths[widths > 0]
+        width = float(widths.max()) or 1.0
+        cycles = len(np.unique(X[:, widths.argmax()])) / _POINTS_IN_A_CYCLE
         return cls(
             float(np.linalg.norm(deviations)) or 1.0,
             float(deviations.sum()) or 1.0,
-            float(widths.max()) or 1.0,
+            width,
             float(np.vdot(X, X) / len(X)) or 1.0,
             float(offsets.max(initial=1.0)),
+            width / float(np.clip(cycles, 2, _MOST_CYCLES)),
             X.shape[1],
         )
 
@@ -47,7 +53,7 @@ class Extent:
     def highest_degree(self) -> int:
         """Of a polynomial kernel. Far from 0, rounding leaves nothing of the higher powers."""
         by_size = _MOST_DIGITS / (abs(np.log10(self.square)) + 2)
-        by_offset = _SPARE_DIGITS / max(np.log10(self.offset), 1)
+        by_offset = _SPARE_DIGITS / np.log10(8 * self.offset)
         return max(1, int(min(HIGHEST_DEGREE, by_size, by_offset)))
 
     def kernels(self, reach: float = REACH) -> dict[str, Kernel]:
@@ -81,7 +87,7 @@ class Extent:
             case Laplacian(), _:
                 return self.blocks / 50, self.blocks * 100
             case Periodic(), "period":
-                return self.width / 50, self.width * 3
+                return self.shortest_period, self.width * 3
             case Periodic(), _:
                 return 0.1, 10 * self.columns**0.5
             case Polynomial(), _:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from bisect import bisect_left
+from collections.abc import Collection, Sequence
 from typing import Any, ClassVar
 
 from regwidgets.arrays import Array
@@ -10,6 +11,7 @@ from regwidgets.data import Limits, Table
 from regwidgets.engine import (
     Changes,
     Control,
+    Flag,
     Integer,
     Menu,
     Number,
@@ -21,14 +23,18 @@ from regwidgets.engine import (
 )
 from regwidgets.engine.controls import Place
 from regwidgets.kernels import Kernel, as_kernel
+from regwidgets.plotting.scatter import sampling_note
 from regwidgets.solvers.numerics.scaling import scale_columns
+from regwidgets.solvers.numerics.training_set import check_magnitude
 from regwidgets.text import suggestion
 from regwidgets.viewers import kernel_scales
+from regwidgets.viewers.kernel_fits.defaults import tuned_rbf
 from regwidgets.viewers.kernel_scales import Extent
 from regwidgets.viewers.table_viewer import TableViewer
 
 OWN = "your kernel"
 _SCALE_SETTERS = frozenset({"_given", "standardize", "intercept"})
+_GROWING_FIELDS = ("degree", "c", "weight")  # the kernel's values grow with these
 
 
 def _kernel_or_name(value: Any) -> Kernel | str:
@@ -51,15 +57,34 @@ class WholeField(Integer):
     """A `Field` that is a whole number."""
 
 
+def standardize_for_fit() -> Flag:
+    """The declaration of `standardize` for a viewer that fits.
+
+    On raw x each degree multiplies a polynomial kernel by about x², so that no one penalty would
+    suit two degrees.
+    """
+    return Flag(
+        help="Whether the kernel sees each feature in units of its standard deviation. By default, "
+        "if there are several, or the kernel is the name 'polynomial' with no `c`.",
+        auto=lambda p: p._given.n_columns > 1 or p._kernel_name == "polynomial",
+        label="standardise",
+    )
+
+
 class KernelViewer(TableViewer):
     """`p.kernel` is always a `Kernel`, and its fields are parameters that stay in step with it.
 
     A kernel that was named, or left out, is made to suit the data, and again when that changes.
     Once one of its numbers has been set, it is kept as it is.
+
+    A viewer with a target fits it, so its menu has only valid kernels, and its default length scale
+    is tuned. It names its `PENALTIES` and writes `_is_well_conditioned`. The kernel's sliders then
+    end where the present penalty can still be solved, and never move it.
     """
 
     LIMITS: ClassVar[Limits] = Limits(max_rows=5_000)
-    REACH: ClassVar[float] = kernel_scales.REACH  # of the default RBF kernel
+    REACH: ClassVar[float] = kernel_scales.REACH  # of the RBF kernel where it is not tuned
+    PENALTIES: ClassVar[tuple[str, ...]] = ()
 
     kernel = KernelParam(
         check=_kernel_or_name,
@@ -92,7 +117,14 @@ class KernelViewer(TableViewer):
 
     def _kernel_menu(self, p: Params) -> dict[str, Kernel]:
         """The menu's entries by label. The first is the default."""
-        return self._extent(p).kernels(self.REACH)
+        menu = self._extent(p).kernels(self.REACH)
+        if self.LIMITS.target:
+            return {label: kernel for label, kernel in menu.items() if kernel.always_semidefinite}
+        return menu
+
+    def _is_well_conditioned(self, p: Params) -> bool:
+        """Whether rounding is sure to leave the fit unharmed. This must be quick."""
+        return True
 
     @memo()
     def _scaled(self, table: Table, center: bool, standardize: bool) -> Array:
@@ -108,6 +140,42 @@ class KernelViewer(TableViewer):
         rest = [control for control in declared if control.place != "main"]
         return [*main, *self._kernel_controls(p), *rest]
 
+    def _note(self, p: Params) -> str:
+        notes = [super()._note(p), sampling_note(p._table) if self.LIMITS.target else ""]
+        stops = self._field_stops(p).get("degree")
+        if stops and (highest := self._solvable_stops(p, "degree", stops)[-1]) < stops[-1]:
+            notes.append(f"rounding would spoil a degree above {highest} at so weak a penalty")
+        return "; ".join(filter(None, notes))
+
+    def _after(self, changes: Changes, before: Changes | None = None) -> Changes:
+        """Refuse a value that could not be drawn, while the viewer is still as it was."""
+        values = super()._after(changes, before)
+        p = self._store.params(values)
+        for name in (*changes, *self.PENALTIES):
+            if isinstance(values[name], float):
+                check_magnitude(abs(values[name]), name)
+        if self.LIMITS.target and not (
+            p.kernel.always_semidefinite and self._is_well_conditioned(p)
+        ):
+            self._fit(p)
+        return values
+
+    def _from_control(self, changes: Changes) -> Changes:
+        """After the menu or a switch, numbers that cannot suit the new kernel start afresh."""
+        if not self.PENALTIES or changes.keys().isdisjoint({"kernel", "standardize", "intercept"}):
+            return changes
+        store = self._store
+        p = store.params(store.after(changes))
+        stranded = {}
+        for name in set(self.PENALTIES).intersection(self._chosen):
+            stops = store.declared[name].control(p).stops  # type: ignore[union-attr]
+            if not stops[0] <= getattr(p, name) <= stops[-1]:
+                stranded[name] = None
+        changes = {**changes, **stranded}
+        if self._is_well_conditioned(store.params(store.after(changes))):
+            return changes
+        return {"kernel": p._kernel_name or p._whole_kernel, **changes}
+
     def _settle(self, p: Params, changed: Collection[str]) -> Changes:
         fields = {name: getattr(p, name) for name in FIELDS if name in changed}
         chosen = [name for name in p._chosen if name not in FIELDS]
@@ -116,9 +184,12 @@ class KernelViewer(TableViewer):
         if "kernel" in changed or follows_data:
             asked = p.kernel if "kernel" in changed else p._kernel_name
             asked = p._own_kernel if asked == OWN and p._own_kernel else asked
-            changes = self._take_kernel(p, asked)
+            changes = self._take_kernel(p, asked, changed)
             chosen = [name for name in chosen if name not in ("kernel", "_kernel_name")]
-            chosen.append("kernel" if isinstance(asked, Kernel) else "_kernel_name")
+            if isinstance(asked, Kernel):
+                chosen.append("kernel")
+            if changes["_kernel_name"]:
+                chosen.append("_kernel_name")
         elif not fields:
             return {}
         whole = changes.get("_whole_kernel", p._whole_kernel)
@@ -129,19 +200,24 @@ class KernelViewer(TableViewer):
         in_step = {name: numbers.get(name) for name in FIELDS}
         return changes | in_step | {"kernel": kernel, "_chosen": tuple(chosen)}
 
-    def _take_kernel(self, p: Params, asked: Kernel | str | None) -> dict[str, Any]:
-        menu = self._kernel_menu(p)
+    def _take_kernel(
+        self, p: Params, asked: Kernel | str | None, changed: Collection[str]
+    ) -> dict[str, Any]:
+        """The hidden parameters for a kernel, a name, or None for the menu's first entry."""
         if isinstance(asked, Kernel):
-            own = p._own_kernel if _entry_like(asked, menu) else asked
-            return {"_whole_kernel": asked, "_kernel_name": None, "_own_kernel": own}
-        entries = menu | {
-            k: v for k, v in self._extent(p).kernels(self.REACH).items() if k not in menu
-        }
+            own = p._own_kernel if _entry_like(asked, self._kernel_menu(p)) else asked
+            kept = p._kernel_name if "_kernel_name" in changed else None  # as by set_data
+            return {"_whole_kernel": asked, "_kernel_name": kept, "_own_kernel": own}
+        name = (next(iter(self._kernel_menu(p))) if asked is None else asked).casefold()
+        # A c that comes with the name is in the units of x, so the name must not rescale x.
+        p = p.replace(_kernel_name=None if "c" in changed else name)
+        entries = self._extent(p).kernels() | self._kernel_menu(p)
         by_name = {label.casefold(): kernel for label, kernel in entries.items()}
-        name = next(iter(by_name)) if asked is None else asked.casefold()
         if name not in by_name:
-            raise ParameterError(f"There is no kernel named {asked!r}.{suggestion(asked, by_name)}")
-        return {"_whole_kernel": by_name[name], "_kernel_name": name}
+            raise ParameterError(f"There is no kernel named {asked!r}.{suggestion(name, by_name)}")
+        is_tuned = name == "rbf" and self.LIMITS.target and not p._is_example
+        kernel = tuned_rbf(p).kernel if is_tuned else by_name[name]
+        return {"_whole_kernel": kernel, "_kernel_name": p._kernel_name}
 
     def _needed_options(self, p: Params) -> dict[str, Any]:
         # The kernel goes first, as its fields mean nothing without it. A default one is dropped.
@@ -156,12 +232,31 @@ class KernelViewer(TableViewer):
         if p._own_kernel or current == OWN:
             options[OWN] = OWN
         controls: list[Control] = [Menu("kernel", "kernel", options, current, place="main")]
-        for name, (owner, field) in p._whole_kernel.field_owners().items():
-            if name in FIELDS:
-                stops = self._extent(p).stops(owner, field)
-                place: Place = "main" if len(controls) == 1 else "more"
-                controls.append(Slider(name, name.replace("_", " "), stops, place=place))
+        for name, stops in self._field_stops(p).items():
+            place: Place = "main" if len(controls) == 1 else "more"
+            label = name.replace("_", " ")
+            controls.append(Slider(name, label, self._solvable_stops(p, name, stops), place=place))
         return controls
+
+    def _field_stops(self, p: Params) -> dict[str, Sequence[float]]:
+        owners = p._whole_kernel.field_owners()
+        return {name: self._extent(p).stops(*owners[name]) for name in owners if name in FIELDS}
+
+    def _solvable_stops(self, p: Params, name: str, stops: Sequence[float]) -> Sequence[float]:
+        """The stops up to the present value, and beyond it as far as the penalty allows."""
+
+        def is_too_large(value: float) -> bool:
+            if value <= getattr(p, name):
+                return False
+            try:
+                kernel = p.kernel.replace(**{name: value})
+                return not self._is_well_conditioned(p.replace(kernel=kernel))
+            except ValueError:  # its values overflow
+                return True
+
+        if name.split("_")[0] in _GROWING_FIELDS and is_too_large(stops[-1]):
+            return stops[: max(1, bisect_left(stops, True, key=is_too_large))]
+        return stops
 
 
 FIELDS = tuple(

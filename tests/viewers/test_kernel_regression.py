@@ -4,7 +4,8 @@ from numpy.testing import assert_allclose
 
 import regwidgets as rw
 from regwidgets.kernels import RBF, Polynomial
-from tests.viewers.driving import artist, drawn, pointer, use, wave
+from regwidgets.viewers.kernel_fits.defaults import pilot_fit
+from tests.viewers.driving import artist, control, drawn, pointer, use, wave
 
 X, Y = wave(20)
 KERNEL, LAM = RBF(0.8), 0.01
@@ -13,7 +14,9 @@ ALPHA = np.linalg.solve(KERNEL(X) + len(X) * LAM * np.eye(len(X)), Y)
 
 @pytest.fixture
 def w():
-    return rw.KernelRegression(X, Y, kernel=KERNEL, lam=LAM)
+    return rw.KernelRegression(
+        X, Y, kernel=KERNEL, lam=LAM, intercept=False, panels=["fit", "dual"]
+    )
 
 
 def test_the_curve_and_the_stems_are_the_textbook_formula(w):
@@ -88,9 +91,47 @@ def test_a_singular_gram_matrix_averages_repeated_points():
     assert_allclose(np.interp([0, 1], *drawn(w.figure, "fit", "fit").T), [2, 5])
 
 
-def test_data_far_from_zero_fills_its_panel_and_the_bumps_get_their_own():
+def test_data_far_from_zero_fills_its_panel():
     w = rw.KernelRegression(X, Y + 300)
-    figure = w.figure
-    assert artist(figure, "fit", "fit").axes.get_ylim()[0] > 290
-    assert drawn(figure, "bumps", "bumps_up")[:, 1].max() == pytest.approx(1)
-    assert "intercept" in w.readout
+    assert artist(w.figure, "fit", "fit").axes.get_ylim()[0] > 290
+    assert_allclose(w.fit.fitted - 300, rw.KernelRegression(X, Y).fit.fitted, atol=1e-9)
+    w.intercept = False
+    assert "An intercept would spare them" in w.readout
+
+
+def test_tall_bumps_get_a_panel_of_their_own():
+    assert drawn(rw.KernelRegression().figure, "fit", "bumps_up").size
+    figure = rw.KernelRegression(X, X**2).figure
+    heights = [drawn(figure, "bumps", f"bumps_{way}")[:, 1] for way in ("up", "down")]
+    assert np.abs(np.concatenate(heights)).max() == pytest.approx(1)
+
+
+def test_the_example_runs_through_its_points():
+    residuals = rw.KernelRegression().fit.residuals
+    assert 6 <= (residuals > 0).sum() <= 10
+    assert residuals.mean() == pytest.approx(0, abs=1e-9)
+
+
+def test_the_pilots_error_is_that_of_leaving_each_row_out():
+    w = rw.KernelRegression(X, Y)
+    pilot, misses = pilot_fit(w._params), []
+    for row in range(len(X)):
+        x, y = np.delete(X, row), np.delete(Y, row)
+        fit = rw.solvers.kernel_ridge(x, y, w.kernel, pilot.ridge / len(y), intercept=True)
+        misses.append(Y[row] - fit.predict([X[row]])[0])
+    assert pilot.error == pytest.approx(np.mean(np.square(misses)))
+
+
+def test_a_higher_degree_fits_better_at_the_same_lam():
+    w = rw.KernelRegression(rw.datasets.cars(), kernel=Polynomial(2), lam=1)
+    errors = []
+    for degree in range(1, 9):
+        use(w, "degree", degree)
+        errors.append(w.fit.mse(w.X, w.y))
+        assert w.lam == 1
+    assert errors == sorted(errors, reverse=True)
+
+
+def test_the_shortest_period_has_a_few_points_in_each_cycle():
+    w = rw.KernelRegression(kernel="periodic")
+    assert control(w, "period").stops[0] == 4  # years

@@ -1,5 +1,7 @@
 """The kernel and its fields as parameters, and what both kernel fit viewers promise."""
 
+import inspect
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
@@ -7,7 +9,8 @@ from numpy.testing import assert_allclose
 import regwidgets as rw
 from regwidgets.engine import Slider
 from regwidgets.kernels import RBF, Laplacian, Linear, Periodic, Polynomial, Sigmoid
-from tests.viewers.driving import control, drawn, pointer, run, use, wave
+from tests.viewers.driving import axes, control, drawn, pointer, use, wave
+from tests.viewers.everyone import assert_sound
 
 X, Y = wave()
 STACKLOSS = rw.datasets.stackloss()
@@ -47,6 +50,12 @@ def test_a_field_may_come_with_a_name():
         ({"kernel": "polynomial", "c": -1}, "c must be"),
         ({"kernel": Sigmoid(0.05, -1.0)}, "semidefinite"),
         ({"lit": 60}, "from 0 to 59"),
+        ({"epsilon": 1e300}, "epsilon must lie between"),
+        ({"epsilon": 1e-300}, "epsilon must lie between"),
+        ({"lam": 1e100}, "C must lie between"),
+        ({"ridge_lam": 1e300}, "ridge_lam must lie between"),
+        ({"length_scale": 1e-310}, "length_scale must lie between"),
+        ({"kernel": Polynomial(9), "C": 1e9}, "Rescale x"),
     ],
 )
 def test_a_refused_value_changes_nothing(change, message):
@@ -88,8 +97,11 @@ def test_only_a_control_lets_go_of_a_penalty_that_no_longer_suits():
     w = rw.SVRTube(C=1000)
     use(w, "kernel", "laplacian")
     assert w.C == 1000
-    use(w, "kernel", "polynomial")
-    assert w.C == rw.SVRTube(kernel="polynomial").C < 1
+    w.C = 1e-2
+    use(w, "kernel", "linear")
+    assert w.C == 1e-2
+    use(w, "kernel", "rbf")
+    assert w.C == rw.SVRTube().C
     w.set(kernel="rbf", C=1000)
     w.kernel = Polynomial(2, 1.0)
     assert w.C == 1000
@@ -121,6 +133,110 @@ def test_no_slider_reaches_a_refusal(viewer, data):
                     assert "nan" not in str(frame.content["readout"])
 
 
+@both
+@pytest.mark.parametrize("intercept", [True, False])
+def test_the_flattest_line_stays_in_view(viewer, intercept):
+    w = viewer(X + 2000, Y + 50, kernel="linear", intercept=intercept)
+    name, end = ("C", 0) if viewer is rw.SVRTube else ("lam", -1)
+    use(w, name, control(w, name).stops[end])
+    low, high = axes(w.figure, "fit").get_ylim()
+    assert low < w.fit.fitted.min() <= w.fit.fitted.max() < high
+
+
+@both
+@pytest.mark.parametrize("set_by_hand", [False, True])
+def test_the_degree_leaves_the_penalty_alone(viewer, set_by_hand):
+    w = viewer(rw.datasets.cars(), kernel="polynomial")
+    if set_by_hand:
+        w.lam *= 2
+    lam, first = w.lam, w.fit.fitted
+    assert list(control(w, "degree").stops) == list(range(1, 9))
+    for degree in (8, 1, 3):
+        use(w, "degree", degree)
+        assert w.lam == lam
+        assert w.fit.mse(w.X, w.y) < 240  # the least-squares line has 227
+    assert_allclose(w.fit.fitted, first, atol=1e-6)
+
+
+def test_a_named_polynomial_stays_standardised_on_new_data():
+    w = rw.KernelRegression(X, Y, kernel="polynomial", degree=2)
+    for _ in range(2):
+        w.set_data(X + 2000, Y)
+        assert (w.kernel, w.standardize) == (Polynomial(2, 1.0), True)
+    assert not rw.KernelRegression(X, Y, kernel="polynomial", c=1).standardize
+
+
+@both
+@pytest.mark.parametrize("name", ["epsilon", "lam", "length_scale"])
+@pytest.mark.parametrize("value", [1e-100, 1e-30, 1e30, 1e100])
+def test_an_extreme_value_is_drawn_or_refused(viewer, name, value):
+    w = viewer()
+    before = w._values
+    try:
+        w.set(**{name: value})
+    except ValueError:
+        assert w._values is before
+    assert_sound(w)
+
+
+def ordinary_tables():
+    rng = np.random.default_rng(3)
+    x, noise, wide = rng.uniform(0, 1, 240), rng.normal(size=240), rng.normal(size=(240, 8))
+    skewed = np.exp(rng.normal(size=240))
+    return {
+        "nearly exact": (58 + 14 * x, 115 + 40 * x + 8 * x**2 + 0.2 * noise),
+        "ties and much noise": (64 + np.round(9 * x), 65 + 6 * x + 2 * noise),
+        "years": (1950 + 60 * x, 1e6 + 1e4 * x + 500 * noise),
+        "skew": (skewed, 100 + 3 * skewed + noise),
+        "wide": (wide, 50 + wide @ np.arange(8) + noise),
+    }
+
+
+@both
+@pytest.mark.parametrize("table", ordinary_tables())
+def test_the_default_fit_is_about_as_good_as_a_line_on_new_rows(viewer, table):
+    x, y = ordinary_tables()[table]
+    line = rw.solvers.least_squares(x[::2], y[::2]).mse(x[1::2], y[1::2])
+    assert viewer(x[::2], y[::2]).fit.mse(x[1::2], y[1::2]) < 1.15 * line + 0.02 * y.var()
+
+
+@both
+def test_the_default_fit_follows_fine_detail(viewer):
+    x, y = wave(200)
+    assert viewer(x, y).fit.mse(x, np.sin(x)) < 0.005
+
+
+@both
+@pytest.mark.parametrize("kernel", ["rbf", "linear", "polynomial"])
+@pytest.mark.parametrize("offset", [2000, 1e9])
+def test_scikit_learn_agrees_far_from_zero(viewer, kernel, offset):
+    w = viewer(X + offset, Y + X, kernel=kernel)
+    exec(w.sklearn_code(), script := {})
+    assert_allclose(script["model"].predict(w.X), w.fit.fitted, atol=2e-3 * w.y.std())
+
+
+@pytest.mark.parametrize(
+    ("viewer", "options", "message"),
+    [
+        (rw.SVRTube, {"kernel": "linear", "C": 1e5}, "Lower C"),
+        (rw.KernelRegression, {"kernel": Polynomial(8), "lam": 1}, "Raise lam"),
+        (rw.KernelRegression, {"lam": 0, "length_scale": 1}, "Raise lam"),
+        (rw.KernelRegression, {"kernel": lambda x, z: x @ z}, "with def"),
+    ],
+)
+def test_a_script_that_would_not_agree_is_refused(viewer, options, message):
+    w = viewer(**options)
+    with pytest.raises(ValueError, match=message):
+        w.sklearn_code()
+
+
+@both
+def test_the_signature_lists_the_kernels_numbers(viewer):
+    for name in ("lam", "kernel", "length_scale", "degree"):
+        assert name in inspect.signature(viewer).parameters
+        assert f"\n{name} : " in viewer.__doc__
+
+
 KERNELS = [
     "rbf",
     "linear",
@@ -136,8 +252,8 @@ KERNELS = [
     ("viewer", "options", "tolerance"),
     [
         (rw.SVRTube, {"C": 0.5}, 2e-3),  # libsvm holds the kernel in single precision
+        (rw.KernelRegression, {"intercept": False}, 1e-6),
         (rw.KernelRegression, {}, 1e-6),
-        (rw.KernelRegression, {"intercept": True}, 1e-6),
     ],
 )
 @pytest.mark.parametrize(
@@ -149,8 +265,8 @@ def test_generated_code_gives_the_same_fit(viewer, options, tolerance, kernel, d
     names = {"cauchy": cauchy, "X": w.X, "y": w.y}
     new = w.X + 0.3
     expected, spread = w.fit.predict(new), w.y.std()
-    model = run(w.sklearn_code(), **names)["model"]
-    assert_allclose(model.predict(new), expected, atol=tolerance * spread)
+    exec(w.sklearn_code(), script := {"cauchy": cauchy})
+    assert_allclose(script["model"].predict(new), expected, atol=tolerance * spread)
     again = eval(w.code(), names | {"rw": rw})
     assert_allclose(again.fit.predict(new), expected, atol=1e-8 * spread)
 

@@ -69,6 +69,26 @@ def test_several_features_are_observed_against_predicted():
     assert_allclose(np.abs(edges - predicted), w.epsilon)
 
 
+@pytest.mark.parametrize("epsilon", [0, 4, 10, 59])
+def test_edge_points_with_no_pull_have_their_own_mark_and_count(epsilon):
+    w = rw.SVRTube(epsilon=epsilon)
+    fit, (inside, edge, outside, *touching) = w.fit, counts(w)
+    idle = fit.on_edge & (fit.dual_coef == 0)
+    assert idle.any() or epsilon in (0, 10)
+    assert edge + outside == len(fit.support)
+    assert touching == [idle.sum()] * int(idle.any())
+    assert inside + edge + outside + sum(touching) == 50
+    assert_allclose(drawn(w.figure, "fit", "touching"), np.c_[w.X, w.y][idle])
+
+
+def test_the_degree_slider_ends_where_C_can_be_solved_and_says_so():
+    w = rw.SVRTube(kernel=Polynomial(2))
+    highest = control(w, "degree").stops[-1]
+    assert f"a degree above {highest}" in w._status["note"]
+    use(w, "C", control(w, "C").stops[0])
+    assert control(w, "degree").stops[-1] > highest
+
+
 def test_no_support_vectors():
     w = rw.SVRTube([0, 1, 2], [1, 1.2, 2], epsilon=1)
     for w.support_only in (False, True):

@@ -1,6 +1,7 @@
-"""What SVRTube and KernelRegression share: both fit a sum of bumps, one for each point."""
+"""What SVRTube and KernelRegression share: both fit a sum of bumps, one for each point.
 
-from regwidgets.viewers.kernel_fits.plots import DualPlot, FitPlot
-from regwidgets.viewers.kernel_fits.viewer import KernelFitViewer
-
-__all__ = ["DualPlot", "FitPlot", "KernelFitViewer"]
+model     the kernel problem, kernel ridge, and the penalties that rounding allows
+defaults  a first length scale and penalty, chosen by leave-one-out error
+panels    pointing at a row, and the panel of coefficients
+readout   the fit as an equation
+"""

@@ -1,4 +1,8 @@
-"""The three kinds of point. They differ in shape and colour, and look the same in every panel."""
+"""The kinds of point. They differ in shape and colour, and look the same in every panel.
+
+A point is inside the tube, on its edge or outside. One on the edge is a support vector unless its
+β is 0, and then it is only "touching".
+"""
 
 from typing import Any
 
@@ -6,19 +10,19 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.transforms import Affine2D, ScaledTranslation
 
-from regwidgets.arrays import Array, Indices
+from regwidgets.arrays import Array, Indices, Mask
 from regwidgets.engine import Stage, Theme, glyphs
 from regwidgets.engine.theme import DPI
 from regwidgets.plotting.palette import color_of
 from regwidgets.solvers import SVRFit
 
-KINDS = ("inside", "on_edge", "outside")
+KINDS = ("inside", "on_edge", "outside", "touching")
 _KEY_ROOM, _KEY_Y = 20, 16
 _MOST_EXTRA = 200
 
 
 def color_of_kind(kind: str, theme: Theme) -> str:
-    return {"inside": theme.grey, "on_edge": color_of("svr", theme), "outside": theme.orange}[kind]
+    return {"on_edge": color_of("svr", theme), "outside": theme.orange}.get(kind, theme.grey)
 
 
 def _layers(kind: str, theme: Theme, size: float) -> dict[str, dict[str, Any]]:
@@ -33,6 +37,8 @@ def _layers(kind: str, theme: Theme, size: float) -> dict[str, dict[str, Any]]:
         }
     size = max(size, 5.5)  # these are few, and must not get lost in a crowd
     ring = {"markerfacecolor": theme.paper, "markeredgecolor": theme.ink, "markersize": 1.5 * size}
+    if kind == "touching":
+        return {kind: plain | ring | {"marker": "D", "markersize": size, "zorder": 4}}
     return {
         kind: plain | ring | {"zorder": 4},
         "core": plain | {"markersize": 0.65 * size, "zorder": 4.1},
@@ -61,31 +67,40 @@ def rows_to_draw(fit: SVRFit, sample: Indices) -> Indices:
     return np.union1d(sample, np.flatnonzero(fit.on_edge)[:_MOST_EXTRA])
 
 
-def rows_by_kind(fit: SVRFit, drawn: Indices) -> dict[str, Indices]:
-    return {kind: drawn[getattr(fit, kind)[drawn]] for kind in KINDS}
+def kinds_of(fit: SVRFit) -> dict[str, Mask]:
+    """The rows of each kind. Those on the edge and outside are the support vectors."""
+    edge, pulls = fit.on_edge, fit.dual_coef != 0
+    return dict(zip(KINDS, (fit.inside, edge & pulls, fit.outside, edge & ~pulls), strict=True))
 
 
 class Key:
-    """Each kind's count, mark and name, in a line above a panel."""
+    """Each kind's count, mark and name, in a line above a panel. The last shows only if needed."""
 
     def __init__(self, stage: Stage, ax: Axes, n_rows: int) -> None:
         stage.pad(ax, top=_KEY_ROOM)
-        roomy = stage.width > 500
-        words = ("inside", "on the edge" if roomy else "edge", "outside")
-        size, left, gap = (14, 0.0, 26) if roomy else (12.5, -34.0, 10)
+        if stage.width > 600:
+            edge, size, left, gap = "on the edge", 14.0, 0.0, 20
+        else:
+            edge, size, left, gap = "edge", 12.5, -40.0, 4
         corner = ScaledTranslation(0, 1, ax.transAxes)  # type: ignore[arg-type]
         from_corner = Affine2D().scale(1 / DPI) + stage.figure.dpi_scale_trans + corner
         digits = glyphs.width("0" * max(2, len(str(n_rows))), size, "bold")
+        self._words = ["inside", edge, "outside", f"{edge}, β = 0"]
         self._x: list[float] = []
-        for kind, word in zip(KINDS, words, strict=True):
+        for kind, word in zip(KINDS, self._words, strict=True):
             self._x.append(left := left + digits)
             for style in _layers(kind, stage.theme, 8.5).values():
-                stage.dots(ax, [left + 12], [_KEY_Y], transform=from_corner, clip_on=False, **style)
-            name = stage.text(ax, left + 24, _KEY_Y - 0.36 * size, word, fontsize=size)
-            name.set(transform=from_corner, va="baseline", ha="left")
+                mark = stage.dots(ax, [left + 12], [_KEY_Y], clip_on=False, **style)
+                mark.set_transform(from_corner)
             left += 24 + glyphs.width(word, size) + gap
+        self._last_mark = stage.moving(mark)
+        self._names = stage.labels(ax, ha="left", size=size, offset=(24, 0))
+        self._names.set(transform=from_corner, gid="kinds")
         self._counts = stage.labels(ax, ha="right", size=size, weight="bold")
         self._counts.set(transform=from_corner, gid="counts")
 
     def show(self, counts: list[int]) -> None:
-        self._counts.set_labels([str(n) for n in counts], self._x, _KEY_Y)
+        shown = len(counts) if counts[-1] else len(counts) - 1
+        self._last_mark.set_visible(bool(counts[-1]))
+        self._names.set_labels(self._words[:shown], self._x[:shown], _KEY_Y)
+        self._counts.set_labels([str(n) for n in counts[:shown]], self._x[:shown], _KEY_Y)

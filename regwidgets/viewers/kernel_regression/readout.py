@@ -1,32 +1,34 @@
 """KernelRegression's read-out: the fitted function, and one sentence on the state that it is in."""
 
+import numpy as np
+
 from regwidgets.engine import Params, Readout, Theme, Tint
 from regwidgets.plotting.palette import color_of
 from regwidgets.solvers import CurveFit, KernelRidgeFit
 from regwidgets.text import count, number
-from regwidgets.viewers.kernel_fits.ranges import deviation
-from regwidgets.viewers.kernel_fits.words import agreement, equation
-from regwidgets.viewers.kernel_regression.bumps import sign_colors
+from regwidgets.viewers.kernel_fits.model import deviation
+from regwidgets.viewers.kernel_fits.readout import agreement, equation
 
-_FREEDOM_ROWS = 2000  # degrees of freedom cost as much time and memory again as the fit
+_FAR = 2  # ranges of y, from its mean to 0
 
 
-def readout(
-    p: Params, fit: KernelRidgeFit, primal: CurveFit | None, far_from_0: bool, theme: Theme
-) -> Readout:
+def sign_colors(theme: Theme) -> dict[str, str]:
+    """The colours of bumps that point up and down."""
+    return {"up": theme.sky, "down": theme.orange}
+
+
+def readout(p: Params, fit: KernelRidgeFit, primal: CurveFit | None, theme: Theme) -> Readout:
     error = float((fit.residuals**2).mean()) ** 0.5
     if error <= 1e-7 * deviation(p._table.y):  # all that is left is rounding
         error = 0.0
-    numbers = f"RMS error {number(error)}"
-    if p._table.n_rows <= _FREEDOM_ROWS:
-        numbers = f"{fit.degrees_of_freedom:.1f} degrees of freedom, {numbers}"
+    numbers = f"{fit.degrees_of_freedom:.1f} degrees of freedom, RMS error {number(error)}"
     name = Tint("ŷ(x)", color_of("ridge", theme))
     first: list[str | Tint] = [name, f" = {equation(p, fit, 'α')}; {numbers}."]
-    return [first, _state(p, fit, primal, far_from_0, theme)]
+    return [first, _state(p, fit, primal, theme)]
 
 
 def _state(
-    p: Params, fit: KernelRidgeFit, primal: CurveFit | None, far_from_0: bool, theme: Theme
+    p: Params, fit: KernelRidgeFit, primal: CurveFit | None, theme: Theme
 ) -> list[str | Tint]:
     n = p._table.n_rows
     if p.lit is not None:
@@ -43,7 +45,7 @@ def _state(
         return ["Every α is 0: there is nothing left for the bumps to fit."]
     if p.lam == 0:
         return ["With λ = 0 there is no penalty: the fit comes as near to the points as it can."]
-    if far_from_0:
+    if not p.intercept and abs(p._table.y.mean()) > _FAR * np.ptp(p._table.y) > 0:
         return [
             "The bumps have to lift the fit all the way from 0. An intercept would spare them that."
         ]

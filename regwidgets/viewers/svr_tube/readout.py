@@ -4,17 +4,17 @@ import numpy as np
 
 from regwidgets.engine import Params, Readout, Theme, Tint
 from regwidgets.plotting.palette import color_of
-from regwidgets.solvers import KernelRidgeFit, SVRFit
+from regwidgets.solvers import SVRFit
 from regwidgets.text import count, number
-from regwidgets.viewers.kernel_fits.words import agreement, equation
+from regwidgets.viewers.kernel_fits.readout import agreement, equation
 from regwidgets.viewers.svr_tube.marks import color_of_kind
+from regwidgets.viewers.svr_tube.model import Fits
 
 Line = list[str | Tint]
 
 
-def readout(
-    p: Params, fit: SVRFit, kept: SVRFit | None, ridge: KernelRidgeFit | None, theme: Theme
-) -> Readout:
+def readout(p: Params, fits: Fits, theme: Theme) -> Readout:
+    fit, kept, ridge = fits
     tail = f", from {count(len(fit.support), 'support vector')} among {p._table.n_rows:,} points."
     first: Line = [Tint("ŷ(x)", color_of("svr", theme)), f" = {equation(p, fit, 'β')}{tail}"]
     if p.lit is not None:
@@ -37,7 +37,7 @@ def readout(
 def _state(p: Params, fit: SVRFit, theme: Theme) -> Line:
     if p.epsilon == 0:
         return ["With ε = 0 there is no tube: the loss is |r|, and every point can pull."]
-    if not fit.outside.any():
+    if not fit.outside.any() and np.abs(fit.dual_coef).max() < fit.C:
         return ["No point is outside the tube, so a larger C would change nothing."]
     if p.intercept and (np.abs(fit.dual_coef[fit.support]) == fit.C).all():
         return ["Every β is 0 or ±C, so no point pins b down: it is the middle of its range."]

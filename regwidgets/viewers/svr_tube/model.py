@@ -1,0 +1,89 @@
+"""SVRTube's fits, and the first values and ranges of ε and C."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from regwidgets.engine import Params, linear_stops, log_stops, memo
+from regwidgets.plotting.scales import rounded
+from regwidgets.solvers import KernelRidgeFit, SVRFit
+from regwidgets.viewers.kernel_fits.defaults import pilot_fit, tuned_rbf
+from regwidgets.viewers.kernel_fits.model import deviation, penalty_limits, problem, ridge_fit
+
+_THINNEST_TUBE = 0.04  # of y's standard deviation; a thinner one would hide under the fit's line
+_LARGEST_FIRST_C = 1e4  # in the data's units; solvers in single precision, like libsvm, get so far
+
+
+class Fits(NamedTuple):
+    """The fit to every row and, if asked for, that to the support vectors and kernel ridge's."""
+
+    full: SVRFit
+    kept: SVRFit | None
+    ridge: KernelRidgeFit | None
+
+
+def fits(p: Params) -> Fits:
+    kept = _support_fit(p) if p.support_only else None
+    return Fits(full_fit(p), kept, ridge_fit(p, p.ridge_lam) if p.show_ridge else None)
+
+
+@memo(1)
+def full_fit(p: Params) -> SVRFit:
+    last = _last_fit(p)
+    start = last[0] if last else None
+    last[:] = [problem(p).svr(epsilon=p.epsilon, C=p.C, intercept=p.intercept, start=start)]
+    return last[0]
+
+
+@memo(1)
+def _last_fit(p: Params) -> list[SVRFit]:
+    """A place for the viewer's latest fit. Starting there saves time, and changes no answer."""
+    return []
+
+
+@memo(1)
+def _support_fit(p: Params) -> SVRFit:
+    return full_fit(p).keep_support()
+
+
+@memo()
+def first_epsilon(p: Params) -> float:
+    """A tube that holds about half of the points. No choice of kernel or scaling moves it."""
+    pilot = tuned_rbf(p.replace(intercept=True, standardize=p._given.n_columns > 1))
+    # Residuals on the training rows are smaller than those of rows left out; SVR's lie between.
+    shrinkage = float(np.mean(pilot.residuals**2) / pilot.error) if pilot.error else 1.0
+    typical = float(np.median(np.abs(pilot.residuals))) / max(shrinkage, 1e-4) ** 0.25
+    return rounded(max(typical, _THINNEST_TUBE * deviation(p._given.y)), 1)
+
+
+@memo()
+def epsilon_stops(p: Params) -> Sequence[float]:
+    """From 0 to a tube that holds every point, and finest where it holds only some."""
+    y = p._given.y
+    widest = rounded(1.1 * max(np.ptp(y) / 2 if p.intercept else np.abs(y).max(), deviation(y)))
+    middle = min(max(4 * first_epsilon(p), widest / 5), widest)
+    return sorted({*linear_stops(0, middle, 81), *linear_stops(middle, widest, 41)})
+
+
+def first_C(p: Params) -> float:
+    """A bound on β near the size of the pilot fit's α, which is a residual over the ridge."""
+    pilot = pilot_fit(p)
+    C = max(pilot.error**0.5, first_epsilon(p)) / pilot.ridge
+    C = min(C, _LARGEST_FIRST_C * deviation(p._given.y) / pilot.size / p._given.n_rows**0.5)
+    return rounded(min(C, penalty_limits(p.replace(kernel=p._whole_kernel)).largest_C / 10), 1)
+
+
+def C_stops(p: Params) -> Sequence[float]:
+    """From a flat fit to one that chases every point, as far as rounding allows."""
+    start, y = first_C(p), p._given.y
+    unit = deviation(y) / pilot_fit(p).size
+    high = min(max(1e3 * unit, 300 * start), penalty_limits(p).largest_C)
+    low = min(0.1 * unit / len(y), start / 100, high / 1000)
+    return log_stops(rounded(low, 1), rounded(high, 1))
+
+
+def lam_stops(p: Params) -> Sequence[float]:
+    """The range of `C_stops`, as λ = 1/(2NC)."""
+    Cs, twice_n = C_stops(p), 2 * p._given.n_rows
+    return log_stops(rounded(1 / (twice_n * Cs[-1])), rounded(1 / (twice_n * Cs[0])))
