@@ -6,7 +6,7 @@ from bisect import bisect_left
 from collections.abc import Collection, Sequence
 from typing import Any, ClassVar
 
-from regwidgets.arrays import Array
+from regwidgets.arrays import LARGEST, Array
 from regwidgets.data import Limits, Table
 from regwidgets.engine import (
     Changes,
@@ -25,7 +25,6 @@ from regwidgets.engine.controls import Place
 from regwidgets.kernels import Kernel, as_kernel
 from regwidgets.plotting.scatter import sampling_note
 from regwidgets.solvers.numerics.scaling import scale_columns
-from regwidgets.solvers.numerics.training_set import check_magnitude
 from regwidgets.text import suggestion
 from regwidgets.viewers import kernel_scales
 from regwidgets.viewers.kernel_fits.defaults import tuned_rbf
@@ -152,8 +151,9 @@ class KernelViewer(TableViewer):
         values = super()._after(changes, before)
         p = self._store.params(values)
         for name in (*changes, *self.PENALTIES):
-            if isinstance(values[name], float):
-                check_magnitude(abs(values[name]), name)
+            value = values[name]
+            if isinstance(value, float) and value and not 1 / LARGEST <= abs(value) <= LARGEST:
+                raise ParameterError(f"{name} must lie between 1e-100 and 1e100, not {value:g}.")
         if self.LIMITS.target and not (
             p.kernel.always_semidefinite and self._is_well_conditioned(p)
         ):
@@ -166,7 +166,7 @@ class KernelViewer(TableViewer):
             return changes
         store = self._store
         p = store.params(store.after(changes))
-        stranded = {}
+        stranded: dict[str, None] = {}
         for name in set(self.PENALTIES).intersection(self._chosen):
             stops = store.declared[name].control(p).stops  # type: ignore[union-attr]
             if not stops[0] <= getattr(p, name) <= stops[-1]:

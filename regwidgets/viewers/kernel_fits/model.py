@@ -52,7 +52,8 @@ def _has_few_features(p: Params) -> bool:
     width, powers = p.kernel.n_features(p._given.n_columns), p.kernel.n_features(1)
     if not (width and powers):
         return False
-    return width <= min(_FEW_FEATURES, p._given.n_rows) and powers <= extent(p).highest_degree + 1
+    is_short = width <= min(_FEW_FEATURES, p._given.n_rows)
+    return bool(is_short and powers <= extent(p).highest_degree + 1)
 
 
 def deviation(y: Array) -> float:
