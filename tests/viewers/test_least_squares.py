@@ -167,8 +167,9 @@ def boxes(w, gid):
 
 
 @pytest.mark.parametrize("data", [(), (-CARS.X, CARS.y), (rw.datasets.engel(),)])
-def test_the_first_squares_stand_apart(data):
-    w = rw.LeastSquares(*data)
+@pytest.mark.parametrize("projector", [False, True])
+def test_the_first_squares_stand_apart(data, projector):
+    w = rw.LeastSquares(*data, projector=projector)
     squares = [box.padded(-0.01) for box in boxes(w, "squares")]
     assert 3 <= len(squares) <= 7
     assert not any(a.overlaps(b) for a, b in combinations(squares, 2))
@@ -208,6 +209,15 @@ def test_the_dot_and_the_line_stay_in_view_at_the_sliders_ends(data, intercept):
         assert axes(figure, "bowl").viewLim.contains(*drawn(figure, "bowl", "bowl_cursor")[0])
         low, high = axes(figure, "data").get_ylim()
         assert low < np.polyval(w.guess[::-1] if intercept else [w.slope, 0], w.X.mean()) < high
+
+
+def test_points_that_a_guess_sends_out_of_the_panel_leave_arrowheads():
+    w = rw.LeastSquares(STACKLOSS, slope=20)
+    figure, fitted = w.figure, w.guess[0] + w.X @ w.guess[1:]
+    left, right = axes(figure, "data").get_xlim()
+    for gid, edge, beyond in (("left", left, fitted < left), ("right", right, fitted > right)):
+        assert beyond.any()
+        assert_allclose(drawn(figure, "data", f"beyond_{gid}"), [(edge, y) for y in w.y[beyond]])
 
 
 def test_a_slope_beyond_the_slider_is_an_arrowhead_at_the_bowls_edge():

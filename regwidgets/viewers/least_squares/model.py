@@ -148,10 +148,11 @@ def y_range(p: Params, margin: float = 0.12) -> tuple[float, float]:
 
 @memo(4)
 def slope_stops(p: Params, column: int) -> tuple[float, ...]:
-    """Slopes to either side of the best, none of which takes the fit out of the picture."""
+    """Slopes to either side of the best, which keep the fit in the picture."""
     best, mean = scales(p).weights[column], p._given.X[:, column].mean()
-    steepest = rounded(_STEEPEST * max(scales(p).unit_slopes[column], abs(best)))
-    low, high = -steepest, steepest
+    steepest = _STEEPEST * scales(p).unit_slopes[column]
+    # Among correlated columns the best weight can lie further out still.
+    low, high = rounded(min(-steepest, 1.2 * best)), rounded(max(steepest, 1.2 * best))
     if mean and not p.intercept:  # turning about the origin also lifts the fit
         lowest, highest = span([*np.divide(y_range(p, 0), mean), best], 0.04)
         low, high = max(low, rounded(lowest, 3)), min(high, rounded(highest, 3))

@@ -97,7 +97,7 @@ def bowl_panel(stage: Stage, ax: Axes, p: Params) -> Show:
         dot.set_marker("o" if x == slope else "<" if slope < x else ">")
 
         text, (width, height) = number(mean, 4), ax.bbox.size
-        room = (glyphs.width(text) / 2 + 4) / width
+        room = glyphs.width("0" * len(text)) / 2 / width  # measuring each new number is slow
         lift = 17 if (1 - mean / top) * height > 26 else -17  # above the dot if there is room
         across = np.clip(shares(ax.xaxis, x), room, 1 - room)
         value.set_labels([text], across, mean / top + lift / height, theme.readable(color))
@@ -153,7 +153,7 @@ def weights_panel(stage: Stage, ax: Axes, p: Params) -> Show:
     stops = np.multiply([] if p.compare else model.slope_stops(p, column), deviations[column])
     some = f"{len(columns)} " if len(columns) < given.n_columns else ""
     ax.set(xlim=span([*usual[columns], *stops, 0], 0.12), title=f"{some}scaled weights")
-    chart = CoefficientChart(stage, ax, [given.label(j) for j in columns], name_room=110)
+    chart = CoefficientChart(stage, ax, [given.label(j) for j in columns], name_room=135)
     best = {
         name: stage.moving(stage.dots(ax, color=loss_color(name, theme), marker=marker))
         for name, marker in _MARKERS.items()

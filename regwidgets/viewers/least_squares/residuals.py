@@ -23,7 +23,8 @@ Show = Callable[[Params], None]  # moves a panel to these parameters
 
 _MOST_RESIDUALS, _SAMPLED_RESIDUALS = 150, 60
 _MOST_SQUARES = 7
-_ASPECT = 1.4  # the panel's usual width over its height
+_LARGEST_SQUARE = 2.5  # times the mean area
+_ASPECT = 1.05  # the panel's width over its height on a projector, where squares crowd most
 _X_MARGIN = 0.12
 _HANDLES = np.array([0.12, 0.88])  # where they are, along the part of the line that is in view
 _UNIT_SQUARE = np.array([[0, 0], [0, 1], [1, 1], [1, 0]])
@@ -58,7 +59,7 @@ def residual_rows(table: Table) -> Indices:
 
 @memo()
 def square_rows(p: Params) -> Indices:
-    """The rows that have a square: the largest that do not overlap under the first guess.
+    """The rows that have a square: large ones that do not overlap under the first guess.
 
     The choice ignores the present guess, so that no square comes or goes as that moves.
     """
@@ -74,7 +75,9 @@ def square_rows(p: Params) -> Indices:
         x = (p._table.y[rows] - r) / height
     sides = r / height / _ASPECT
     lefts, rights = np.sort([x, x - sides if _is_rising(p) else x + sides], axis=0)
-    free, chosen = r != 0, list[int]()
+    # An outlier's square would leave no room for any other.
+    free = (r != 0) & (r**2 <= _LARGEST_SQUARE * np.mean(r**2))
+    chosen: list[int] = []
     while free.any() and len(chosen) < _MOST_SQUARES:
         i = int(np.argmax(np.abs(r) * free))
         chosen.append(i)
@@ -220,6 +223,11 @@ def prediction_panel(stage: Stage, ax: Axes, p: Params) -> Show:
     stage.line(ax, plot.grid, plot.grid, color=color, gid="diagonal")
     residuals = Residuals(stage, ax, p)
     best = data_dots(stage, ax, p._given.n_rows, "best_points", markerfacecolor="none", zorder=2.5)
+    # A poor guess sends points out of the panel. Each leaves an arrowhead at the edge.
+    left, right = (
+        data_dots(stage, ax, p._given.n_rows, gid, marker=marker, clip_on=False)
+        for gid, marker in (("beyond_left", "<"), ("beyond_right", ">"))
+    )
     if revealed:
         best_color = loss_color(p.loss, stage.theme)
         best.set(markeredgecolor=best_color, markeredgewidth=0.8)
@@ -233,9 +241,12 @@ def prediction_panel(stage: Stage, ax: Axes, p: Params) -> Show:
         ax.set_xlabel(f"ŷ of the {LOSSES[p.loss]} fit" if p.compare else "ŷ of your guess")
 
     def show(p: Params) -> None:
-        residuals.show(p, p._table.y - model.shown_residuals(p), plot.grid)
+        fitted, rows = p._table.y - model.shown_residuals(p), drawn_rows(p._table)
+        residuals.show(p, fitted, plot.grid)
+        edges, x, y = np.clip(fitted[rows], *plot.grid), fitted[rows], p._table.y[rows]
+        left.set_data(edges[x < edges], y[x < edges])
+        right.set_data(edges[x > edges], y[x > edges])
         if revealed:
-            rows = drawn_rows(p._table)
-            best.set_data(model.best_fit(p, p.loss).predict(p._table.X[rows]), p._table.y[rows])
+            best.set_data(model.best_fit(p, p.loss).predict(p._table.X[rows]), y)
 
     return show

@@ -145,6 +145,6 @@ def fits_in(matrix: Matrix | Array, reach: float) -> bool:
 def settled_reach(p: Params) -> float:
     """Half the height of the circle's panel. It holds still while the ellipse suits it."""
     longest_column = max(float(np.hypot(*p.matrix).max()), 1.0)
-    if fits_in(p.matrix, p._reach) and p._reach < 30 * longest_column:
-        return max(float(p._reach), 1.5)
-    return 1.5 * longest_column  # σ₁ is at most √2 times it, also with one column on the other
+    if fits_in(p.matrix, p._reach) and 1.5 < p._reach < 30 * longest_column:
+        return float(p._reach)
+    return 1.75 * longest_column  # σ₁ is at most √2 times it, which leaves room to drag

@@ -152,7 +152,7 @@ def weights_panel(stage: Stage, ax: Axes, p: Params) -> Show:
     extremes = np.append((path - moves)[:, columns], (path + moves)[:, columns])
     title = "weights" if len(columns) == len(names) else f"{len(columns)} of {len(names):,} weights"
     ax.set(xlim=span(np.append(extremes, 0), 0.05), title=title)
-    chart = CoefficientChart(stage, ax, [names[j] for j in columns], name_room=125, fewest_places=3)
+    chart = CoefficientChart(stage, ax, [names[j] for j in columns], name_room=135, fewest_places=3)
     bars = Bars(chart, "weight_bars")
     ticks = stage.dots(ax, *chart.xy(solutions.shortest[columns]), color=stage.theme.ink)
     stage.moving(ticks).set(marker="|", markersize=min(24, 75 / len(columns)), markeredgewidth=2)
