@@ -1,14 +1,14 @@
 """How a column becomes features: learnt from the data, and applied again to predict."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
 
 from regwidgets.arrays import LARGEST
-from regwidgets.data.columns import Column, legible, level_name
-from regwidgets.data.words import interpret
+from regwidgets.data.columns import Column, level_name, printable
+from regwidgets.data.parsing import check_categories, parse_text
 from regwidgets.text import suggestion
 
 _DAY = np.timedelta64(1, "D")
@@ -21,6 +21,8 @@ class Coding:
 
     key: Hashable
     name: str
+    # Values that stood only in rows that were left out, and that count as missing in new rows.
+    unfitted: frozenset[str | float] = field(default=frozenset(), kw_only=True)
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -32,7 +34,7 @@ class Coding:
 
     def apply(self, column: Column) -> NDArray[np.float64]:
         """One column for each of `names`, with NaN in the rows that are missing."""
-        values = self._expect(column, "numbers", "number", "flag").values
+        values = self._expect(column, "numbers", "number", "boolean").values
         if (huge := np.abs(values) > LARGEST).any():
             value = values[huge][0]
             remedy = "Replace it by NaN to leave that row out" if np.isinf(value) else "Rescale it"
@@ -42,7 +44,7 @@ class Coding:
         return values[:, None]
 
     def _expect(self, column: Column, what: str, *kinds: str) -> Column:
-        column = interpret(column)
+        column = parse_text(column)
         if column.kind not in kinds:
             example = column.values[~column.missing][:1].tolist() or [None]
             raise ValueError(f"Column {self.name!r} must hold {what}, not {example[0]!r}.")
@@ -50,7 +52,7 @@ class Coding:
 
 
 @dataclass(frozen=True)
-class Flags(Coding):
+class Booleans(Coding):
     """True as 1 and False as 0."""
 
     @property
@@ -94,7 +96,7 @@ class Durations(Coding):
 
 @dataclass(frozen=True)
 class Indicators(Coding):
-    """A column of 0 and 1 for each level but the first, which the intercept stands for."""
+    """Dummy coding: a column of 0 and 1 for each level but the first, which is the baseline."""
 
     levels: tuple[str, ...]
 
@@ -104,16 +106,16 @@ class Indicators(Coding):
 
     @property
     def names(self) -> tuple[str, ...]:
-        return tuple(f"{self.name} = {legible(self.levels[k])}" for k in self._coded)
+        return tuple(f"{self.name} = {printable(self.levels[k])}" for k in self._coded)
 
     @property
     def note(self) -> str:
-        return f"{self.name} as indicators against {legible(self.levels[0])}"
+        return f"{self.name} as indicators against {printable(self.levels[0])}"
 
     def apply(self, column: Column) -> NDArray[np.float64]:
         missing = column.missing
         values = column.values[~missing]
-        words = list(map(level_name, values.astype(bool) if column.kind == "flag" else values))
+        words = list(map(level_name, values.astype(bool) if column.kind == "boolean" else values))
         codes = {level: k for k, level in enumerate(self.levels)}
         if (unseen := next((word for word in words if word not in codes), None)) is not None:
             raise ValueError(
@@ -126,13 +128,13 @@ class Indicators(Coding):
 
 
 def learn(column: Column) -> Coding:
-    """The coding for a column that has no missing values, and whose text has been interpreted."""
+    """The coding for a column that has no missing values, and whose text has been parsed."""
     key, name = column.key, column.name
     match column.kind:
         case "number":
             return Coding(key, name)
-        case "flag":
-            return Flags(key, name)
+        case "boolean":
+            return Booleans(key, name)
         case "date":
             offset = None if column.utc_offset is None else np.timedelta64(column.utc_offset)
             first = column.values.min() if offset is None else column.values.min() + offset
@@ -143,6 +145,8 @@ def learn(column: Column) -> Coding:
             return Durations(key, name, next(units, "seconds"))
         case "text" | "category":
             present = set(column.values)
+            if column.kind == "text":
+                check_categories(name, sorted(present))
             order = dict.fromkeys(column.levels) or sorted(present)
             return Indicators(key, name, tuple(level for level in order if level in present))
     example = next(value for value in column.values if value is not None)

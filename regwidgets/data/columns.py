@@ -4,7 +4,7 @@ import datetime as dt
 import re
 import sys
 import unicodedata
-from collections.abc import Hashable
+from collections.abc import Collection, Hashable
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from numbers import Real
@@ -15,15 +15,18 @@ import numpy as np
 from narwhals import dependencies
 from numpy.typing import NDArray
 
-Kind = Literal["number", "flag", "date", "duration", "text", "category", "other"]
+Kind = Literal["number", "boolean", "date", "duration", "text", "category", "other"]
 
 _UNDRAWABLE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\ud800-\udfff]")  # controls and surrogates
 
 
 @dataclass(frozen=True)
 class Column:
-    """Numbers and flags are floats with NaN where missing, dates and durations have NaT, and text
-    and categories are strings with "". Dates from a time zone are held in UTC."""
+    """The values of one column, with its label and the name to show.
+
+    Numbers and booleans are floats with NaN where missing, dates and durations have NaT, and text
+    and categories are strings with "". Dates from a time zone are held in UTC.
+    """
 
     key: Hashable
     name: str
@@ -42,6 +45,14 @@ class Column:
 
     def take(self, rows: NDArray[Any]) -> "Column":
         return replace(self, values=self.values[rows])
+
+    def without(self, values: Collection[Any]) -> "Column":
+        """With these words or numbers turned into missing values."""
+        if not values or self.kind not in ("text", "category", "number"):
+            return self
+        unwanted = [value in values for value in self.values]
+        gap = np.nan if self.kind == "number" else ""
+        return replace(self, values=np.where(unwanted, gap, self.values))
 
     def holding(self, kind: Kind, values: NDArray[Any]) -> "Column":
         return replace(self, kind=kind, values=values)
@@ -73,7 +84,7 @@ def read_column(source: Any, key: Hashable, name: str) -> Column:
 
 
 def _from_array(blank: Column, array: NDArray[Any]) -> Column:
-    kinds: dict[str, Kind] = {"b": "flag", "M": "date", "m": "duration"}
+    kinds: dict[str, Kind] = {"b": "boolean", "M": "date", "m": "duration"}
     code = array.dtype.kind
     if code not in "biufMm":
         return _from_objects(blank, array.tolist())  # masked values become None
@@ -89,10 +100,22 @@ def _from_categories(blank: Column, values: list[Any], levels: Any) -> Column:
     return replace(blank.holding("category", words), levels=tuple(map(level_name, levels)))
 
 
-def legible(name: object) -> str:
+def printable(name: object) -> str:
     """A name as it is shown: spacing as a space or a new line, and what no font has by its code."""
     text = "\n".join(str(name).splitlines()).replace("\t", " ")
     return _UNDRAWABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def decimal_step(values: NDArray[np.float64]) -> float:
+    """The power of ten to which numbers were rounded, such as 0.01, or 0 if they were not."""
+    values = np.abs(values[np.isfinite(values) & (values != 0)][:1_000])
+    if not len(values):
+        return 0.0
+    top = int(np.clip(np.log10(values.max()), -290, 290)) + 1
+    steps = 10.0 ** np.arange(top, top - 11, -1)  # with more digits, any float looks rounded
+    multiples = values / steps[:, None]
+    is_whole = (np.abs(multiples - multiples.round()) <= 1e-14 * multiples).all(axis=1)
+    return float(steps[is_whole.argmax()]) if is_whole.any() else 0.0
 
 
 def level_name(value: object) -> str:
@@ -129,7 +152,7 @@ def _from_objects(blank: Column, values: list[Any]) -> Column:
         return blank.holding("duration", np.array(values, "timedelta64[us]"))
     if all_are(Real, Decimal, np.bool_):
         numbers = np.array([np.nan if value is None else value for value in values], float)
-        return blank.holding("flag" if types and all_are(bool, np.bool_) else "number", numbers)
+        return blank.holding("boolean" if types and all_are(bool, np.bool_) else "number", numbers)
     if all_are(dt.date, np.datetime64):
         return from_dates(blank, values)
     if all_are(dt.time):

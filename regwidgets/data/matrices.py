@@ -14,10 +14,11 @@ from PIL import Image
 
 from regwidgets.arrays import LARGEST
 from regwidgets.data import pictures
-from regwidgets.data.columns import Column, legible, read_column
-from regwidgets.data.screening import missing_note, screened, why_not_a_feature
-from regwidgets.data.sheets import as_array, read_sheet
-from regwidgets.data.words import interpret
+from regwidgets.data.columns import Column, printable, read_column
+from regwidgets.data.frames import as_array, is_records, read_frame
+from regwidgets.data.parsing import parse_text
+from regwidgets.data.screening import missing_note, screen, why_not_a_feature
+from regwidgets.data.totals import MOST_COLUMNS, find_non_data
 from regwidgets.datasets import Dataset
 
 MAX_CELLS = 4_000_000
@@ -79,7 +80,7 @@ def _read(A: Any, picture: bool | None) -> Matrix:
         return replace(_picture(*pictures.from_file(os.path.expanduser(A))), path=os.fspath(A))
     if hasattr(A, "read") and hasattr(A, "seek"):
         return _picture(*pictures.from_file(A))
-    if isinstance(A, Mapping) or dependencies.is_pandas_like_dataframe(A):
+    if isinstance(A, Mapping) or is_records(A) or dependencies.is_pandas_like_dataframe(A):
         return _from_frame(A)
     if isinstance(nw.from_native(A, pass_through=True), nw.DataFrame | nw.LazyFrame):
         return _from_frame(A)
@@ -107,8 +108,8 @@ def _from_array(array: NDArray[Any], picture: bool | None) -> Matrix:
 def _real(array: NDArray[Any]) -> NDArray[Any]:
     """`array` as real numbers, or an error that names the first cell that is not one."""
     if array.dtype.kind not in "biuf" or np.ma.is_masked(array):
-        column = interpret(read_column(array.ravel(), "A", "A"))
-        if column.kind not in ("number", "flag"):
+        column = parse_text(read_column(array.ravel(), "A", "A"))
+        if column.kind not in ("number", "boolean"):
             example = next(x for x in array.ravel().tolist() if not isinstance(x, int | float))
             raise ValueError(f"A must hold real numbers, not {example!r}. Convert it first.")
         array = column.values.reshape(array.shape)
@@ -132,25 +133,32 @@ def _picture(pixels: NDArray[Any], size: tuple[int, int]) -> Matrix:
     return Matrix(_real(pixels), pictures.value_range(pixels), note=note)
 
 
-def _from_frame(frame: Any) -> Matrix:
-    sheet = read_sheet(frame, "A", MAX_CELLS)
-    _check_size(sheet.n_rows, len(sheet.keys))
-    columns = [sheet.column(j) for j in range(len(sheet.keys))]
-    kept, notes = screened(columns, _why_not_in_matrix)
-    if not (kept and sheet.n_rows):
-        raise ValueError(f"A has no numbers: {'; '.join(notes) or 'it is empty'}.")
+def _from_frame(source: Any) -> Matrix:
+    frame = read_frame(source, "A", MAX_CELLS)
+    _check_size(frame.n_rows, len(frame.keys))
+    if not (frame.keys and frame.n_rows):
+        raise ValueError("A has no numbers: it is empty.")
+    columns = frame.columns()
+    non_data = find_non_data(columns[:MOST_COLUMNS], frame.index_column())
+    body = non_data.observations
+    columns = [column.take(body) for column in columns]
+    kept, notes = screen(dict(enumerate(columns)), _why_not_in_matrix, body[body])
+    if not kept:
+        raise ValueError(f"A has no numbers: {'; '.join(notes)}.")
     values = np.array([column.values for column in kept.values()]).T
     complete = ~np.isnan(values).any(axis=1)
     if not complete.any():
         raise ValueError("Every row of A has a missing value. Fill them in, as with fillna.")
     _real(np.nan_to_num(values, posinf=np.inf, neginf=-np.inf))
     others = [column for j, column in enumerate(columns) if j not in kept]
-    labels = _row_labels(sheet.index, others) if complete.sum() <= MOST_LABELS else ()
+    index = None if frame.index is None else frame.index[body]
+    n_missing = int((~complete).sum() + non_data.footnotes.sum())
+    labels = _row_labels(index, others) if complete.sum() <= MOST_LABELS else ()
     return Matrix(
         values[complete],
-        row_labels=tuple(map(legible, compress(labels, complete))),
+        row_labels=tuple(map(printable, compress(labels, complete))),
         column_labels=tuple(column.name for column in kept.values()),
-        note="; ".join(filter(None, [missing_note(int((~complete).sum())), *notes])),
+        note="; ".join(filter(None, [missing_note(n_missing), non_data.note, *notes])),
     )
 
 
@@ -164,12 +172,12 @@ def _row_labels(index: Any, left_out: list[Column]) -> Iterable[object]:
 
 def _why_not_in_matrix(column: Column) -> str | None:
     return why_not_a_feature(column) or (
-        None if column.kind in ("number", "flag") else "not numbers"
+        None if column.kind in ("number", "boolean") else "not numbers"
     )
 
 
 def _labels(labels: Iterable[object], size: int, side: str) -> tuple[str, ...]:
-    names = tuple(map(legible, labels)) if np.iterable(labels) else ()
+    names = tuple(map(printable, labels)) if np.iterable(labels) else ()
     if len(names) != size:
         raise ValueError(f"{side}_labels must hold {size:,} names, one for each {side} of A.")
     return names

@@ -6,59 +6,70 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from regwidgets.data.arguments import target_sheet
 from regwidgets.data.codings import Coding, Indicators
 from regwidgets.data.columns import Column, level_name
-from regwidgets.data.intake import read_target, renamed
+from regwidgets.data.frames import Frame, read_frame
+from regwidgets.data.intake import non_data_rows, parse_target, renamed, target_frame
 from regwidgets.data.limits import listed
-from regwidgets.data.sheets import Sheet, read_sheet
 from regwidgets.data.table import Table
 from regwidgets.datasets import Dataset
 from regwidgets.text import count
 
 
 def read_like(table: Table, X: Any) -> NDArray[np.float64]:
-    """`X` coded as `table.X` was, with NaN where a value is missing."""
-    sheet = _sheet(table, X)
-    columns, codings = _matched(table, sheet)
+    """`X` coded as `table.X` was, with NaN where a value is missing.
+
+    A category that stood only in rows that the fit left out counts as missing.
+    """
+    frame = _frame(table, X)
+    columns, codings = _matched(table, frame)
     return np.hstack([_coded(*pair) for pair in zip(columns, codings, strict=True)])
 
 
 def read_targets_like(table: Table, X: Any, y: Any) -> NDArray[np.float64]:
-    """The targets of the rows of `X`, in their order, coded as `table.y` was."""
-    column = read_target(target_sheet(y, _sheet(table, X)), None)
-    return _coded(column, table.target_coding or Coding("y", table.target_name))[:, 0]
+    """The targets of the rows of `X`, in their order, coded as `table.y` was.
+
+    A row of totals gets NaN, so that it counts no more in an error than it did in the fit.
+    """
+    frame = _frame(table, X)
+    coding = table.target_coding or Coding("y", table.target_name)
+    column = target_frame(y, frame).column(0)
+    targets = _coded(parse_target(column.without(coding.unfitted)), coding)[:, 0]
+    if frame.is_plain or isinstance(X, Dataset) or not frame.n_rows:
+        return targets
+    return np.where(non_data_rows(frame, [column], strict=False).summaries, np.nan, targets)
 
 
-def _sheet(table: Table, X: Any) -> Sheet:
+def _frame(table: Table, X: Any) -> Frame:
     if isinstance(X, Dataset):
-        return renamed(read_sheet(X.X, "X"), X.feature_names)
-    sheet = read_sheet(X, "X")
-    if not sheet.flat:
-        return sheet
-    if sheet.index is not None and any(
-        isinstance(c.key, str) and c.key in sheet.index for c in table.codings
+        return renamed(read_frame(X.X, "X"), X.feature_names)
+    frame = read_frame(X, "X")
+    if not frame.flat:
+        return frame
+    if frame.index is not None and any(
+        isinstance(c.key, str) and c.key in frame.index for c in table.codings
     ):
-        return read_sheet([dict(X)], "X")  # a row such as df.iloc[0]
-    is_one_row = len(table.codings) > 1 and sheet.n_rows > 1
-    return read_sheet([list(X)], "X") if is_one_row else sheet
+        return read_frame([dict(X)], "X")  # a row such as df.iloc[0]
+    is_one_row = len(table.codings) > 1 and frame.n_rows > 1
+    return read_frame([list(X)], "X") if is_one_row else frame
 
 
 def _coded(column: Column, coding: Coding) -> NDArray[np.float64]:
+    column = column.without(coding.unfitted)
     if column.missing.all():  # it then has no kind to check
         return np.full((len(column.values), len(coding.names)), np.nan)
     return coding.apply(column)
 
 
-def _matched(table: Table, sheet: Sheet) -> tuple[list[Column], Sequence[Coding]]:
-    """The columns of `sheet` that `table` was made from, each with its coding."""
-    keys, width = [coding.key for coding in table.codings], len(sheet.keys)
-    by_name = table.named and sheet.named and not (sheet.flat and len(keys) == 1)
-    if by_name and tuple(sheet.keys) != table.offered:
-        sheet = sheet.with_index_as_columns()
-        return [sheet.column(j) for j in sheet.find(keys)], table.codings
-    columns = [sheet.column(j) for j in range(width)]
-    if width == table.n_columns and not sheet.named and _already_coded(table, columns):
+def _matched(table: Table, frame: Frame) -> tuple[list[Column], Sequence[Coding]]:
+    """The columns of `frame` that `table` was made from, each with its coding."""
+    keys, width = [coding.key for coding in table.codings], len(frame.keys)
+    by_name = table.named and frame.named and not (frame.flat and len(keys) == 1)
+    if by_name and tuple(frame.keys) != table.offered:
+        frame = frame.with_index_as_columns()
+        return [frame.column(j) for j in frame.find(keys)], table.codings
+    columns = frame.columns()
+    if width == table.n_columns and not frame.named and _already_coded(table, columns):
         return columns, [Coding(name, name) for name in table.feature_names]
     if width == len(keys):
         return columns, table.codings

@@ -1,14 +1,26 @@
 """Pictures as people see them: upright, on white, and no larger than a screen needs."""
 
 import os
+import struct
 from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, UnidentifiedImageError
 
 LONGEST_SIDE = 512
 MAX_PIXELS = 64_000_000
+
+# What sets a picture upright, for each value of the EXIF orientation tag.
+_TRANSPOSES = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
 
 Pixels = NDArray[Any]
 Size = tuple[int, int]  # rows and columns
@@ -41,7 +53,7 @@ def from_file(file: str | os.PathLike[str] | IO[bytes]) -> tuple[Pixels, Size]:
 
 def from_image(image: Image.Image) -> tuple[Pixels, Size]:
     checked_size(image.height, image.width)
-    image = ImageOps.exif_transpose(image)
+    image = _upright(image)
     if image.mode[0] in "IF":  # 16 or 32 bits, which converting would clip
         return from_array(np.asarray(image))
     size = (image.height, image.width)
@@ -84,6 +96,16 @@ def value_range(pixels: Pixels) -> tuple[float, float]:
     usual = (white for white in (1.0, 255.0, 65535.0) if white / 16 < high <= 1.25 * white)
     white = next(usual, high if high > 0 else 1.0)
     return low if low < -white / 4 else 0.0, white
+
+
+def _upright(image: Image.Image) -> Image.Image:
+    """Pillow's `exif_transpose` also writes the other tags back, and fails if one is malformed."""
+    image.load()  # a TIFF turns itself as it loads, and drops the tag
+    try:
+        orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
+    except (SyntaxError, ValueError, struct.error):  # the block of tags is itself unreadable
+        return image
+    return image.transpose(_TRANSPOSES[orientation]) if orientation in _TRANSPOSES else image
 
 
 def _shrunk(image: Image.Image) -> Image.Image:

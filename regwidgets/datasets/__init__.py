@@ -1,5 +1,7 @@
 """Small real data sets that need no network. SOURCES.md, beside the files, has their terms."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass, replace
 from importlib.resources import files
 from typing import Any
@@ -27,6 +29,22 @@ class Dataset:
     """Features `X` (N×d) and target `y`. For a picture, `X` holds the pixels and `y` is empty.
 
     Pass it as a viewer's first argument. The arrays are read-only: copy one to change it.
+
+    Attributes
+    ----------
+    X, y : ndarray
+        The features, with a row for each example, and the targets.
+    feature_names : tuple of str
+        A name for each column of `X`.
+    target_name, citation : str
+        What `y` measures, and where the data was published.
+
+    Examples
+    --------
+    >>> import regwidgets as rw
+    >>> cars = rw.datasets.cars()
+    >>> cars.X.shape, cars.y.shape
+    ((50, 1), (50,))
     """
 
     X: NDArray[Any]
@@ -39,8 +57,25 @@ class Dataset:
     def __post_init__(self) -> None:
         self.X.flags.writeable = self.y.flags.writeable = False
 
-    def select(self, *names: str) -> "Dataset":
-        """The same rows with only these features."""
+    def select(self, *names: str) -> Dataset:
+        """The same rows with only these features.
+
+        Parameters
+        ----------
+        *names : str
+            The features to keep, in the order wanted.
+
+        Returns
+        -------
+        Dataset
+            A new data set with the same target.
+
+        Examples
+        --------
+        >>> import regwidgets as rw
+        >>> rw.datasets.diabetes().select("bmi", "s5").feature_names
+        ('bmi', 's5')
+        """
         known = self.feature_names
         for name in names:
             if name not in known:
@@ -72,7 +107,19 @@ def _picture(name: str, citation: str) -> Dataset:
 
 
 def diabetes() -> Dataset:
-    """The disease's progression over a year in 442 patients, against ten measurements."""
+    """The disease's progression over a year in 442 patients, against ten measurements.
+
+    Returns
+    -------
+    Dataset
+        The features `X` and the target `y`, with their names and source.
+
+    Examples
+    --------
+    >>> import regwidgets as rw
+    >>> rw.datasets.diabetes().X.shape
+    (442, 10)
+    """
     return _table(
         "diabetes",
         "Efron, Hastie, Johnstone and Tibshirani (2004). Least angle regression. "
@@ -81,12 +128,36 @@ def diabetes() -> Dataset:
 
 
 def cars() -> Dataset:
-    """Stopping distance in feet against speed in miles an hour, for 50 cars of the 1920s."""
+    """Stopping distance in feet against speed in miles an hour, for 50 cars of the 1920s.
+
+    Returns
+    -------
+    Dataset
+        The features `X` and the target `y`, with their names and source.
+
+    Examples
+    --------
+    >>> import regwidgets as rw
+    >>> rw.datasets.cars().X.shape
+    (50, 1)
+    """
     return _table("cars", "Ezekiel (1930). Methods of Correlation Analysis. Wiley.")
 
 
 def longley() -> Dataset:
-    """US employment from 1947 to 1962, against six nearly collinear series."""
+    """US employment from 1947 to 1962, against six nearly collinear series.
+
+    Returns
+    -------
+    Dataset
+        The features `X` and the target `y`, with their names and source.
+
+    Examples
+    --------
+    >>> import regwidgets as rw
+    >>> rw.datasets.longley().X.shape
+    (16, 6)
+    """
     return _table(
         "longley",
         "Longley (1967). An appraisal of least squares programs for the electronic computer from "
@@ -96,7 +167,19 @@ def longley() -> Dataset:
 
 
 def stackloss() -> Dataset:
-    """The ammonia that a chemical plant lost on 21 days, a few of them outliers."""
+    """The ammonia that a chemical plant lost on 21 days, a few of them outliers.
+
+    Returns
+    -------
+    Dataset
+        The features `X` and the target `y`, with their names and source.
+
+    Examples
+    --------
+    >>> import regwidgets as rw
+    >>> rw.datasets.stackloss().X.shape
+    (21, 3)
+    """
     return _table(
         "stackloss",
         "Brownlee (1965). Statistical Theory and Methodology in Science and Engineering, "
@@ -105,7 +188,19 @@ def stackloss() -> Dataset:
 
 
 def engel() -> Dataset:
-    """Spending on food against income, in francs a year, for 235 Belgian households in 1857."""
+    """Spending on food against income, in francs a year, for 235 Belgian households in 1857.
+
+    Returns
+    -------
+    Dataset
+        The features `X` and the target `y`, with their names and source.
+
+    Examples
+    --------
+    >>> import regwidgets as rw
+    >>> rw.datasets.engel().X.shape
+    (235, 1)
+    """
     return _table(
         "engel",
         "Engel (1857), as used by Koenker and Bassett (1982). Robust tests for heteroscedasticity "
@@ -114,7 +209,19 @@ def engel() -> Dataset:
 
 
 def co2() -> Dataset:
-    """Weekly CO₂ at Mauna Loa in parts per million, against the year: 2,225 rows from 1958."""
+    """Weekly CO₂ at Mauna Loa in parts per million, against the year: 2,225 rows from 1958.
+
+    Returns
+    -------
+    Dataset
+        The features `X` and the target `y`, with their names and source.
+
+    Examples
+    --------
+    >>> import regwidgets as rw
+    >>> rw.datasets.co2().X.shape
+    (2225, 1)
+    """
     return _table(
         "co2",
         "Keeling and Whorf (2004). Atmospheric CO2 concentrations derived from flask air samples "
@@ -123,10 +230,34 @@ def co2() -> Dataset:
 
 
 def camera() -> Dataset:
-    """A grey photograph of a man with a camera, 320 × 320 pixels."""
+    """A grey photograph of a man with a camera, 320 × 320 pixels.
+
+    Returns
+    -------
+    Dataset
+        The pixels in `X`, from 0 to 255.
+
+    Examples
+    --------
+    >>> import regwidgets as rw
+    >>> rw.datasets.camera().X.shape
+    (320, 320)
+    """
     return _picture("camera", "Photograph by Lav Varshney, CC0.")
 
 
 def coffee() -> Dataset:
-    """A colour photograph of a cup of coffee, 240 pixels high and 360 wide."""
+    """A colour photograph of a cup of coffee, 240 pixels high and 360 wide.
+
+    Returns
+    -------
+    Dataset
+        The pixels in `X`, from 0 to 255.
+
+    Examples
+    --------
+    >>> import regwidgets as rw
+    >>> rw.datasets.coffee().X.shape
+    (240, 360, 3)
+    """
     return _picture("coffee", "Photograph by Rachel Michetti, CC0.")

@@ -9,8 +9,10 @@ import polars as pl
 import pytest
 from scipy import sparse
 
+import regwidgets as rw
 from regwidgets import datasets
 from regwidgets.data import Limits, read_table
+from regwidgets.data.matrices import read_matrix
 
 Y = [0.0, 2.0, 4.0]
 DAYS = ["2024-02-28", "2024-02-29", "2024-03-01"]
@@ -78,11 +80,11 @@ def test_rows_with_missing_values_are_left_out_and_counted(x):
     assert read_table(Y, x).y.tolist() == [1, 3]
 
 
-def test_a_column_that_costs_most_rows_is_named():
+def test_a_column_asked_for_by_name_stays_and_is_named_if_it_costs_most_rows():
     data = {"a": range(7), "b": [1, 2] + [None] * 5, "y": range(7)}
-    assert read_table(data, "y").note == "5 rows with missing values left out (5 in b)"
+    assert read_table(["a", "b"], "y", data).note == "5 rows with missing values left out (5 in b)"
     with pytest.raises(ValueError, match="'b' is missing in 6 of 7 rows"):
-        read_table(data | {"b": [1] + [None] * 6}, "y")
+        read_table(["a", "b"], "y", data | {"b": [1] + [None] * 6})
 
 
 @pytest.mark.parametrize(
@@ -331,3 +333,63 @@ def test_a_viewer_without_a_target_needs_no_y():
 def test_labels_that_begin_with_a_number_are_categories(labels):
     table = read_table({"group": 2 * labels}, np.arange(2.0 * len(labels)))
     assert table.feature_names == tuple(f"group = {label}" for label in labels[1:])
+
+
+@both
+@pytest.mark.parametrize(
+    "odd", ["East", "east.", "EAST", "e ast", "éast", "east\u200b", "?", "-", "n/a", "NA", "#N/A"]
+)
+def test_look_alike_categories_and_marks_for_missing_values_are_refused(frame, odd):
+    data = {"side": ["east", "west", odd] * 2, "x": [3, 1, 4, 1, 5, 9], "y": [2, 7, 1, 8, 2, 8]}
+    with pytest.raises(ValueError, match=r"'side'.*categorical type") as refusal:
+        read_table(frame(data), "y")
+    assert repr(odd) in str(refusal.value)
+    assert read_table("x", "y", frame(data)).n_rows == 6
+    for typed in (pd.Categorical(data["side"]), pl.Series(data["side"], dtype=pl.Categorical)):
+        assert read_table(typed, data["y"]).n_columns == 2
+
+
+@pytest.mark.parametrize(
+    "levels",
+    [["A+", "A-", "A"], ["+", "-"], ["C", "C#", "C++"], ["none", "some"], ["v1.5", "v15", "v1-5"]],
+)
+def test_categories_that_differ_by_a_meaningful_mark_are_kept(levels):
+    assert read_table(levels * 2, range(2 * len(levels))).n_columns == len(levels) - 1
+
+
+@both
+@pytest.mark.parametrize("notes", [["late", "ok"] * 3, [1.5, 2.0, 3.0] * 2, ["3,5", "?", "4"] * 2])
+def test_a_mostly_empty_column_goes_and_the_rows_stay(frame, notes):
+    x, y = np.random.default_rng(0).normal(size=(2, 200))
+    data = frame({"x": x, "notes": notes + [None] * 194, "y": y})
+    table = read_table(data, "y")
+    assert (table.X.shape, table.note) == ((200, 1), "notes left out (mostly empty)")
+    assert read_matrix(data).shape == (200, 2)
+
+
+def test_sparse_columns_that_together_cost_most_rows_go():
+    df = pd.DataFrame(np.random.default_rng(0).normal(size=(100, 5)), columns=list("xabcy"))
+    df.loc[:29, "a"] = df.loc[30:64, "b"] = df.loc[60:, "c"] = np.nan
+    table = read_table(df, "y")
+    assert (table.feature_names, table.n_rows) == (("x", "a"), 70)
+    assert "b, c left out (too many missing values)" in table.note
+
+
+def test_columns_that_are_missing_together_or_with_the_target_stay():
+    df = pd.DataFrame(np.random.default_rng(0).normal(size=(100, 3)), columns=list("aby"))
+    for gaps in (["a", "b"], ["b", "y"]):
+        gappy = df.copy()
+        gappy.loc[:69, gaps] = np.nan
+        assert read_table(gappy, "y").X.shape == (30, 2)
+
+
+@pytest.mark.parametrize("viewer", [rw.LeastSquares, rw.SVRTube, rw.GramInspector])
+def test_a_file_must_be_read_first(viewer, tmp_path):
+    path = tmp_path / "shops.csv"
+    path.write_text("x,y\n1,2\n3,5\n")
+    with path.open() as text, path.open("rb") as binary:
+        for file in (str(path), path, text, binary, io.StringIO("x,y"), path.read_bytes()):
+            for arguments in ({"X": file}, {"data": file}, {"X": file, "y": "y"}):
+                with pytest.raises(ValueError, match="read it first"):
+                    viewer(**arguments)
+        assert text.tell() == 0

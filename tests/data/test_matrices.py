@@ -1,10 +1,11 @@
 import io
+import struct
 
 import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from PIL import Image
+from PIL import Image, ImageOps
 
 from regwidgets.data import pictures
 from regwidgets.data.matrices import read_matrix
@@ -135,3 +136,26 @@ def test_a_huge_file_is_refused_from_its_header(side):
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(FileNotFoundError, match=r"cat\.png"):
         read_matrix(tmp_path / "cat.png")
+
+
+@pytest.mark.parametrize("orientation", range(10))
+@pytest.mark.parametrize(
+    "odd_tag",
+    [(0x011A, 2, 4, b"abc"), (0x0131, 11, 1, b"\0\0\x80?"), (0x0128, 9, 1, b"\xff" * 4)],
+    ids=["text for a fraction", "a float for text", "negative"],
+)
+def test_only_the_orientation_tag_matters(orientation, odd_tag):
+    image = Image.fromarray(np.arange(0, 240, 10, dtype=np.uint8).reshape(4, 6))
+    turn = struct.pack("<HHII", 0x0112, 3, 1, orientation)
+
+    def photograph(*tags):
+        header = b"Exif\0\0II*\0" + struct.pack("<IH", 8, len(tags))
+        return saved(image, "JPEG", exif=header + b"".join(tags) + bytes(4))
+
+    upright = np.asarray(ImageOps.exif_transpose(Image.open(photograph(turn))))
+    odd = photograph(turn, struct.pack("<HHI4s", *odd_tag))
+    np.testing.assert_array_equal(read_matrix(odd).values, upright)
+
+
+def test_unreadable_tags_leave_the_picture_as_it_is():
+    assert read_matrix(saved(Image.new("L", (4, 2)), exif=b"Exif\0\0nonsense")).shape == (2, 4)

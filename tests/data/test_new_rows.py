@@ -3,6 +3,7 @@ import pandas as pd
 import polars as pl
 import pytest
 
+import regwidgets as rw
 from regwidgets import datasets
 from regwidgets.data import read_like, read_table, read_targets_like
 
@@ -78,3 +79,18 @@ def test_targets_follow_the_rows():
 def test_rows_of_another_kind_are_refused(rows, message):
     with pytest.raises(ValueError, match=message):
         read_like(TABLE, rows)
+
+
+@pytest.mark.parametrize("frame", [pd.DataFrame, pl.DataFrame, dict])
+def test_the_fitted_table_can_be_predicted_whatever_its_dropped_rows_hold(frame):
+    data = {
+        "side": ["e", "w", "e", "w", "n", "s", "e", None],
+        "area": ["1", "2", "4", "7", None, "3", "5", "Source: a survey"],
+        "age": [3.0, 1.0, 4.0, 9.0, 2.0, 6.0, np.inf, None],
+        "price": [2.0, 5.0, 3.0, 9.0, 4.0, None, None, None],
+    }
+    fit = rw.LeastSquares(frame(data), "price").fit
+    np.testing.assert_allclose(fit.predict(frame(data)), [2, 5, 3, 9] + [np.nan] * 4)
+    assert fit.mse(frame(data), "price") == pytest.approx(0, abs=1e-20)
+    with pytest.raises(ValueError, match="'side' had no 'x'"):
+        fit.predict({"side": "x", "area": 1, "age": 1})

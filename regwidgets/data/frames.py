@@ -9,13 +9,15 @@ import narwhals.stable.v2 as nw
 import numpy as np
 from narwhals import dependencies
 
-from regwidgets.data.columns import Column, legible, read_column
+from regwidgets.data.columns import Column, level_name, printable, read_column
 from regwidgets.data.table import default_names
 from regwidgets.text import count, suggestion
 
 
 @dataclass(frozen=True)
-class Sheet:
+class Frame:
+    """A data frame, a series, an array, a dict of columns or a list of records."""
+
     keys: Sequence[Hashable]  # the columns' labels, as the user would index them
     n_rows: int
     source: Callable[[int], Any]  # a column by position, as an array or a series
@@ -25,18 +27,28 @@ class Sheet:
 
     def name(self, position: int) -> str:
         key = self.keys[position]
-        return legible(" ".join(map(str, key)).strip() if isinstance(key, tuple) else key)
+        return printable(" ".join(map(str, key)).strip() if isinstance(key, tuple) else key)
 
     def column(self, position: int) -> Column:
         return read_column(self.source(position), self.keys[position], self.name(position))
 
-    def last_row(self) -> list[Any]:
-        """The last row's label and values, as they were given."""
-        sources = map(self.source, range(len(self.keys)))
-        values = [getattr(source, "iloc", source)[-1] for source in sources]
-        return values if self.index is None else [self.index[-1], *values]
+    def columns(self) -> list[Column]:
+        return [self.column(j) for j in range(len(self.keys))]
 
-    def only(self, positions: Sequence[int]) -> "Sheet":
+    @property
+    def is_plain(self) -> bool:
+        """Whether this is a bare array or list, with no labels for its columns or rows."""
+        return not self.named and self.index is None
+
+    def index_column(self) -> Column | None:
+        """pandas' row labels, unless they are all numbers or dates."""
+        if self.index is None or self.index.dtype.kind != "O":
+            return None
+        labels = (x if isinstance(x, tuple) else (x,) for x in self.index.tolist())
+        words = [" ".join(map(level_name, label)).strip() for label in labels]
+        return Column(None, "index", "text", np.array(words, object))
+
+    def only(self, positions: Sequence[int]) -> "Frame":
         keys = [self.keys[j] for j in positions]
         return replace(self, keys=keys, source=lambda j: self.source(positions[j]))
 
@@ -61,7 +73,7 @@ class Sheet:
             return " Some columns have no name: does the file have a title above its header?"
         return suggestion(key, self.keys)
 
-    def with_index_as_columns(self) -> "Sheet":
+    def with_index_as_columns(self) -> "Frame":
         """A named pandas index can be asked for like a column."""
         names = [n for n in getattr(self.index, "names", ()) if n not in (None, *self.keys)]
         width = len(self.keys)
@@ -73,7 +85,7 @@ class Sheet:
 
         return replace(self, keys=[*self.keys, *names], source=source)
 
-    def in_order_of(self, other: "Sheet", name: str, other_name: str) -> "Sheet":
+    def in_order_of(self, other: "Frame", name: str, other_name: str) -> "Frame":
         """These rows paired with those of `other`: by label if both have labels."""
         if self.n_rows != other.n_rows:
             turned = len(other.keys) == self.n_rows and not other.named
@@ -94,39 +106,42 @@ class Sheet:
         )
 
 
-def read_sheet(source: Any, role: str, max_rows: int | None = None) -> Sheet:
+def read_frame(source: Any, role: str, max_rows: int | None = None) -> Frame:
     """`role` is the argument's name, for errors. A lazy frame is collected up to `max_rows`."""
-    if isinstance(source, str | os.PathLike):
+    read_it = "read it first, as with pandas.read_csv, and pass the table."
+    if isinstance(source, str):
         raise ValueError(
-            f"{role} is the text {str(source)!r}. If that is a column's name, pass the table too, "
-            "as data=df. If it is a file, read it first, as with pandas.read_csv."
+            f"{role} is the text {source[:80]!r}. If that is a file, {read_it} "
+            "If it is a column's name, pass the table too, as data=df."
         )
+    if isinstance(source, os.PathLike | bytes) or callable(getattr(source, "read", None)):
+        raise ValueError(f"{role} is a file, not a table: {read_it}")
     if dependencies.is_pandas_like_dataframe(source):  # narwhals refuses repeated names
-        return Sheet(list(source.columns), len(source), _pandas_columns(source), index=source.index)
+        return Frame(list(source.columns), len(source), _pandas_columns(source), index=source.index)
     if dependencies.is_pandas_like_index(source):
-        return replace(read_sheet(source.to_series(), role), index=None)
+        return replace(read_frame(source.to_series(), role), index=None)
     if dependencies.is_pandas_like_series(source):
         return _one_series(source, source.name, source.index)
     if hasattr(source, "isna") and hasattr(source, "dtype") and not hasattr(source, "index"):
         return _one_series(dependencies.get_pandas().Series(source), None)  # extension array
     if isinstance(source, Mapping):
         return _from_mapping(source, role)
-    frame = nw.from_native(source, pass_through=True, allow_series=True)
-    if isinstance(frame, nw.Series):
-        return _one_series(frame.to_native(), frame.name or None)
-    if isinstance(frame, nw.LazyFrame):
-        frame = (frame if max_rows is None else frame.head(max_rows + 1)).collect()
-        if max_rows is not None and len(frame) > max_rows:
+    wrapped = nw.from_native(source, pass_through=True, allow_series=True)
+    if isinstance(wrapped, nw.Series):
+        return _one_series(wrapped.to_native(), wrapped.name or None)
+    if isinstance(wrapped, nw.LazyFrame):
+        wrapped = (wrapped if max_rows is None else wrapped.head(max_rows + 1)).collect()
+        if max_rows is not None and len(wrapped) > max_rows:
             raise ValueError(
                 f"This viewer takes at most {count(max_rows, 'row')}, and {role} has more. "
                 f"Pass a sample, such as df.collect().sample({max_rows})."
             )
-    if isinstance(frame, nw.DataFrame):
-        names, native = frame.columns, frame.to_native()
-        return Sheet(names, len(frame), lambda j: native[names[j]])
+    if isinstance(wrapped, nw.DataFrame):
+        names, native = wrapped.columns, wrapped.to_native()
+        return Frame(names, len(wrapped), lambda j: native[names[j]])
     if isinstance(source, Iterator | KeysView | ValuesView):
         source = list(source)
-    if isinstance(source, list | tuple) and source and all(isinstance(r, Mapping) for r in source):
+    if is_records(source):
         keys = dict.fromkeys(key for record in source for key in record)
         return _from_mapping({key: [record.get(key) for record in source] for key in keys}, role)
     if hasattr(source, "tocsc"):  # a SciPy sparse matrix, made dense a column at a time
@@ -135,17 +150,23 @@ def read_sheet(source: Any, role: str, max_rows: int | None = None) -> Sheet:
     return _from_array(as_array(source, role), role)
 
 
+def is_records(source: Any) -> bool:
+    """Whether this is a list with a dict for each row."""
+    is_list = isinstance(source, list | tuple) and len(source) > 0
+    return is_list and all(isinstance(row, Mapping) for row in source)
+
+
 def _pandas_columns(frame: Any) -> Callable[[int], Any]:
     return lambda j: frame.iloc[:, j]
 
 
-def _one_series(series: Any, name: Hashable, index: Any = None) -> Sheet:
+def _one_series(series: Any, name: Hashable, index: Any = None) -> Frame:
     key = "x" if name is None else name
-    return Sheet([key], len(series), lambda j: series, name is not None, index, flat=True)
+    return Frame([key], len(series), lambda j: series, name is not None, index, flat=True)
 
 
-def _unnamed(shape: tuple[int, ...], source: Callable[[int], Any]) -> Sheet:
-    return Sheet(default_names(shape[1]), shape[0], source, named=False)
+def _unnamed(shape: tuple[int, ...], source: Callable[[int], Any]) -> Frame:
+    return Frame(default_names(shape[1]), shape[0], source, named=False)
 
 
 def as_array(source: Any, role: str) -> Any:
@@ -173,9 +194,9 @@ def as_array(source: Any, role: str) -> Any:
     return np.array(source, object) if array.dtype.kind in "US" else array
 
 
-def _from_array(array: Any, role: str) -> Sheet:
+def _from_array(array: Any, role: str) -> Frame:
     if array.dtype.names and array.ndim == 1:
-        return Sheet(array.dtype.names, len(array), lambda j: array[array.dtype.names[j]])
+        return Frame(array.dtype.names, len(array), lambda j: array[array.dtype.names[j]])
     if array.ndim > 2:
         raise ValueError(
             f"{role} has shape {array.shape}, but a table has only rows and columns. "
@@ -185,17 +206,17 @@ def _from_array(array: Any, role: str) -> Sheet:
     return replace(_unnamed(matrix.shape, lambda j: matrix[:, j]), flat=array.ndim < 2)
 
 
-def _from_mapping(columns: Mapping[Any, Any], role: str) -> Sheet:
-    sheets = {
-        key: read_sheet([values] if isinstance(values, str) else values, f"{role}[{key!r}]")
+def _from_mapping(columns: Mapping[Any, Any], role: str) -> Frame:
+    frames = {
+        key: read_frame([values] if isinstance(values, str) else values, f"{role}[{key!r}]")
         for key, values in columns.items()
     }
-    if not sheets:
-        return Sheet([], 0, lambda j: None)
-    lead = next((key for key in sheets if sheets[key].index is not None), next(iter(sheets)))
-    for key, sheet in sheets.items():
-        if len(sheet.keys) != 1:
-            raise ValueError(f"{role}[{key!r}] has {len(sheet.keys)} columns. Give each a name.")
-    paired = [s.in_order_of(sheets[lead], repr(key), repr(lead)) for key, s in sheets.items()]
-    rows, index = sheets[lead].n_rows, sheets[lead].index
-    return Sheet(list(sheets), rows, lambda j: paired[j].source(0), index=index)
+    if not frames:
+        return Frame([], 0, lambda j: None)
+    lead = next((key for key in frames if frames[key].index is not None), next(iter(frames)))
+    for key, frame in frames.items():
+        if len(frame.keys) != 1:
+            raise ValueError(f"{role}[{key!r}] has {len(frame.keys)} columns. Give each a name.")
+    paired = [s.in_order_of(frames[lead], repr(key), repr(lead)) for key, s in frames.items()]
+    rows, index = frames[lead].n_rows, frames[lead].index
+    return Frame(list(frames), rows, lambda j: paired[j].source(0), index=index)
