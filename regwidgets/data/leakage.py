@@ -78,7 +78,7 @@ def _as_numbers(column: Column) -> Array:
     if column.kind in ("number", "boolean"):
         return column.values
     if column.kind in ("text", "category"):
-        numbers = np.unique(column.values, return_inverse=True)[1]
+        numbers = np.unique(column.values, return_inverse=True)[1].astype(float)
     else:
         unit = "datetime64[us]" if column.kind == "date" else "timedelta64[us]"
         numbers = column.values.astype(unit).astype(np.int64) / 1e6
@@ -96,7 +96,7 @@ def _is_copy(x: Array, y: Array) -> bool:
     """Whether y is x but for a few corrections. A value that is repeated counts once."""
     same = x == y
     kept = len(np.unique(x[same]))
-    return kept >= _MOSTLY * (kept + np.count_nonzero(~same))
+    return bool(kept >= _MOSTLY * (kept + np.count_nonzero(~same)))
 
 
 def _is_monotone(x: Array, y: Array) -> bool:

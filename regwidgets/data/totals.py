@@ -66,7 +66,7 @@ def find_non_data(columns: Sequence[Column], index: Column | None, strict: bool 
             labels = np.where([word in words for word in column.values], column.values, labels)
 
     values = np.array(numeric).reshape(-1, n_rows).T
-    has_numbers = ~np.isnan(values).all(axis=1)
+    has_numbers: Mask = np.count_nonzero(~np.isnan(values), axis=1) > 0
     filled = np.sum([~column.missing for column in columns], axis=0)
     footnotes = ~has_numbers & (filled < len(columns)) & ((filled <= 1) | stray)
     footnotes &= has_numbers.any()  # a table with no numbers has no notes on them
@@ -80,13 +80,13 @@ def find_non_data(columns: Sequence[Column], index: Column | None, strict: bool 
         return repr(label) if label else f"row {row + 1:,}"
 
     if strict and search.doubtful is not None:
-        names = listed([name(row) for row in np.flatnonzero(search.doubtful)])
+        names = listed([name(row) for row in np.flatnonzero(search.doubtful).tolist()])
         raise ValueError(
             f"The numbers in {names} add up other rows of the table, but not clearly enough to "
             "tell a total from an observation. Remove any totals and subtotals from the table or, "
             "to use every row, pass plain arrays, as with .to_numpy()."
         )
-    names = listed([name(row) for row in np.flatnonzero(summaries)])
+    names = listed([name(row) for row in np.flatnonzero(summaries).tolist()])
     if summaries.sum() == 1 and summaries[-1]:
         names = f"the last row, {names},"
     return NonData(summaries, footnotes, names and f"{names} left out (a total or mean of others)")
@@ -124,7 +124,7 @@ class _Search:
             if verdict is False:
                 continue
             # Rows that the summary does not cover have to be summaries themselves.
-            others = np.flatnonzero(self.body & ~rows & ~parts)
+            others = np.flatnonzero(self.body & ~rows & ~parts).tolist()
             explained = [row for row in others if self._is_statistic(row, parts)]
             is_stray = [row not in explained and self.known[row].all() for row in others]
             if verdict and not any(is_stray):
@@ -161,7 +161,7 @@ class _Search:
 
     def _labelled_runs(self) -> Mask | None:
         """The labelled rows, if each sums or averages the run of rows beside it, or all rows."""
-        marked = self.body & (self.labels != "")
+        marked: Mask = self.body & (self.labels != "")
         plain = self.body & ~marked
         if not 2 <= marked.sum() <= plain.sum():
             return None
@@ -172,7 +172,7 @@ class _Search:
             return any(self._is_statistic(row, p) for p in (plain & (run == beside), plain))
 
         for side in (-1, 1):
-            if all(is_summary(row, side) for row in np.flatnonzero(marked)):
+            if all(is_summary(row, side) for row in np.flatnonzero(marked).tolist()):
                 return marked
         return None
 
@@ -199,7 +199,7 @@ class _Search:
 
     def _halves(self, groups: NDArray[np.intp], parts: Mask) -> Iterator[Mask]:
         """Groups of rows that hold half of a column's sum, as scattered subtotals do."""
-        sums = np.array([np.bincount(groups, column * parts) for column in self.filled.T]).T
+        sums = np.array([np.bincount(groups, column * parts) for column in self.filled.T], float).T
         sizes = np.bincount(groups, parts)
         agree = self._adds_up(sums, sums.sum(axis=0) - sums, parts.sum()).any(axis=1)
         for group in np.flatnonzero(agree & (sizes > 1))[:_MOST_STACKED]:
