@@ -186,7 +186,7 @@ def check_semidefinite(K: ArrayLike, *, rtol: float | None = None) -> Verdict:
         matrix = (matrix + matrix.T) / 2
     # Only a semidefinite matrix has a Cholesky factor, which costs far less than the eigenvalues.
     has_low_rank = checked_low_rank_factor(matrix) is not None
-    if not has_low_rank and not _has_cholesky_factor(matrix + tolerance * np.eye(n)):
+    if not has_low_rank and _cholesky_fails(matrix + tolerance * np.eye(n)):
         values, vectors = linalg.eigh(matrix, subset_by_index=(0, 0), check_finite=False)
         if values[0] < -tolerance:
             witness = vectors[:, 0] * np.sign(vectors[np.abs(vectors).argmax(), 0])
@@ -194,12 +194,8 @@ def check_semidefinite(K: ArrayLike, *, rtol: float | None = None) -> Verdict:
     return Verdict(symmetric, symmetric)
 
 
-def _has_cholesky_factor(A: Array) -> bool:
-    try:
-        linalg.cholesky(A, check_finite=False)
-    except linalg.LinAlgError:
-        return False
-    return True
+def _cholesky_fails(A: Array) -> bool:
+    return bool(linalg.lapack.dpotrf(A.T, overwrite_a=True)[1])
 
 
 def _as_square(K: ArrayLike) -> Array:

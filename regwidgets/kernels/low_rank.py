@@ -32,8 +32,9 @@ def low_rank_factor(
         return None
     max_rank = min(n // 5, 100 + n // 10)  # a wider factor costs about as much as it saves
     # K's rank is at least that of a sample of its points, which is much quicker to find.
-    sample = np.linspace(0, n - 1, max_rank + max_rank // 4).astype(np.intp)
-    if lapack.dpstrf(submatrix(sample))[2] > max_rank:
+    # Where the sample's comes near the limit, the other points nearly always take it past.
+    sample = np.linspace(0, n - 1, max_rank).astype(np.intp)
+    if lapack.dpstrf(submatrix(sample))[2] > 0.8 * max_rank:
         return None
     with np.errstate(all="ignore"):
         return _pivoted_cholesky(diagonal, row, max_rank)

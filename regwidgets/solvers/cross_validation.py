@@ -28,9 +28,11 @@ from regwidgets.arrays import (
     check_integer,
     column_labels,
 )
+from regwidgets.solvers.kernel.kernel_ridge import kernel_ridge, kernel_ridge_predictions
 from regwidgets.solvers.linear.elastic_net import elastic_net, elastic_net_path
 from regwidgets.solvers.linear.lasso import lasso, lasso_path
 from regwidgets.solvers.linear.path import Path
+from regwidgets.solvers.linear.polynomial import polynomial, polynomial_predictions
 from regwidgets.solvers.linear.ridge import ridge, ridge_path
 from regwidgets.solvers.numerics.optimality import PrecisionError
 from regwidgets.solvers.results import Frozen, describe, read_only
@@ -42,6 +44,21 @@ _PATHS: dict[Solver, Callable[..., Path]] = {
     ridge: ridge_path,
     lasso: lasso_path,
     elastic_net: elastic_net_path,
+}
+
+
+def _path_predictions(
+    make_path: Callable[..., Path], X: Array, y: Array, X_test: Array, lams: Array, **keywords: Any
+) -> Array:
+    return make_path(X, y, **keywords).predict(X_test, lams)
+
+
+# These solvers can share their work among many λ. Each has a function of (X, y, X_test, lams) and
+# its other keywords, which predicts a column for each λ.
+_PREDICT_EVERY_LAM: dict[Solver, Callable[..., Array]] = {
+    **{solver: partial(_path_predictions, make_path) for solver, make_path in _PATHS.items()},
+    kernel_ridge: kernel_ridge_predictions,
+    polynomial: polynomial_predictions,
 }
 
 
@@ -205,7 +222,7 @@ def _fold_errors(
 ) -> Array:
     """One fold's mean squared error at each point of the grid: ∞ where the solver refuses."""
     errors = np.full([len(values) for values in searched.values()], np.inf)
-    along_path = _path_predictions(solver) if "lam" in searched else None
+    along_path = _PREDICT_EVERY_LAM.get(solver) if "lam" in searched else None
     looped, cells = dict(searched), errors
     if along_path:
         # One path serves every λ. In this view λ comes last, so one assignment stores them all.
@@ -253,20 +270,6 @@ def refitter(solver: Solver, X: ArrayLike, y: Array, fixed: Mapping[str, Any]) -
     return partial(solver, features, y.copy(), **fixed)
 
 
-def _path_predictions(solver: Solver) -> Callable[..., Array] | None:
-    """A function (X, y, X_test, lams, **keywords) that predicts a column for each λ, if any.
-
-    Other solvers offer one as their attribute `path_predictions`.
-    """
-    if solver not in _PATHS:
-        return getattr(solver, "path_predictions", None)
-
-    def predict(X: Array, y: Array, X_test: Array, lams: Array, **keywords: Any) -> Array:
-        return _PATHS[solver](X, y, **keywords).predict(X_test, lams)
-
-    return predict
-
-
 def _default_lams(
     make_path: Callable[..., Path],
     X: Array,
@@ -289,7 +292,7 @@ def _check_solver(solver: Solver, grid: Mapping[str, Any]) -> None:
     if solver in _PATHS.values():
         name = solver.__name__
         raise TypeError(f"Pass {name.removesuffix('_path')}, not {name}: it uses the path itself.")
-    if _path_predictions(solver):
+    if solver in _PREDICT_EVERY_LAM:
         known = list(inspect.signature(solver).parameters)[2:]
         for name in grid:
             if name not in known:

@@ -34,9 +34,9 @@ class QuadraticLoss:
     def of(cls, problem: Problem) -> QuadraticLoss:
         """The mean squared error on the centred and scaled data of `problem`."""
         svd, root_n = design_svd(problem), np.sqrt(len(problem.y))
-        w = svd.shortest() + 0.0  # adding 0 turns −0 into 0
+        w = svd.least_squares() + 0.0  # adding 0 turns −0 into 0
         minimum = float(np.mean((problem.y - problem.X @ w) ** 2))
-        return cls(svd.s[:, None] * svd.Vt / root_n, svd.z / root_n, w, minimum)
+        return cls(svd.s[:, None] * svd.Vt / root_n, svd.Uty / root_n, w, minimum)
 
     @classmethod
     def around(

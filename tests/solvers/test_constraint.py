@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 from matplotlib.path import Path
 
 from regwidgets import datasets
-from regwidgets.solvers import constrained, elastic_net, lasso, least_squares, ridge
+from regwidgets.solvers import PrecisionError, constrained, elastic_net, lasso, least_squares, ridge
+from regwidgets.solvers.linear import constrained as constrained_module
 from regwidgets.solvers.numerics.ball_kkt import kkt_residual
 from regwidgets.solvers.numerics.ball_search import minimize_in_ball
 from regwidgets.solvers.numerics.norm_balls import ElasticBall, NormBall
@@ -283,3 +284,18 @@ def test_the_best_point_of_a_disc_is_ridges(share, correlation):
     w = np.linalg.solve(loss.covariance + lam * np.eye(2), loss.A.T @ loss.c)
     t = math.hypot(*w)
     np.testing.assert_allclose(best_points(loss, NormBall(2.0), [t])[0], w, rtol=0, atol=1e-11 * t)
+
+
+@pytest.mark.parametrize(
+    "ball", [{"p": p} for p in (0.5, 1, 1.5, 2, 4, np.inf)] + [{"l1_ratio": 0.5}]
+)
+@pytest.mark.parametrize("factor", [1e-3, 0.999, 1.001, np.inf])
+def test_the_minimum_for_another_lam_is_refused(ball, factor, monkeypatch):
+    X, y, lam = [[1, 0.2], [0.1, 1], [1, 1]], [3, 1, 2], 0.1
+    other = constrained(X, y, lam=factor * lam, intercept=False, **ball)
+    if not other.w.any() and ball.get("p", 1) < 1:
+        other = constrained(X, y, lam=2 * lam, intercept=False, **ball)  # 0 is always stationary
+    monkeypatch.setattr(constrained_module, "search_budgets", lambda *_: other.w)
+    monkeypatch.setattr(constrained_module, "elastic_net", lambda *_, **__: other)
+    with pytest.raises(PrecisionError, match="misses the optimality conditions"):
+        constrained(X, y, lam=lam, intercept=False, **ball)

@@ -124,7 +124,7 @@ def test_nearby_problems_need_no_cold_start(n, d, monkeypatch):
     nearby.append((moved, RBF(1), 0.2, 1))
     cold = [svr(X, target, k, epsilon=epsilon, C=C) for target, k, epsilon, C in nearby]
     start = svr(X, y, RBF(1), epsilon=0.2, C=1)
-    monkeypatch.delattr(svr_module, "smoothed_solution")
+    monkeypatch.delattr(svr_module, "solve_from_zero")
     for fit, (target, k, epsilon, C) in zip(cold, nearby, strict=True):
         assert_same(fit, svr(X, target, k, epsilon=epsilon, C=C, start=start))
 
@@ -344,7 +344,7 @@ def test_the_active_set_method_alone_reaches_a_neighbouring_optimum(
     cold = svr(X, y, RBF(0.7), epsilon=epsilon, intercept=intercept)
     start = svr(X, y, RBF(0.7), epsilon=0.2, intercept=intercept)
     assert len(start.support) != len(cold.support)
-    monkeypatch.delattr(svr_module, "smoothed_solution")
+    monkeypatch.delattr(svr_module, "solve_from_zero")
     assert_same(cold, svr(X, y, RBF(0.7), epsilon=epsilon, intercept=intercept, start=start))
 
 
@@ -352,3 +352,37 @@ def test_a_target_that_is_mostly_zero():
     X = wave(1000, 8)[0]
     y = 3.0 * (np.random.default_rng(0).random(1000) < 0.1)
     assert_optimal(svr(X, y, RBF(2), epsilon=0.2, C=1), X, y)
+
+
+@pytest.mark.parametrize("kernel", [RBF(1.5), Laplacian(2), 2 * RBF(1) * Periodic(9)])
+@pytest.mark.parametrize("C", [0.1, 30])
+def test_a_slider_on_many_rows_of_full_rank(kernel, C):
+    X, y = wave(700, 5)
+    problem = KernelProblem(X, y, kernel)
+    for epsilon in (0.4, 0.38, 0.3):
+        fit = problem.svr(epsilon=epsilon, C=C)
+        assert_optimal(fit, X, y)
+    assert_same(fit, svr(X, y, kernel, epsilon=0.3, C=C))
+
+
+def test_a_wide_tube_computes_few_rows_of_the_gram_matrix(monkeypatch):
+    X, y = wave(2000, 5)
+    computed, matrix = [], RBF._matrix
+
+    def counted(kernel, X, Z):
+        computed.append(len(X) * len(Z))
+        return matrix(kernel, X, Z)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(RBF, "_matrix", counted)
+        fit = svr(X, y, RBF(1.5), epsilon=1, C=10)
+    assert sum(computed) < 2000**2 / 4
+    assert_optimal(fit, X, y)
+
+
+def test_a_tube_whose_edges_hold_every_point_has_no_support_vectors():
+    X, y = wave(700, 5)
+    fit = svr(X, 1.0 * (y > 0), RBF(1), epsilon=0.5, C=1e4)
+    assert fit.on_edge.all()
+    assert len(fit.support) == 0
+    assert fit.intercept == pytest.approx(0.5)

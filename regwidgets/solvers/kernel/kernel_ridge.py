@@ -1,7 +1,7 @@
 """Kernel ridge regression: α = (K + NλI)⁻¹y, and ŷ(x) = Σᵢ αᵢκ(xᵢ, x).
 
-Ridge regression on features Φ has the weights w = (ΦᵀΦ + NλI)⁻¹Φᵀy. By the push-through identity
-that is w = Φᵀα, with α as above and the Gram matrix K = ΦΦᵀ. So the fit needs only the kernel.
+Ridge regression on features Φ has the weights w = (ΦᵀΦ + NλI)⁻¹Φᵀy. Pushing Φᵀ through the inverse
+gives w = Φᵀα, with α as above and the Gram matrix K = ΦΦᵀ. So the fit needs only the kernel.
 
 The fitted values are Kα, and the equation Kα + Nλα = y says that the residuals are Nλα. Every fit
 is checked against that before it is returned.
@@ -9,8 +9,7 @@ is checked against that before it is returned.
 With an intercept, the equations are (K + NλI)α + b = y and Σαᵢ = 0. Centring the features and y
 turns them into the plain equation again, and then b is the mean of y − Kα.
 
-Read `kernel_ridge`, then `KernelRidgeSolver.fit`. The matrix is never inverted: the equation is
-solved with a Cholesky factor, or with the eigenvectors of K when there are many values of λ.
+Read `kernel_ridge`, then `KernelRidgeSolver.fit` and `solve_for_alpha`.
 
 References
 ----------
@@ -28,8 +27,9 @@ from numpy.typing import ArrayLike
 from regwidgets.arrays import Array, check_nonnegative
 from regwidgets.kernels.functions import KernelLike
 from regwidgets.solvers.kernel.fits import KernelRidgeFit
+from regwidgets.solvers.kernel.primal import PrimalSolver
 from regwidgets.solvers.numerics.blas_threads import one_blas_thread
-from regwidgets.solvers.numerics.explicit_features import ExplicitFeatures, PrimalSolution
+from regwidgets.solvers.numerics.factorizations import cholesky, solve_cholesky
 from regwidgets.solvers.numerics.kernel_ridge_system import KernelRidgeSystem
 from regwidgets.solvers.numerics.optimality import PrecisionError
 from regwidgets.solvers.numerics.training_set import TrainingSet, check_magnitude, training_set
@@ -82,7 +82,7 @@ def kernel_ridge(
     >>> np.linalg.solve(kernel(x) + 3 * lam * np.eye(3), y).round(3)
     array([-0.314,  2.2  ,  0.545])
     """
-    data = training_set(X, y, kernel, intercept, standardize)
+    data = training_set(X, y, kernel, intercept, standardize)  # checked, and centred if b is fitted
     return KernelRidgeSolver(data).fit(lam)
 
 
@@ -91,27 +91,27 @@ class KernelRidgeSolver:
 
     def __init__(self, data: TrainingSet) -> None:
         self.data = data
-        self.system = KernelRidgeSystem(data)
-        self.features = ExplicitFeatures(data, self.system.smallest_lam)
+        self.system = KernelRidgeSystem(data)  # holds K
+        self.primal = PrimalSolver(data, self.system.smallest_lam)
 
     @one_blas_thread()
     def fit(self, lam: float) -> KernelRidgeFit:
         """The fit at this λ."""
         lam = check_magnitude(check_nonnegative(lam, "lam"), "lam")
-        # Where the kernel has only a few features, ridge on Φ gives the same fit with more digits.
-        if (primal := self.features.solve(lam)) is not None:
-            return self._from_primal(primal, lam)
+        # If the kernel has only a few features, the primal problem is smaller and more accurate.
+        if (fit := self.primal.fit(lam)) is not None:
+            return fit
 
         data, N = self.data, len(self.data.y)
-        alpha, degrees_of_freedom = self.system.solve(N * lam)  # α = (K + NλI)⁻¹y
-        f = self.system.gram_times(alpha)  # Kα
-        b = float(np.mean(data.y - f)) if data.has_intercept else 0.0
-        residuals = data.y - f - b
-        gap = self.system.checked_gap(alpha, residuals, N * lam)  # are the residuals Nλα?
+        alpha, degrees_of_freedom = solve_for_alpha(self.system, data.y, lam)
+        K_alpha = self.system.K_times(alpha)
+        b = float(np.mean(data.y - K_alpha)) if data.has_intercept else 0.0
+        residuals = data.y - K_alpha - b
+        gap = self.system.checked_gap(alpha, residuals, N * lam)  # an error unless they are Nλα
         return KernelRidgeFit(
             kernel=data.kernel,
             dual_coef=alpha,
-            intercept=data.original_intercept(alpha, b),
+            intercept=data.original_intercept(alpha, b),  # b, with the centring undone
             gap=gap,
             lam=lam,
             residuals=residuals,
@@ -120,22 +120,30 @@ class KernelRidgeSolver:
             _b=b,
         )
 
-    def _from_primal(self, primal: PrimalSolution, lam: float) -> KernelRidgeFit:
-        return KernelRidgeFit(
-            kernel=self.data.kernel,
-            dual_coef=primal.alpha,
-            intercept=primal.intercept,
-            gap=primal.fit.gap,
-            lam=lam,
-            residuals=primal.residuals,
-            degrees_of_freedom=primal.degrees_of_freedom,
-            _data=self.data,
-            _b=primal.fit.intercept,
-            _primal=primal.fit,
-        )
+
+def solve_for_alpha(system: KernelRidgeSystem, y: Array, lam: float) -> tuple[Array, float]:
+    """α = (K + NλI)⁻¹y, and the degrees of freedom of its fit.
+
+    `np.linalg.solve(K + N * lam * np.eye(N), y)` would do. But K is symmetric, which allows two
+    quicker ways: one for a single λ, and one for many.
+    """
+    N_lam = len(y) * lam
+    L = None
+    if system.suits_cholesky(N_lam):
+        L = cholesky(system.copy_of_K(), shift=N_lam)  # a triangular L with LLᵀ = K + NλI
+
+    def solve(v: Array) -> Array:
+        if L is not None:
+            return solve_cholesky(L, v)  # two triangular systems, solved by substitution
+        # With K = U diag(μ) Uᵀ, adding NλI adds Nλ to each eigenvalue μ. One U serves every λ.
+        U, mu = system.eigenvectors_and_values(N_lam)
+        return U @ (U.T @ v / (mu + N_lam)) + system.null_space_part(v, N_lam)
+
+    alpha = system.refine(solve(y), solve, N_lam)  # corrects rounding in the last few digits
+    return alpha, system.degrees_of_freedom(N_lam, L)
 
 
-def _path_predictions(
+def kernel_ridge_predictions(
     X: Array,
     y: Array,
     X_new: Array,
@@ -152,6 +160,3 @@ def _path_predictions(
         with suppress(PrecisionError):
             predicted[:, column] = solver.fit(lam).predict(X_new)
     return predicted
-
-
-kernel_ridge.path_predictions = _path_predictions  # type: ignore[attr-defined]  # for cross_validate

@@ -2,10 +2,10 @@
 
 The fit is ŷ(x) = Σᵢ βᵢκ(xᵢ, x) + b, where β solves the dual problem
 
-    minimise ½βᵀKβ − yᵀβ + ε‖β‖₁   subject to   |βᵢ| ≤ C and, with an intercept, Σβᵢ = 0.
+    maximise yᵀβ − ½βᵀKβ − ε‖β‖₁   subject to   |βᵢ| ≤ C and, with an intercept, Σβᵢ = 0.
 
-A feasible β is optimal exactly when it meets the Karush–Kuhn–Tucker (KKT) conditions. They tie
-each coefficient to its point's residual rᵢ = yᵢ − (Kβ)ᵢ − b:
+A β within those constraints is optimal exactly when each coefficient suits its point's residual
+rᵢ = yᵢ − (Kβ)ᵢ − b. These are the Karush–Kuhn–Tucker (KKT) conditions:
 
     βᵢ = 0          |rᵢ| ≤ ε            inside the tube, or on its edge
     0 < |βᵢ| < C    rᵢ = ε·sign(βᵢ)     on the edge; such a point is called free
@@ -13,7 +13,9 @@ each coefficient to its point's residual rᵢ = yᵢ − (Kβ)ᵢ − b:
 
 If we knew which points are free, the middle line would be a linear system for their βᵢ. The
 active-set method guesses, solves that system, and corrects the guess until all three lines hold.
-Read `svr`, then `solve_dual`, `active_set` and `check_kkt`.
+
+Read `svr`, `active_set` and `check_kkt`. The rest of the file finds the first guess, and turns the
+last into a fit.
 
 References
 ----------
@@ -36,13 +38,14 @@ from regwidgets.kernels.functions import KernelLike
 from regwidgets.solvers.kernel.fits import SVRFit
 from regwidgets.solvers.numerics.blas_threads import one_blas_thread
 from regwidgets.solvers.numerics.box_qp import minimize_in_box
-from regwidgets.solvers.numerics.gram_matrix import FullGram
+from regwidgets.solvers.numerics.gram_matrix import gram_for_sparse_products
 from regwidgets.solvers.numerics.svr_dual import Dual, Iterate, StoppingRule, working_set
 from regwidgets.solvers.numerics.svr_minimum_norm import minimum_norm_solution
 from regwidgets.solvers.numerics.svr_smoothing import (
     needs_smoothing,
     smoothed_from,
     smoothed_solution,
+    smoothing_is_cheap,
 )
 from regwidgets.solvers.numerics.svr_warm_starts import WarmStarts
 from regwidgets.solvers.numerics.training_set import (
@@ -115,16 +118,66 @@ def svr(
     """
     data = training_set(X, y, kernel, intercept, standardize)
     epsilon, C = check_parameters(epsilon, C, lam, len(data.y))
-    return SVRSolver(data).fit(epsilon, C, start)  # sets up the dual, and calls solve_dual
+    return SVRSolver(data).fit(epsilon, C, start)  # finds a first guess, and calls active_set
+
+
+def active_set(
+    dual: Dual, current: Iterate, max_iterations: int, may_give_up: bool = False
+) -> Iterate:
+    """Improve a β that meets the constraints, until it meets the KKT conditions too.
+
+    `dual` holds K, y and ε, and in `bound` each point's C. `current` is what `check_kkt` returns.
+    """
+    stopping_rule = StoppingRule(dual, current, max_iterations, may_give_up)
+    while not stopping_rule.is_met(current):
+        # 1. Let the free points move, and some that break their condition. Hold the others still.
+        rows, b = working_set(dual, current)
+        moving = current.beta[rows]
+        residuals = dual.y[rows] - current.K_beta[rows] - b
+
+        # 2. Keep each of these βᵢ on one side of 0. One that is at 0 takes its residual's side.
+        #    Then |βᵢ| is signᵢ·βᵢ, and the dual is a quadratic in a box: [0, C] or [−C, 0].
+        sign = np.sign(np.where(moving, moving, residuals))
+        signed_C = sign * dual.bound[rows]
+        low, high = np.minimum(signed_C, 0), np.maximum(signed_C, 0)
+
+        # 3. Go towards its optimum, where rᵢ = ε·signᵢ. That is the step d which solves
+        #    K[rows, rows]·d = r − ε·sign. A βᵢ that reaches 0 or ±C on the way stays there.
+        gradient = residuals - dual.epsilon * sign
+        K_factored = dual.K.factored_submatrix(rows)
+        beta = current.beta.copy()
+        beta[rows] = minimize_in_box(
+            K_factored, gradient, moving, low, high, keep_sum=dual.has_intercept
+        )
+        beta = dual.with_zero_sum(beta)  # undoes rounding
+
+        # 4. The fit has moved, so look at every point again.
+        current = check_kkt(dual, beta, previous=current)
+    return stopping_rule.best
+
+
+def check_kkt(dual: Dual, beta: Array, previous: Iterate | None = None) -> Iterate:
+    """Find the best intercept for β, and by how much the two break the KKT conditions."""
+    K_beta = dual.K_times(beta, previous)  # K @ β; knowing the previous product saves time
+
+    # The table at the top of this file, as limits on each residual: r_min ≤ r ≤ r_max.
+    r_min = np.where(beta > 0, dual.epsilon, -dual.epsilon)
+    r_max = np.where(beta < 0, -dual.epsilon, dual.epsilon)
+    r_min[beta == -dual.bound] = -np.inf
+    r_max[beta == dual.bound] = np.inf
+
+    # As r = y − Kβ − b, each point allows an interval of b. At the optimum they all overlap.
+    r_plus_b = dual.y - K_beta
+    b_low, b_high = r_plus_b - r_max, r_plus_b - r_min
+    low, high = float(b_low.max()), float(b_high.min())
+    b = (low + high) / 2 if dual.has_intercept else 0.0
+    violation = max(low - b, b - high, 0.0)
+    return Iterate(beta, K_beta, b_low, b_high, b, violation, dual.rounding_error(beta))
 
 
 def solve_dual(dual: Dual, start: Array | None) -> tuple[Iterate, bool]:
-    """The optimum, and whether it is the only one.
-
-    The active-set method is exact, but moves few points at a time. So it needs a good first guess:
-    a `start` from a similar problem, or else the answer for a loss with its corners smoothed.
-    """
-    check = partial(check_kkt, dual)  # `dual` holds K, y, epsilon and each point's bound, C
+    """The optimum, and whether it is the only one. `start` is the β of a similar problem."""
+    check = partial(check_kkt, dual)
     if start is not None:
         guess = check(start)
         if needs_smoothing(dual, guess):
@@ -133,55 +186,22 @@ def solve_dual(dual: Dual, start: Array | None) -> tuple[Iterate, bool]:
         optimum, is_unique = minimum_norm_solution(dual, optimum, check)
         if is_unique:
             return optimum, True
-        # The start was too far off, or has left its mark on β. Begin again without it.
-    guess = check(smoothed_solution(dual))
-    optimum = active_set(dual, guess, _COLD_ITERATIONS)
-    return minimum_norm_solution(dual, optimum, check)
+        # The start was too far off, or β is so loosely determined that it depends on the start.
+    return minimum_norm_solution(dual, solve_from_zero(dual), check)
 
 
-def active_set(dual: Dual, current: Iterate, max_iterations: int) -> Iterate:
-    """Improve a feasible β until it meets the KKT conditions."""
-    stopping_rule = StoppingRule(dual, current, max_iterations)
-    while not stopping_rule.is_met(current):
-        # 1. Let the free points move, and some that break their condition. Hold the others still.
-        rows, b = working_set(dual, current)
-        beta = current.beta.copy()
-        residuals = dual.y[rows] - current.f[rows] - b
+def solve_from_zero(dual: Dual) -> Iterate:
+    """The optimum, without a start.
 
-        # 2. Keep each of these βᵢ on one side of 0. One that is at 0 takes its residual's side.
-        #    Then |βᵢ| is signᵢ·βᵢ, and the dual is a quadratic in a box: [0, C] or [−C, 0].
-        sign = np.sign(np.where(beta[rows] != 0, beta[rows], residuals))
-        low = np.minimum(sign * dual.bound[rows], 0)
-        high = np.maximum(sign * dual.bound[rows], 0)
-
-        # 3. Go towards its minimum, where rᵢ = ε·signᵢ. That is the step d which solves
-        #    K[rows, rows]·d = r − ε·sign. A βᵢ that reaches 0 or ±C on the way stays there.
-        negative_gradient = residuals - dual.epsilon * sign
-        factor = dual.K.inverse_root(rows)  # K[rows, rows], factored
-        beta[rows] = minimize_in_box(
-            factor, negative_gradient, beta[rows], low, high, keep_sum=dual.has_intercept
-        )
-
-        # 4. The fit has moved, so look at every point again.
-        current = check_kkt(dual, dual.with_zero_sum(beta))
-    return stopping_rule.best
-
-
-def check_kkt(dual: Dual, beta: Array) -> Iterate:
-    """Find the best intercept for a feasible β, and by how much they break the KKT conditions."""
-    # The table at the top of this file, as limits on each residual: r_min ≤ r ≤ r_max.
-    r_min = np.where(beta > 0, dual.epsilon, -dual.epsilon)
-    r_max = np.where(beta < 0, -dual.epsilon, dual.epsilon)
-    r_min[beta == -dual.bound] = -np.inf
-    r_max[beta == dual.bound] = np.inf
-
-    # As r = y − Kβ − b, each point allows an interval of b. At the optimum they all overlap.
-    f = dual.K @ beta
-    b_low, b_high = dual.y - f - r_max, dual.y - f - r_min
-    low, high = float(b_low.max()), float(b_high.min())
-    b = (low + high) / 2 if dual.has_intercept else 0.0
-    violation = max(low - b, b - high, 0.0)
-    return Iterate(beta, f, b_low, b_high, b, violation, dual.rounding_error(beta))
+    The active-set method is exact, but takes the βᵢ to ±C one at a time. Where many must go there,
+    it needs a good first guess: the answer for a loss whose corners have been smoothed.
+    """
+    guess = check_kkt(dual, np.zeros(len(dual.y)))
+    if not smoothing_is_cheap(dual):
+        guess = active_set(dual, guess, _COLD_ITERATIONS, may_give_up=True)
+    if not dual.within_tolerance(guess):
+        guess = check_kkt(dual, smoothed_solution(dual, guess))
+    return active_set(dual, guess, _COLD_ITERATIONS)
 
 
 class SVRSolver:
@@ -195,7 +215,7 @@ class SVRSolver:
         distinct, self.point_of_row = distinct_rows(np.column_stack([data.points, data.y]))
         self.copies = np.bincount(self.point_of_row).astype(float)
         self.y = data.y[distinct]
-        self.K = FullGram(data.kernel, data.points[distinct])
+        self.K = gram_for_sparse_products(data.kernel, data.points[distinct])
         self.warm_starts = WarmStarts(self.point_of_row)
 
     @one_blas_thread()
@@ -207,9 +227,10 @@ class SVRSolver:
         b: float | None = None,
     ) -> SVRFit:
         """The fit at this ε and C. If an optimal `b` is given, it replaces the middle one."""
-        data, bound = self.data, C * self.copies
+        data = self.data
+        bound = C * self.copies  # a point that stands for m equal rows may have |β| up to mC
         dual = Dual(
-            K=self.K.quickest_for(bound, data.spread),
+            K=self.K.quickest_for(bound, data.spread),  # K, or a low-rank factor of it
             y=self.y,
             epsilon=epsilon,
             C=C,
@@ -226,9 +247,10 @@ class SVRSolver:
         optimum, is_unique = solve_dual(dual, self.warm_starts.nearest(dual))
         if b is None:
             b = optimum.b
-        gap = dual.checked_gap(optimum, b)
+        gap = dual.checked_gap(optimum, b)  # raises an error unless the KKT conditions hold
         self.warm_starts.remember(dual, optimum.beta, is_unique)
 
+        # Equal rows share their point's coefficient.
         beta = C * (optimum.beta / bound)[self.point_of_row] + 0.0  # adding 0 turns −0 into 0
         return SVRFit(
             kernel=data.kernel,
@@ -238,7 +260,7 @@ class SVRSolver:
             lam=1 / (2 * len(beta) * C),
             C=C,
             epsilon=epsilon,
-            residuals=data.y - optimum.f[self.point_of_row] - b,
+            residuals=data.y - optimum.K_beta[self.point_of_row] - b,
             _data=data,
             _b=b,
             _edge_tolerance=dual.edge_tolerance(optimum),

@@ -16,7 +16,7 @@ from numpy.typing import ArrayLike
 
 from regwidgets.arrays import Array, check_fraction, check_nonnegative, check_number
 from regwidgets.solvers.linear.elastic_net import elastic_net
-from regwidgets.solvers.numerics.ball_kkt import kkt_residual, lam_max, matching_lam
+from regwidgets.solvers.numerics.ball_kkt import kkt_residual, lam_max, lam_residual, matching_lam
 from regwidgets.solvers.numerics.ball_search import minimize_on_boundary, search_budgets
 from regwidgets.solvers.numerics.norm_balls import SMALLEST_P, Ball, ElasticBall, NormBall
 from regwidgets.solvers.numerics.optimality import check_optimality
@@ -48,7 +48,7 @@ def with_penalty(loss: QuadraticLoss, ball: Ball, lam: float) -> Solution:
         w = elastic_net(loss.A, loss.c, lam / len(loss.c), l1_ratio, intercept=False).coef
     else:
         w = search_budgets(loss, ball, lam)
-    return Solution(ball, w, float(ball.size(w)), lam)
+    return Solution(ball, w, float(ball.size(w)), lam, lam_is_given=True)
 
 
 def constrained(
@@ -164,11 +164,14 @@ class Solution:
     w: Array
     t: float
     lam: float
+    lam_is_given: bool = False
 
     def checked_fit(self, problem: Problem, loss: QuadraticLoss) -> ConstrainedFit:
         """The fit in the units of the data behind `problem`, if it meets the KKT conditions."""
         remedy = "The two columns nearly repeat each other: drop one, or lower the budget t."
         residual = kkt_residual(loss, self.ball, self.w, self.t)
+        if self.lam_is_given:
+            residual = max(residual, lam_residual(loss, self.ball, self.w, self.lam))
         fit = problem.fit(
             self.w, check_optimality(residual, problem.rounding_error(self.w), remedy)
         )

@@ -213,10 +213,10 @@ class ElasticNetPath(Path):
             # Far below the range in which the fit changes, the active columns are final.
             w = self._search(1e-7 * self._lam_range()[1])
             active, residual = w != 0, problem.y - problem.X @ w
-            w[active] += design_svd(prepare(problem.X[:, active], residual, False)).shortest()
+            w[active] += design_svd(prepare(problem.X[:, active], residual, False)).least_squares()
             if problem.gap(w) <= TOLERANCE:
                 return w
-        return refine(problem, self.svd, self.svd.shortest())
+        return refine(problem, self.svd, self.svd.least_squares())
 
     @one_blas_thread()
     def _degrees_of_freedom(self, lams: Array) -> Array:
@@ -236,6 +236,6 @@ class ElasticNetPath(Path):
             return FLAT_RANGE
         # Down to where neither penalty moves the least-squares fit by more than a few percent.
         least_curvature = self.svd.s.min() ** 2 / len(self.problem.y)
-        largest_weight = np.abs(self.svd.shortest()).max()
+        largest_weight = np.abs(self.svd.least_squares()).max()
         penalty_curvature = 1 - self.l1_ratio + self.l1_ratio / (2 * largest_weight)
         return self.lam_max, min(self.lam_max / 1000, least_curvature / penalty_curvature / 30)

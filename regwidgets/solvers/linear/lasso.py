@@ -1,17 +1,21 @@
 """The lasso, by least angle regression (LARS), which follows the solution as λ falls.
 
-Call c = (2/N)Xᵀ(y − Xw) the correlations of the columns with the residual. The weights w minimise
-(1/N)‖y − Xw‖² + λ‖w‖₁ exactly when they meet the optimality (KKT) conditions
+The residual pulls on weight j with the force cⱼ, where c = (2/N)Xᵀ(y − Xw). The literature calls
+these the correlations. The weights w minimise (1/N)‖y − Xw‖² + λ‖w‖₁ exactly when they obey this
+rule, known as the optimality or Karush–Kuhn–Tucker (KKT) conditions:
 
     cⱼ = λ·sign(wⱼ) for the active columns, where wⱼ ≠ 0;      |cⱼ| ≤ λ for the others.
 
-From λ_max = max|cⱼ| up, w = 0 meets them. They are linear, so as λ falls, w and c move in a
-straight line towards w_ls and c_ls, their values for least squares on the active columns:
+From λ_max = max|cⱼ| up, w = 0 obeys it. The rule is linear in w and λ, so as λ falls, w and c move
+in a straight line. If no column entered or left, the line would end at λ = 0, in least squares on
+the active columns: call that w_ls and c_ls. A point on the way is a weighted mean of the two ends,
+with the weight 1 on where we are and t ≥ 0 on least squares:
 
-    λ(t) = λ/(1 + t),    w(t) = (w + t·w_ls)/(1 + t),    c(t) = (c + t·c_ls)/(1 + t),    t ≥ 0.
+    λ(t) = λ/(1 + t),    w(t) = (w + t·w_ls)/(1 + t),    c(t) = (c + t·c_ls)/(1 + t).
 
-The line ends at a knot, where a weight reaches 0 and its column leaves, or another column's
-correlation reaches ±λ and it enters. `lasso` and `lasso_path`, below, both call `lars`.
+We follow the line only to the first knot, where a weight reaches 0 and its column leaves, or
+another column's correlation reaches ±λ and it enters. Then a new line begins. `lasso` and
+`lasso_path`, below, both call `lars`.
 
 References: Tibshirani (1996), Regression shrinkage and selection via the lasso. Efron, Hastie,
 Johnstone and Tibshirani (2004), Least angle regression.
@@ -34,34 +38,39 @@ from regwidgets.solvers.numerics.scaling import Problem, prepare
 from regwidgets.solvers.results import LinearFit
 
 
-@one_blas_thread()
+@one_blas_thread()  # only for speed
 def lars(problem: Problem, stop: float = 0.0) -> tuple[Array, Array]:
-    """The λ of each knot from λ_max down to `stop`, and a row of weights for each."""
-    lam, c = problem.lam_max, problem.correlations
-    w = np.zeros(len(c))
-    active = ActiveSet(problem)
-    knots = KnotList(lam, w, active.negligible_weights)
+    """The λ of each knot from λ_max down to `stop`, and a row of weights for each.
+
+    `problem` holds the centred X and y.
+    """
+    c = problem.correlations  # (2/N)Xᵀy, since the residual of w = 0 is y
+    w, lam = np.zeros(len(c)), problem.lam_max  # max|cⱼ|
+    active = ActiveSet(problem)  # empty at first
+    knots = KnotList(active, lam, w)
     while lam > stop:
         w_ls, c_ls = active.least_squares()
         side = np.sign(c_ls)  # whether each correlation is heading for +λ or for −λ
 
-        # For each column, solve wⱼ(t) = 0 if it is active, and cⱼ(t) = ±λ(t) if it is not.
-        t = np.full(len(w), np.inf)
-        leaving, entering = active.heading_for_zero(w_ls), active.may_enter(c_ls)
-        t[leaving] = -w[leaving] / w_ls[leaving]
-        t[entering] = (lam - side * c)[entering] / np.abs(c_ls[entering])
-        step = max(t.min(), 0.0)
+        # For each column, the t at which it would leave, wⱼ(t) = 0, or enter, cⱼ(t) = ±λ(t).
+        t_column = np.full(len(w), np.inf)
+        leaving = active.heading_for_zero(w_ls)  # active, and w_ls has the other sign
+        entering = active.may_enter(c_ls)  # not active, and c_ls is not 0
+        t_column[leaving] = -w[leaving] / w_ls[leaving]
+        t_column[entering] = (lam - side * c)[entering] / np.abs(c_ls[entering])
+        t = max(t_column.min(), 0.0)
 
-        if lam / (1 + step) <= stop:  # λ reaches `stop` before the next knot
+        if lam / (1 + t) <= stop:  # λ reaches `stop` before the knot, where 1/(1 + t) = stop/λ
             w = stop / lam * w + (lam - stop) / lam * w_ls
-            knots.add(stop, active.round_to_zero(w))
+            knots.add(stop, active.without_rounding_error(w))
             break
 
         # Move along the line to the knot, where column j leaves or enters.
-        old, new = 1 / (1 + step), step / (1 + step)
-        lam, c = old * lam, old * c + new * c_ls
-        w = active.round_to_zero(old * w + new * w_ls)
-        j = active.break_tie(t, w, side * c, lam)  # without a tie, this is t.argmin()
+        share_here, share_ls = 1 / (1 + t), t / (1 + t)
+        lam = share_here * lam
+        c = share_here * c + share_ls * c_ls
+        w = active.without_rounding_error(share_here * w + share_ls * w_ls)
+        j = active.break_tie(t_column, w, side * c, lam)  # without a tie, t_column.argmin()
         w[j] = 0.0
         if leaving[j]:
             active.remove(j)
@@ -96,7 +105,8 @@ def lasso(
     Returns
     -------
     LinearFit
-        With `coef`, `intercept`, `gap`, `predict` and `mse`.
+        With `coef`, `intercept`, `predict` and `mse`. Its `gap` is how far it is from the KKT
+        conditions.
 
     Examples
     --------
@@ -107,9 +117,10 @@ def lasso(
     ['bmi', 's5']
     """
     lam = check_nonnegative(lam, "lam")
-    problem = prepare(X, y, intercept, standardize)  # centring takes b out of the problem
+    problem = prepare(X, y, intercept, standardize)  # X and y centred, which removes b
     _, weights = lars(problem, stop=lam)
-    return problem.checked_fit(weights[-1], l1=lam)  # checks the KKT conditions, and works out b
+    # Check the KKT conditions, with λ as the weight of the L1 penalty, and add b = ȳ − x̄ᵀw.
+    return problem.checked_fit(weights[-1], l1=lam)
 
 
 def lasso_path(

@@ -54,7 +54,7 @@ def least_squares(
     """
     problem = prepare(X, y, intercept, standardize)  # centring takes b out of the problem
     svd = design_svd(problem)
-    w = svd.Vt.T @ (svd.z / svd.s)  # z is Uᵀy
+    w = svd.Vt.T @ (svd.Uty / svd.s)
     fit = problem.checked_fit(refine(problem, svd, w))
     return LeastSquaresFit(
         **vars(fit), rank=len(svd.s), _row_space=svd.Vt, _scale=problem.scaling.scale

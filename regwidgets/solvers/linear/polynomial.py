@@ -132,7 +132,7 @@ def _predict(fit: LinearFit, basis: Basis, labels: Labels, x: ArrayLike) -> Arra
     return (Phi - fit.x_center) @ fit.coef + fit.y_center
 
 
-def _path_predictions(
+def polynomial_predictions(
     x: Array,
     y: Array,
     new: Array,
@@ -154,7 +154,3 @@ def _path_predictions(
         fit = polynomial(x, y, degree, 0.0, penalty, **options)
         predictions[:, ~penalised] = fit.predict(new)[:, None]
     return predictions
-
-
-# With this, cross_validate gets all of a fold's λ from one path.
-polynomial.path_predictions = _path_predictions  # type: ignore[attr-defined]

@@ -24,9 +24,10 @@ from regwidgets.solvers.results import LinearFit
 
 
 def ridge_weights(svd: DesignSVD, N: int, lam: float | Array) -> Array:
-    """The formula above, for one λ. A column of several λ gives a row of weights for each."""
-    s, Vt, Uty = svd.s, svd.Vt, svd.z
-    return (s / (s**2 + N * lam) * Uty) @ Vt
+    """V diag(σ / (σ² + Nλ)) Uᵀy. If `lam` is a column of several λ, a row for each."""
+    sigma = svd.s
+    coordinates = sigma / (sigma**2 + N * lam) * svd.Uty
+    return coordinates @ svd.Vt  # the same as V @ coordinates
 
 
 def ridge(
@@ -54,7 +55,7 @@ def ridge(
     Returns
     -------
     LinearFit
-        With `coef`, `intercept`, `gap`, `predict` and `mse`.
+        With `coef`, `intercept`, `predict` and `mse`. Its `gap` is how far the gradient is from 0.
 
     Examples
     --------
@@ -65,11 +66,12 @@ def ridge(
     LinearFit(coef=[1], intercept=3)
     """
     lam = check_nonnegative(lam, "lam")
-    problem = prepare(X, y, intercept, standardize)  # centring takes b out of the problem
-    svd = design_svd(problem)
-    w = ridge_weights(svd, len(problem.y), lam)
-    w = refine(problem, svd, w, lam)  # changes only the last few digits
-    return problem.checked_fit(w, l2=lam)  # checks that the gradient is zero, and works out b
+    problem = prepare(X, y, intercept, standardize)  # X and y centred, which removes b
+    svd = design_svd(problem)  # X = UΣVᵀ
+    w = ridge_weights(svd, N=len(problem.y), lam=lam)
+    w = refine(problem, svd, w, lam)  # corrects rounding in the last few digits
+    # Check that the gradient is zero, with λ as the weight of the L2 penalty, and add b = ȳ − x̄ᵀw.
+    return problem.checked_fit(w, l2=lam)
 
 
 def ridge_path(
@@ -135,7 +137,7 @@ class RidgePath(Path):
         return degrees_of_freedom(self.svd.s**2, len(self.problem.y), lams)
 
     def _lam_range(self) -> tuple[float, float]:
-        if not len(self.svd.s):
+        if not len(self.svd.s):  # every column is constant
             return FLAT_RANGE
         # Direction i is halved at λ = σᵢ²/N. A hundredfold away, it is within 1% of its limit.
         halved_at = self.svd.s**2 / len(self.problem.y)

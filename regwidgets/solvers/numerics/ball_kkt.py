@@ -54,6 +54,29 @@ def kkt_residual(loss: QuadraticLoss, ball: Ball, w: Array, t: float) -> float:
     return max(float(np.abs(residual / scales).max()) / (y_size or 1.0), size / t - 1)
 
 
+def lam_residual(loss: QuadraticLoss, ball: Ball, w: Array, lam: float) -> float:
+    """By how much the size of w fails to match λ, in the units of `kkt_residual`.
+
+    As the minimum is scaled up, the loss falls just as fast as λ·penalty rises. From w = 0 it
+    must fall no faster, along either axis or the diagonal.
+    """
+    y_size = 2 * float(np.linalg.norm(loss.c))
+    if lam == np.inf or not y_size or not loss.scales.any():
+        return 0.0
+    sides = np.abs(w)[None]
+    if not w.any():
+        sides = (
+            _WEIGHT_ROUNDING**2 * y_size / loss.scales.max() * np.array([(1, 0), (0, 1), (1, 1)])
+        )
+    falls, least, most = sides @ _decline(loss, w), np.zeros(1), np.zeros(1)
+    if lam > 0:
+        with np.errstate(over="ignore"):  # for a large p, even rounding in w moves the slope far
+            least = lam * ball.outward_slope(np.abs(w)[None] * (1 - _WEIGHT_ROUNDING))
+            most = lam * ball.outward_slope(sides * (1 + _WEIGHT_ROUNDING))
+    lengths = sides @ np.where(loss.scales > 0, loss.scales, 1.0)
+    return float(np.max(np.abs(falls - np.clip(falls, least, most)) / lengths)) / y_size
+
+
 def _decline(loss: QuadraticLoss, w: Array) -> Array:
     """How fast the loss falls as each weight moves away from zero."""
     gradient = loss.gradient(w)

@@ -12,7 +12,7 @@ from contextlib import contextmanager
 import scipy.linalg  # noqa: F401 - the controller sees only the libraries that are loaded
 from threadpoolctl import ThreadpoolController
 
-_CONTROLLER = ThreadpoolController()
+_LIBRARIES = ThreadpoolController().select(user_api="blas").lib_controllers
 _LIMIT_IS_OURS = threading.Lock()
 
 
@@ -26,8 +26,13 @@ def one_blas_thread() -> Iterator[None]:
     if not _LIMIT_IS_OURS.acquire(blocking=False):
         yield
         return
+    # threadpoolctl's own `limit` also gathers every library's version, which takes far longer.
+    limits = [library.num_threads for library in _LIBRARIES]
     try:
-        with _CONTROLLER.limit(limits=1, user_api="blas"):
-            yield
+        for library in _LIBRARIES:
+            library.set_num_threads(1)
+        yield
     finally:
+        for library, limit in zip(_LIBRARIES, limits, strict=True):
+            library.set_num_threads(limit)
         _LIMIT_IS_OURS.release()

@@ -10,10 +10,11 @@ References
 P. E. Gill, W. Murray and M. H. Wright (1981), Practical Optimization, chapter 5.
 """
 
+import math
 from abc import ABC, abstractmethod
 
 import numpy as np
-from scipy import linalg
+from scipy.linalg import lapack
 
 from regwidgets.arrays import Array
 
@@ -39,10 +40,10 @@ class CholeskyInverseRoot(InverseRoot):
         self._L = L
 
     def times(self, v: Array) -> Array:
-        return np.asarray(linalg.solve_triangular(self._L, v, lower=True, check_finite=False))
+        return np.asarray(lapack.dtrtrs(self._L, v, lower=True)[0])
 
     def transpose_times(self, v: Array) -> Array:
-        return np.asarray(linalg.solve_triangular(self._L, v, "T", lower=True, check_finite=False))
+        return np.asarray(lapack.dtrtrs(self._L, v, lower=True, trans=1)[0])
 
 
 class LowRankInverseRoot(InverseRoot):
@@ -75,12 +76,12 @@ def minimize_in_box(
     normals = np.empty((max_constraints, n))  # an orthonormal row for each constraint so far
     n_constraints = 0
     movable = np.ones(n)
-    u, sum_normal = M.times(np.array([negative_gradient, movable]).T).T
-    new_normals = [sum_normal] if keep_sum else []
+    u = M.times(negative_gradient)
+    new_normals = [M.times(movable)] if keep_sum else []
     while n_constraints + len(new_normals) <= max_constraints:
         for normal in new_normals:
             normal = _project_off(normals[:n_constraints], normal)
-            normals[n_constraints] = normal / np.sqrt(normal @ normal)
+            normals[n_constraints] = normal / math.sqrt(normal.dot(normal))
             n_constraints += 1
         u = _project_off(normals[:n_constraints], u)
         step = M.transpose_times(u) * movable
@@ -95,12 +96,15 @@ def minimize_in_box(
         if (length := step_lengths[first]) > 0:
             x = (x + length * step).clip(low, high)
             u *= 1 - length
-            fixed = blocked[first : first + 1]
+            fixed = [blocked[first]]
         else:  # all those that start on a bound and would leave the box
-            fixed = blocked[~(step_lengths > 0)][: max(1, max_constraints - n_constraints)]
-        x[fixed], movable[fixed] = allowed[fixed], 0
-        unit_vectors = np.arange(n)[:, None] == fixed
-        new_normals = list(M.times(unit_vectors.astype(float)).T)
+            fixed = blocked[~(step_lengths > 0)][: max(1, max_constraints - n_constraints)].tolist()
+        new_normals = []
+        for i in fixed:
+            x[i], movable[i] = allowed[i], 0
+            unit_vector = np.zeros(n)
+            unit_vector[i] = 1
+            new_normals.append(M.times(unit_vector))
     return x
 
 
@@ -108,5 +112,5 @@ def _project_off(directions: Array, v: Array) -> Array:
     """v less its parts along orthonormal rows. The second pass removes the first's rounding."""
     if len(directions):
         for _ in range(2):
-            v = v - (directions @ v) @ directions
+            v = v - directions.dot(v).dot(directions)
     return v

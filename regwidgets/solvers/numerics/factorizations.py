@@ -1,4 +1,8 @@
-"""Cholesky and QR factors, with the checks that make them safe to use."""
+"""Cholesky and QR factors, and solving with them.
+
+Most of these call LAPACK directly. The solvers' loops work on many small matrices, and for those
+the argument checks of `scipy.linalg` take ten times as long as the arithmetic.
+"""
 
 import numpy as np
 from scipy import linalg
@@ -9,27 +13,28 @@ from regwidgets.arrays import Array
 WELL_CONDITIONED = 1e-6  # a least eigenvalue, at unit diagonal, that still leaves ten digits
 
 
-def cholesky(gram: Array, nu: float = 0.0, least: float = WELL_CONDITIONED) -> Array | None:
-    """The upper triangle R with RᵀR = gram + νI, or None where using it would lose too many digits.
+def cholesky(A: Array, shift: float | Array) -> Array | None:
+    """The lower triangle L with LLᵀ = A + diag(shift), or None if there is none.
 
-    That is where the least eigenvalue, with the diagonal scaled to 1, is below `least`. The
-    diagonal of `gram` is overwritten.
+    A must be symmetric, and is overwritten.
     """
-    diagonal = gram.diagonal() + nu
-    np.fill_diagonal(gram, diagonal)
-    try:
-        R = np.asarray(linalg.cholesky(gram, check_finite=False), dtype=np.float64)
-    except linalg.LinAlgError:
-        return None
-    if nu >= least * diagonal.max():  # ν alone keeps the least eigenvalue up
-        return R
-    least_eigenvalue = lapack.dpocon(R / np.sqrt(diagonal), 1.0)[0]  # LAPACK's estimate
-    return R if least_eigenvalue >= least else None
+    A.flat[:: len(A) + 1] += shift
+    L, failed = lapack.dpotrf(A.T, lower=True, overwrite_a=True)  # A.T has LAPACK's memory order
+    return None if failed else np.asarray(L)
 
 
-def solve_factored(R: Array, right: Array) -> Array:
-    """(RᵀR)⁻¹·right."""
-    solution: Array = linalg.cho_solve((R, False), right, check_finite=False)
+def is_well_conditioned(L: Array, shift: float) -> bool:
+    """Whether a solve with this result of `cholesky` keeps about ten digits."""
+    diagonal = np.einsum("ij,ij->i", L, L)
+    if shift >= WELL_CONDITIONED * diagonal.max():  # the shift alone keeps the eigenvalues up
+        return True
+    least_eigenvalue = lapack.dpocon(L.T / np.sqrt(diagonal), 1.0)[0]  # LAPACK's estimate
+    return bool(least_eigenvalue >= WELL_CONDITIONED)
+
+
+def solve_cholesky(L: Array, right: Array) -> Array:
+    """(LLᵀ)⁻¹·right."""
+    solution: Array = lapack.dpotrs(L, right, lower=True)[0]
     return solution
 
 

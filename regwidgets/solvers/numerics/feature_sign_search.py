@@ -12,7 +12,12 @@ import numpy as np
 from scipy import linalg
 
 from regwidgets.arrays import EPS, Array, Indices
-from regwidgets.solvers.numerics.factorizations import WELL_CONDITIONED, cholesky, solve_factored
+from regwidgets.solvers.numerics.factorizations import (
+    WELL_CONDITIONED,
+    cholesky,
+    is_well_conditioned,
+    solve_cholesky,
+)
 from regwidgets.solvers.numerics.graded_svd import design_svd
 from regwidgets.solvers.numerics.scaling import Problem
 
@@ -122,16 +127,16 @@ class SignedSystem:
         self, active: Indices, s: Array, l1: float, l2: float
     ) -> tuple[Array, Array] | None:
         """The weights and their residual, or None if this way would lose too many digits."""
-        A, gram = self._columns[active], self._smaller_gram(active)
+        A, L = self._columns[active], cholesky(self._smaller_gram(active), l2)
+        if L is None:
+            return None
         if len(active) <= len(self._y):
-            if (R := cholesky(gram, l2)) is None:
+            if not is_well_conditioned(L, l2):
                 return None
-            w = solve_factored(R, self._Xty[active] - l1 * s)
+            w = solve_cholesky(L, self._Xty[active] - l1 * s)
             return w, self._y - w @ A
         # With more active columns than rows, the push-through identity gives a smaller system.
-        if (R := cholesky(gram, l2, least=0.0)) is None:
-            return None
-        w = A @ solve_factored(R, self._y + l1 / l2 * s @ A) - l1 / l2 * s
+        w = A @ solve_cholesky(L, self._y + l1 / l2 * s @ A) - l1 / l2 * s
         residual = self._y - w @ A
         if (np.abs(A @ residual - l2 * w - l1 * s) <= 100 * self._rounding[active]).all():
             return w, residual

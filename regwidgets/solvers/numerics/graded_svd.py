@@ -24,27 +24,23 @@ GRADED_LENGTHS = 100  # beyond this ratio a plain SVD would lose more than two d
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class DesignSVD(Frozen):
-    """X = U diag(s) Vt without its zero singular values, and with z = Uᵀy in place of U."""
+    """X = U diag(s) Vt without its zero singular values. Of U, only the product Uᵀy is kept."""
 
     s: Array
     Vt: Array
-    z: Array
+    Uty: Array
 
-    def shortest(self) -> Array:
+    def least_squares(self) -> Array:
         """The minimum-norm least-squares weights, X†y."""
-        return (self.z / self.s) @ self.Vt
-
-    def ridge(self, penalties: Array) -> Array:
-        """A row (XᵀX + νI)⁻¹Xᵀy for each ν in `penalties`."""
-        return (self.s / (self.s**2 + penalties[:, None]) * self.z) @ self.Vt
+        return self.Vt.T @ (self.Uty / self.s)
 
 
 @one_blas_thread()
 def design_svd(problem: Problem) -> DesignSVD:
-    """The SVD of the problem's X, the design matrix."""
+    """The SVD of the problem's X, as `np.linalg.svd` would give it in exact arithmetic."""
     nonzero = problem.norms > 0
     if not nonzero.any():
-        return DesignSVD(s=np.zeros(0), Vt=np.zeros((0, len(nonzero))), z=np.zeros(0))
+        return DesignSVD(s=np.zeros(0), Vt=np.zeros((0, len(nonzero))), Uty=np.zeros(0))
     X, y = problem.reduced
     X = X[:, nonzero]
     norms, rounding = problem.norms[nonzero], problem.column_rounding[nonzero]
@@ -56,17 +52,17 @@ def design_svd(problem: Problem) -> DesignSVD:
     threshold = rank_threshold(s[0], problem.X.shape)
     kept = s > np.maximum(threshold, np.linalg.norm(Vt * (rounding * norms / units), axis=1))
     U, s, Vt = U[:, kept], s[kept], Vt[kept]
-    z = y @ U
+    Uty = y @ U
 
     # Go back to the columns' own units, which takes a second SVD unless all had the same.
     if similar:
         s = s * units
     else:
         U, s, Vt = _graded_svd(U.T @ X, np.maximum(threshold, rounding) * norms)
-        z = z @ U
+        Uty = Uty @ U
     padded = np.zeros((len(s), len(nonzero)))
     padded[:, nonzero] = Vt
-    return DesignSVD(s=s, Vt=padded, z=z)
+    return DesignSVD(s=s, Vt=padded, Uty=Uty)
 
 
 def refine(problem: Problem, svd: DesignSVD, w: Array, lam: float = 0.0) -> Array:

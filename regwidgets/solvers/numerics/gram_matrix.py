@@ -1,26 +1,32 @@
 """The Gram matrix K as the kernel solvers use it: `K @ v`, submatrices and their inverses.
 
-`FullGram` computes with all N×N numbers. `LowRankGram` does the same with a low-rank factor L,
-where K = LLᵀ to rounding, so that a fit to thousands of rows need not form K.
+`FullGram` computes with all N×N numbers. A fit to thousands of rows need not form them all:
+`LowRankGram` has a low-rank factor L, with K = LLᵀ to rounding, and `RowCacheGram` computes only
+the rows that are used.
 """
 
 import math
+import threading
 from abc import ABC, abstractmethod
-from contextlib import suppress
 from functools import cached_property
 
 import numpy as np
-from scipy import linalg
+from scipy import sparse
 
 from regwidgets.arrays import EPS, Array, Indices
 from regwidgets.kernels import Kernel, check_semidefinite
 from regwidgets.kernels.low_rank import checked_low_rank_factor, low_rank_factor
+from regwidgets.kernels.standard import Stationary
 from regwidgets.solvers.numerics.box_qp import CholeskyInverseRoot, InverseRoot, LowRankInverseRoot
+from regwidgets.solvers.numerics.factorizations import cholesky, solve_cholesky
 from regwidgets.solvers.numerics.optimality import TOLERANCE, PrecisionError
 from regwidgets.text import number
 
 # Users' functions round more than ours, as when they expand ‖x − z‖² into three terms.
 _SEMIDEFINITE_RTOL = 1e-11
+_FITS_IN_CACHE = 600  # up to so many points, a product with all of K beats picking rows out of it
+_ROWS_AT_ONCE = 64  # computed in one call, so that its temporary arrays stay small
+_FILLING_A_CACHE = threading.Lock()  # or two threads could put different rows in one slot
 
 
 class Gram(ABC):
@@ -30,6 +36,7 @@ class Gram(ABC):
         self.diagonal = diagonal
         self.largest = float(diagonal.max())  # no entry of K is larger
         self._norms = np.sqrt(diagonal)  # ‖φ(xᵢ)‖
+        self._jitter = 16 * EPS * np.maximum(diagonal, EPS * self.largest or 1.0)
 
     @abstractmethod
     def __matmul__(self, v: Array) -> Array: ...
@@ -45,7 +52,7 @@ class Gram(ABC):
 
     def rounding_error(self, v: Array, negligible: float = 0.0) -> float:
         """A bound on the rounding error of `K @ v`. It may be loose if it is below `negligible`."""
-        return EPS * math.sqrt(self.largest) * float(self._norms @ abs(v))
+        return EPS * math.sqrt(self.largest) * float(self._norms.dot(abs(v)))
 
     def approximation_error(self, v: Array) -> float:
         """A bound on the error of `K @ v` that comes from using LLᵀ for K."""
@@ -63,12 +70,12 @@ class Gram(ABC):
             return self.low_rank.L[rows]
         return None
 
-    def inverse_root(self, rows: Indices, ridge: float = 0.0) -> InverseRoot:
+    def factored_submatrix(self, rows: Indices, ridge: float = 0.0) -> InverseRoot:
         """M with MᵀM = (K[rows, rows] + ridge·I)⁻¹. A jitter on the diagonal makes it exist."""
-        jitter = 16 * EPS * np.maximum(self.diagonal[rows], EPS * self.largest or 1.0)
+        jitter = self._jitter[rows]
         if (L := self.tall_factor(rows)) is not None:
             return LowRankInverseRoot(L, max(ridge, jitter.max()))
-        while (factor := shifted_cholesky(self.submatrix(rows), ridge + jitter)) is None:
+        while (factor := cholesky(self.submatrix(rows), ridge + jitter)) is None:
             jitter *= 16  # this ends at the latest when the diagonal dominates
         return CholeskyInverseRoot(factor)
 
@@ -76,9 +83,10 @@ class Gram(ABC):
         """(K[rows, rows] + ridge·I)⁻¹B."""
         # By the Woodbury identity only LᵀL needs factoring, but a tiny ridge would cost it digits.
         if ridge > 1e-6 * self.largest and (L := self.tall_factor(rows)) is not None:
-            small = linalg.cho_factor(L.T @ L + ridge * np.eye(L.shape[1]))
-            return np.asarray(B - L @ linalg.cho_solve(small, L.T @ B)) / ridge
-        return self.inverse_root(rows, ridge).solve(B)
+            small = cholesky(L.T @ L, ridge)
+            if small is not None:
+                return np.asarray(B - L @ solve_cholesky(small, L.T @ B)) / ridge
+        return self.factored_submatrix(rows, ridge).solve(B)
 
 
 class FullGram(Gram):
@@ -125,11 +133,53 @@ class FullGram(Gram):
     def rounding_error(self, v: Array, negligible: float = 0.0) -> float:
         if (bound := super().rounding_error(v)) <= negligible:
             return bound
-        return EPS * float((self._absolute @ abs(v)).max())
+        return EPS * float(self._absolute_times(abs(v)).max())
+
+    def _absolute_times(self, v: Array) -> Array:
+        return self._absolute @ v
 
     @cached_property
     def _absolute(self) -> Array:
         return self.matrix if self.matrix.min() >= 0 else abs(self.matrix)
+
+
+class RowCacheGram(FullGram):
+    """K for a stationary kernel, whose rows are computed when first needed and then kept.
+
+    K is symmetric, so Kv needs only the rows where v is not 0. libsvm has such a cache too.
+    """
+
+    def __init__(self, kernel: Kernel, points: Array) -> None:
+        super().__init__(kernel, points)
+        self._slot = np.full(len(points), -1)  # where each row is in the cache, if it is
+
+    def __matmul__(self, v: Array) -> Array:
+        rows = v.nonzero()[0]
+        if not len(rows):
+            return np.zeros(len(v))
+        with _FILLING_A_CACHE:
+            self._compute(rows[self._slot[rows] < 0])
+        # A sparse product copies no rows, and adds them in an order that the slots do not affect.
+        weights = sparse.csr_array((v[rows], self._slot[rows], [0, len(rows)]), (1, len(v)))
+        return np.asarray(weights @ self._cache).ravel()
+
+    def submatrix(self, rows: Indices) -> Array:
+        return self._kernel(self._points[rows])  # quicker than gathering it from a large cache
+
+    def _absolute_times(self, v: Array) -> Array:
+        return self @ v  # the stationary kernels have no negative values
+
+    @cached_property
+    def _cache(self) -> Array:
+        return np.empty((len(self._slot), len(self._slot)))  # takes memory only as it is filled
+
+    def _compute(self, rows: Indices) -> None:
+        points = self._points
+        for start in range(0, len(rows), _ROWS_AT_ONCE):
+            new, first = rows[start : start + _ROWS_AT_ONCE], self._slot.max() + 1
+            with np.errstate(all="ignore"):
+                self._cache[first : first + len(new)] = self._kernel._matrix(points[new], points)
+            self._slot[new] = first + np.arange(len(new))
 
 
 class LowRankGram(Gram):
@@ -154,13 +204,11 @@ class LowRankGram(Gram):
         return (8 + math.sqrt(self.L.shape[1])) * self.rounding_error(v)
 
 
-def shifted_cholesky(A: Array, shift: float | Array) -> Array | None:
-    """The lower Cholesky factor of A + diag(shift), or None if there is none. A is overwritten."""
-    A.flat[:: len(A) + 1] += shift
-    with suppress(linalg.LinAlgError):
-        # A is symmetric, and its transpose has the memory order that needs no copy.
-        return np.asarray(linalg.cholesky(A.T, lower=True, overwrite_a=True, check_finite=False))
-    return None
+def gram_for_sparse_products(kernel: Kernel, points: Array) -> FullGram:
+    """The Gram matrix in the form that suits vectors with many zeros, such as SVR's β."""
+    if len(points) > _FITS_IN_CACHE and all(isinstance(k, Stationary) for k in kernel.leaves()):
+        return RowCacheGram(kernel, points)
+    return FullGram(kernel, points)
 
 
 def _require_semidefinite(kernel: Kernel, K: Array) -> None:

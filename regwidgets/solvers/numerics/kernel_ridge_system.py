@@ -1,4 +1,4 @@
-"""Solving kernel ridge's equation (K + ridge·I)α = y, where ridge = Nλ.
+"""K and the allowances for rounding in kernel ridge's (K + ridge·I)α = y, where ridge = Nλ.
 
 A Cholesky factor is the quickest way for one ridge. The eigenvectors of K cost about ten times as
 much, but serve every ridge, and also a singular K. So the first ridge gets a Cholesky factor and
@@ -7,14 +7,15 @@ later ones the eigenvectors, which are cheap from the start if K has a low-rank 
 With an intercept, K stands for the Gram matrix of the centred features, and α sums to 0.
 """
 
-from functools import cached_property, partial
+from collections.abc import Callable
+from functools import cached_property
 
 import numpy as np
 from scipy import linalg
 
 from regwidgets.arrays import EPS, Array, Mask, rank_threshold
 from regwidgets.kernels import RBF, Laplacian
-from regwidgets.solvers.numerics.gram_matrix import FullGram, shifted_cholesky
+from regwidgets.solvers.numerics.gram_matrix import FullGram
 from regwidgets.solvers.numerics.optimality import TOLERANCE, check_optimality
 from regwidgets.solvers.numerics.training_set import (
     SAFE_ROUNDING_ERROR,
@@ -34,24 +35,62 @@ class KernelRidgeSystem:
         self._data = data
         self._first_ridge: float | None = None
 
-    def solve(self, ridge: float) -> tuple[Array, float]:
-        """α = (K + ridge·I)⁻¹y, or K†y if ridge is 0, and the fit's degrees of freedom."""
-        data = self._data
-        if (L := self._cholesky(ridge)) is not None:
-            solve = partial(self._solve_by_cholesky, L)
-        else:
-            solve = partial(self._solve_by_eigenvectors, ridge)
-        alpha = solve(data.y)
-        # Iterative refinement: solve again for the error that rounding has left.
+    def suits_cholesky(self, ridge: float) -> bool:
+        """Whether a Cholesky factor is the better way to solve at this ridge."""
+        if self._first_ridge is None:
+            self._first_ridge = ridge
+        nearly_singular = ridge <= _MIN_CHOLESKY_RIDGE * self._K.largest
+        return ridge == self._first_ridge and not nearly_singular and not self._K.low_rank
+
+    def copy_of_K(self) -> Array:
+        """K, with its rows and columns centred if there is an intercept."""
+        if not self._data.has_intercept:
+            return self._K.matrix.copy()
+        A = self._centred(self._K.matrix)
+        A -= A.mean(axis=1, keepdims=True)
+        return A
+
+    def eigenvectors_and_values(self, ridge: float) -> tuple[Array, Array]:
+        """Those of K. At ridge = 0 the zero eigenvalues are left out, which gives K†y."""
+        U, eigenvalues, nonzero = self._eigendecomposition
+        if ridge == 0:
+            return U[:, nonzero], eigenvalues[nonzero]
+        return U, eigenvalues
+
+    def null_space_part(self, v: Array, ridge: float) -> Array:
+        """(K + ridge·I)⁻¹v in K's null space, whose eigenvectors a low-rank factor leaves out."""
+        U = self._eigendecomposition[0]
+        if ridge == 0 or U.shape[1] == len(v):
+            return np.zeros(len(v))
+        rest = v - U @ (v @ U)
+        return (rest - U @ (rest @ U)) / ridge
+
+    def refine(self, alpha: Array, solve: Callable[[Array], Array], ridge: float) -> Array:
+        """Iterative refinement: solve again for the error that rounding has left in α."""
+        data, alpha = self._data, self._centred(alpha)
         for _ in range(_MAX_REFINEMENTS):
-            residuals = self._centred(data.y - self.gram_times(alpha))
+            residuals = self._centred(data.y - self.K_times(alpha))
             error = self._error(alpha, residuals, ridge)
             if abs(error).max() <= max(self._rounding_error(alpha), TOLERANCE / 1e4 * data.spread):
                 break
-            alpha = alpha + solve(error)
-        return alpha, self._degrees_of_freedom(ridge, L) + data.has_intercept
+            alpha = alpha + self._centred(solve(error))
+        return alpha
 
-    def gram_times(self, alpha: Array) -> Array:
+    def degrees_of_freedom(self, ridge: float, L: Array | None) -> float:
+        """Σ μ/(μ + ridge) over K's eigenvalues μ, and 1 for an intercept.
+
+        Given the Cholesky factor L, which is overwritten, that sum is N − ridge·‖L⁻¹‖².
+        """
+        if L is None:
+            _, eigenvalues, nonzero = self._eigendecomposition
+            total = float(np.sum(eigenvalues[nonzero] / (eigenvalues[nonzero] + ridge)))
+        else:
+            # solve_triangular(L, I) would take three times as long, and another N×N matrix.
+            inverse = linalg.lapack.dtrtri(L, lower=True, overwrite_c=True)[0].ravel("K")
+            total = max(len(L) - ridge * float(inverse @ inverse), 0.0)
+        return total + self._data.has_intercept
+
+    def K_times(self, alpha: Array) -> Array:
         """Kα, with K not centred."""
         return self._K.quickest_for(alpha, self._data.spread) @ alpha
 
@@ -71,39 +110,6 @@ class KernelRidgeSystem:
     def _K(self) -> FullGram:
         return FullGram(self._data.kernel, self._data.points)
 
-    def _cholesky(self, ridge: float) -> Array | None:
-        """The Cholesky factor of K + ridge·I, or None if the eigenvectors are the better way."""
-        if self._first_ridge is None:
-            self._first_ridge = ridge
-        nearly_singular = ridge <= _MIN_CHOLESKY_RIDGE * self._K.largest
-        if ridge != self._first_ridge or nearly_singular or self._K.low_rank:
-            return None
-        # This is None too if a user's kernel falls a little short of semidefinite.
-        return shifted_cholesky(self._centred_matrix(), ridge)
-
-    def _solve_by_cholesky(self, L: Array, v: Array) -> Array:
-        return self._centred(np.asarray(linalg.cho_solve((L, True), v, check_finite=False)))
-
-    def _solve_by_eigenvectors(self, ridge: float, v: Array) -> Array:
-        U, eigenvalues, nonzero = self._eigendecomposition
-        coordinates = v @ U
-        if ridge == 0:
-            return self._centred(U[:, nonzero] @ (coordinates[nonzero] / eigenvalues[nonzero]))
-        solution = U @ (coordinates / (eigenvalues + ridge))
-        if len(eigenvalues) < len(v):  # a low-rank factor leaves out K's null space
-            rest = v - U @ coordinates
-            solution += (rest - U @ (rest @ U)) / ridge
-        return self._centred(solution)
-
-    def _degrees_of_freedom(self, ridge: float, L: Array | None) -> float:
-        """Σ μ/(μ + ridge) over K's eigenvalues μ, which is N − ridge·‖L⁻¹‖². L is overwritten."""
-        if L is None:
-            _, eigenvalues, nonzero = self._eigendecomposition
-            return float(np.sum(eigenvalues[nonzero] / (eigenvalues[nonzero] + ridge)))
-        # solve_triangular(L, I) would take three times as long, and another N×N matrix.
-        inverse = linalg.lapack.dtrtri(L, lower=True, overwrite_c=True)[0].ravel("K")
-        return max(len(L) - ridge * float(inverse @ inverse), 0.0)
-
     @cached_property
     def _eigendecomposition(self) -> tuple[Array, Array, Mask]:
         """Eigenvectors, their eigenvalues, and which of those are more than rounding error."""
@@ -111,7 +117,7 @@ class KernelRidgeSystem:
             U, s, _ = np.linalg.svd(self._centred(self._K.low_rank.L), full_matrices=False)
             eigenvalues = s**2
         else:
-            eigenvalues, U = linalg.eigh(self._centred_matrix().T, driver="evd", overwrite_a=True)
+            eigenvalues, U = linalg.eigh(self.copy_of_K().T, driver="evd", overwrite_a=True)
         threshold = rank_threshold(eigenvalues.max(initial=self._K.largest), (len(U), len(U)))
         return U, np.maximum(eigenvalues, 0), eigenvalues > threshold
 
@@ -135,11 +141,3 @@ class KernelRidgeSystem:
 
     def _centred(self, A: Array) -> Array:
         return A - A.mean(axis=0) if self._data.has_intercept else A
-
-    def _centred_matrix(self) -> Array:
-        """A copy of K, with its rows and columns centred if there is an intercept."""
-        if not self._data.has_intercept:
-            return self._K.matrix.copy()
-        A = self._centred(self._K.matrix)
-        A -= A.mean(axis=1, keepdims=True)
-        return A

@@ -55,7 +55,7 @@ class ActiveSet:
         inactive: Mask = self._signs == 0
         return inactive & (np.abs(c_ls) > self._correlation_error)
 
-    def round_to_zero(self, w: Array) -> Array:
+    def without_rounding_error(self, w: Array) -> Array:
         """w with exact zeros where it is only rounding error."""
         return np.where(self._signs * w > self.negligible_weights, w, 0.0)
 
@@ -134,9 +134,9 @@ class ActiveSet:
 class KnotList:
     """The knots found so far, with strictly falling λ. Tied events share one knot."""
 
-    def __init__(self, lam: float, w: Array, negligible_weights: Array) -> None:
+    def __init__(self, active: ActiveSet, lam: float, w: Array) -> None:
         self.lams, self.weights = [lam], [w.copy()]
-        self._same_within = 1000 * negligible_weights
+        self._same_within = 1000 * active.negligible_weights
 
     def add(self, lam: float, w: Array) -> None:
         """Record a knot, or merge it with the last if only rounding tells them apart."""

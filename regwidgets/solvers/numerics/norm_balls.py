@@ -51,6 +51,10 @@ class Ball(ABC):
     def gradient(self, sides: Array, t: float) -> Array:
         """The gradient of `size` on the boundary, where |w| = `sides`."""
 
+    def outward_slope(self, sides: Array) -> Array:
+        """w·∇penalty for each row of |w|: how fast the penalty grows as w is scaled up."""
+        return self.power * self.size(sides) ** self.power
+
     def radius(self, t: float) -> float:
         """How far the ball reaches along an axis."""
         return float(self.arc(np.zeros(()), np.asarray(t))[0])
@@ -120,6 +124,9 @@ class ElasticBall(Ball):
 
     def gradient(self, sides: Array, t: float) -> Array:
         return self.l1_ratio + 2 * (1 - self.l1_ratio) * sides
+
+    def outward_slope(self, sides: Array) -> Array:
+        return np.asarray((sides * self.gradient(sides, 0)).sum(axis=-1))
 
 
 def on_all_arcs(ratios: Array) -> tuple[Array, Indices]:

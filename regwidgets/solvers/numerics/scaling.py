@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from regwidgets.arrays import EPS, LARGEST, Array, Labels, as_data, check_flag, column_labels
-from regwidgets.solvers.numerics.factorizations import qr_reduce, solve_factored
+from regwidgets.solvers.numerics.factorizations import qr_reduce, solve_cholesky
 from regwidgets.solvers.numerics.optimality import (
     LARGEST_ROUNDING_ERROR,
     TOLERANCE,
@@ -132,7 +132,7 @@ class Problem(Frozen):
             return w
         violation = self.negative_gradient(w, l2) - np.copysign(n * l1 / 2, w)
         stepped = w.copy()
-        stepped[active] += solve_factored(R, violation[active])
+        stepped[active] += solve_cholesky(R.T, violation[active])
         return stepped
 
 

@@ -10,20 +10,20 @@ from typing import NamedTuple
 import numpy as np
 
 from regwidgets.arrays import EPS, Array, Indices
-from regwidgets.solvers.numerics.gram_matrix import Gram
+from regwidgets.solvers.numerics.gram_matrix import Gram, RowCacheGram
 from regwidgets.solvers.numerics.optimality import TOLERANCE, check_optimality
 
 _REMEDY = "Rescale x or pass standardize=True, or else lower C (raise lam)."
-_MAX_ENTERING = 100  # points that join the working set in one iteration
+_MANY_ENTERING = 100  # more join the working set at once only if its factor is very dear
 _POLISHING_ITERATIONS = 12  # spent on rounding error, once the answer is within tolerance
 _MAX_WORK = 1e9  # the sum over the iterations of (free points)², which bounds the time
 
 
 class Iterate(NamedTuple):
-    """A feasible β, and how near it is to meeting the KKT conditions."""
+    """A β that meets the constraints, and how near it is to meeting the KKT conditions."""
 
     beta: Array
-    f: Array  # Kβ
+    K_beta: Array
     b_low: Array  # point i meets its condition if b_low[i] ≤ b ≤ b_high[i]
     b_high: Array
     b: float  # the middle of the interval that suits all points, or else the best compromise
@@ -50,6 +50,13 @@ class Dual:
     def free(self, beta: Array) -> Indices:
         """The points whose coefficient is neither zero nor at its bound."""
         return np.logical_and(beta, abs(beta) < self.bound).nonzero()[0]
+
+    def K_times(self, beta: Array, previous: Iterate | None) -> Array:
+        """Kβ. For a large K it is an update of the previous product, if rounding is negligible."""
+        is_large = isinstance(self.K, RowCacheGram)
+        if is_large and previous and previous.rounding_error <= TOLERANCE / 1000 * self.spread:
+            return previous.K_beta + self.K @ (beta - previous.beta)
+        return self.K @ beta
 
     def rounding_error(self, beta: Array) -> float:
         """The rounding error of a residual, from y and from Kβ."""
@@ -84,9 +91,9 @@ class Dual:
 
     def with_zero_sum(self, beta: Array) -> Array:
         """A β within its bounds, changed in place as little as it takes to make Σβᵢ = 0."""
-        if self.imbalance(beta) <= 2 * EPS:
-            return beta
         excess = float(beta.sum())
+        if not self.has_intercept or abs(excess) <= 2 * EPS * abs(beta).sum():
+            return beta
         # The heavier side gives way: its free coefficients first, then as few others as will do.
         heavy = (beta * excess > 0).nonzero()[0]
         sizes = abs(beta[heavy])
@@ -111,7 +118,8 @@ def working_set(dual: Dual, iterate: Iterate) -> tuple[Indices, float]:
     violations[free] = 0
     entering = (violations > iterate.rounding_error).nonzero()[0]
     # More than these would mostly return to their bounds at once, and waste the iteration.
-    limit = min(max(4, len(free) // 3, min(len(entering) // 16, 32)), _MAX_ENTERING)
+    for_the_free = max(min(len(free) // 3, _MANY_ENTERING), len(free) // 6)
+    limit = max(4, min(len(entering) // 16, 32), for_the_free)
     if len(entering) > limit:
         entering = entering[violations[entering].argsort()[::-1]]
         if dual.has_intercept:  # rising and falling ones take turns, as Σβᵢ = 0 needs both
@@ -120,21 +128,42 @@ def working_set(dual: Dual, iterate: Iterate) -> tuple[Indices, float]:
     return np.concatenate([free, entering[:limit]]), b
 
 
-class StoppingRule:
-    """Ends the active-set method, and remembers the `best` iterate that it has been shown."""
+def count_violators(iterate: Iterate) -> int:
+    """How many points break their KKT condition."""
+    return int(np.count_nonzero((iterate.b_low > iterate.b) | (iterate.b_high < iterate.b)))
 
-    def __init__(self, dual: Dual, first: Iterate, max_iterations: int) -> None:
+
+class StoppingRule:
+    """Ends the active-set method, and remembers the `best` iterate that it has been shown.
+
+    With `may_give_up`, it also ends a search that smoothing would finish sooner.
+    """
+
+    def __init__(self, dual: Dual, first: Iterate, max_iterations: int, may_give_up: bool) -> None:
         self.best = first
-        self._dual = dual
+        self._dual, self._may_give_up = dual, may_give_up
         self._iterations_left, self._work = max_iterations, 0
 
     def is_met(self, iterate: Iterate) -> bool:
         """Whether the KKT conditions hold to rounding, or more iterations are not worth it."""
-        exact = iterate.violation <= 2 * iterate.rounding_error
-        if exact or iterate.violation < self.best.violation:
+        if iterate.violation <= 2 * iterate.rounding_error:
+            self.best = iterate
+            return True
+        n_free = int(np.count_nonzero(iterate.b_low == iterate.b_high))
+        if self._may_give_up and _mostly_reach_bound(iterate, n_free):
+            self.best = iterate
+            return True
+        if iterate.violation < self.best.violation:
             self.best = iterate
         if self._dual.within_tolerance(self.best):
             self._iterations_left = min(self._iterations_left, _POLISHING_ITERATIONS)
         self._iterations_left -= 1
-        self._work += int(np.count_nonzero(iterate.b_low == iterate.b_high)) ** 2
-        return exact or self._iterations_left < 0 or self._work > _MAX_WORK
+        self._work += n_free**2
+        return self._iterations_left < 0 or self._work > _MAX_WORK
+
+
+def _mostly_reach_bound(iterate: Iterate, n_free: int) -> bool:
+    """Whether most coefficients have gone to ±C, which they do one by one, and many more may."""
+    n = len(iterate.beta)
+    n_at_bound = int(np.count_nonzero(iterate.beta)) - n_free
+    return n_at_bound > 2 * n_free + n / 50 and count_violators(iterate) > n / 20

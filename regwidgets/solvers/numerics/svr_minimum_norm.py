@@ -29,13 +29,13 @@ def minimum_norm_solution(
     if not dual.within_tolerance(optimum):
         return optimum, False
     tolerance = dual.edge_tolerance(optimum)
-    residuals = dual.y - optimum.f - optimum.b
+    residuals = dual.y - optimum.K_beta - optimum.b
     distances = abs(abs(residuals) - dual.epsilon)
     edge = (distances <= tolerance).nonzero()[0]
     # If some point only just counts, or only just does not, rounding decides who is on the edge.
     borderline = ((tolerance / 2 < distances) & (distances <= 3 * tolerance)).any()
     is_unique = not borderline and dual.is_well_conditioned(optimum)
-    if not len(edge):
+    if not len(edge) or not optimum.beta.any():  # no β is shorter than 0
         return optimum, is_unique
 
     x, bound = optimum.beta[edge], dual.bound[edge]
@@ -106,8 +106,8 @@ def _least_norm_in_box(features: Array, z: Array, low: Array, high: Array) -> Ar
             break
         inside = V[(low <= unclipped) & (unclipped <= high)]
         # The small ridge sends the step along any direction in which everything is clipped.
-        hessian = linalg.cho_factor(inside.T @ inside + 1e-12 * np.eye(len(target)))
-        direction = V @ linalg.cho_solve(hessian, error)
+        hessian = inside.T @ inside + 1e-12 * np.eye(len(target))
+        direction = V @ np.linalg.solve(hessian, error)
         unclipped += _line_search(unclipped, direction, z, low, high) * direction
     return clipped
 
@@ -132,7 +132,7 @@ def _snap_to_bounds(
     for limit in (low, high, np.zeros(len(x))):
         near = abs(x - limit) <= np.minimum(radius, (high - low) / 4)
         x[near], free[near] = limit[near], False
-    if features[free].size:
+    if features[free].size and (x != original).any():
         # What the free points cannot span is rounding error, and `cond` leaves it out.
         lost = (original - x) @ features
         x[free] += linalg.lstsq(features[free].T, lost, cond=1e-8, lapack_driver="gelsy")[0]

@@ -15,21 +15,27 @@ Control and Optimization 14, 877–898.
 import numpy as np
 
 from regwidgets.arrays import EPS, Array
-from regwidgets.solvers.numerics.svr_dual import Dual, Iterate
+from regwidgets.solvers.numerics.svr_dual import Dual, Iterate, count_violators
 
 _MAX_STAGES = 60
 _MAX_NEWTON_STEPS = 60  # in one stage
-_MANY_POINTS = 300  # from here on, factoring is most of a Newton step's time
+_MANY_POINTS = 300  # from here on, products with K and factoring are most of a Newton step's time
 
 
-def smoothed_solution(dual: Dual) -> Array:
-    """A feasible β close to the optimum."""
-    beta = np.zeros(len(dual.y))
-    half_range = np.ptp(dual.y) / 2 if dual.has_intercept else abs(dual.y).max()
-    if half_range <= dual.epsilon + dual.rounding_error(beta):
-        return beta  # the tube holds every point
-    b = float(np.median(dual.y)) if dual.has_intercept else 0.0
-    return _proximal_point(dual, beta, b, _first_delta(dual, b))
+def smoothing_is_cheap(dual: Dual) -> bool:
+    """Whether K is small or has a low-rank factor.
+
+    Otherwise smoothing costs many products with all of K, and factors every point that comes near
+    the tube's edge. The active-set method touches little more than the support vectors.
+    """
+    return len(dual.y) < _MANY_POINTS or dual.K.low_rank is not None
+
+
+def smoothed_solution(dual: Dual, iterate: Iterate) -> Array:
+    """A β close to the optimum, from one that may be far off."""
+    middle = float(np.median(dual.y)) if dual.has_intercept else 0.0
+    b = iterate.b if iterate.beta.any() else middle
+    return _proximal_point(dual, iterate.beta, b, _first_delta(dual, middle))
 
 
 def needs_smoothing(dual: Dual, iterate: Iterate) -> bool:
@@ -39,12 +45,11 @@ def needs_smoothing(dual: Dual, iterate: Iterate) -> bool:
     """
     if not dual.K.low_rank:
         return False
-    violates = (iterate.b_low > iterate.b) | (iterate.b_high < iterate.b)
-    return bool(np.count_nonzero(violates) > 8 + 1.5 * len(dual.free(iterate.beta)))
+    return count_violators(iterate) > 8 + 1.5 * len(dual.free(iterate.beta))
 
 
 def smoothed_from(dual: Dual, iterate: Iterate) -> Array:
-    """A feasible β close to the optimum, from one that is not far off."""
+    """A β close to the optimum, from one that is not far off."""
     return _proximal_point(dual, iterate.beta, iterate.b, iterate.violation / dual.C)
 
 
@@ -75,10 +80,7 @@ def _first_delta(dual: Dual, b: float) -> float:
     width = dual.spread / 50
     if len(slack):
         width = min(width, slack[len(slack) // 5])
-    delta = max(width / dual.C, float(np.median(dual.K.diagonal)) / 50)
-    if len(dual.y) >= _MANY_POINTS and not dual.K.low_rank:
-        delta /= 4  # more steps, but each factors fewer points
-    return delta
+    return max(width / dual.C, float(np.median(dual.K.diagonal)) / 50)
 
 
 def _status(dual: Dual, beta: Array) -> Array:

@@ -1,46 +1,36 @@
-"""Kernel ridge as plain ridge regression on Φ, for a kernel with a short feature map.
+"""Kernel ridge by its primal problem: plain ridge regression on a short feature map Φ.
 
-By the push-through identity the fit is the same. But the condition number of K = ΦΦᵀ is the square
-of Φ's, so a polynomial kernel on unscaled x can lose every digit in K and keep most of them in Φ.
+The fit is the same as the dual's. But the condition number of K = ΦΦᵀ is the square of Φ's, so a
+polynomial kernel on unscaled x can lose every digit in K and keep most of them in Φ.
 """
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 from scipy import linalg
 
 from regwidgets.arrays import LARGEST, Array
+from regwidgets.solvers.kernel.fits import KernelRidgeFit
+from regwidgets.solvers.linear.ridge import degrees_of_freedom, ridge_weights
 from regwidgets.solvers.numerics.graded_svd import DesignSVD, design_svd
 from regwidgets.solvers.numerics.kernel_ridge_system import REMEDY
 from regwidgets.solvers.numerics.optimality import PrecisionError, check_optimality
 from regwidgets.solvers.numerics.scaling import Problem, prepare, scale_columns
 from regwidgets.solvers.numerics.training_set import TrainingSet
-from regwidgets.solvers.results import LinearFit
 
 _FEW_FEATURES = 100  # up to here Φ is also the quicker way
 _MAX_FEATURES = 2000  # past this its SVD takes seconds
 
 
-class PrimalSolution(NamedTuple):
-    """The ridge fit on Φ, and what a kernel ridge fit reports of it."""
-
-    fit: LinearFit
-    alpha: Array
-    intercept: float
-    residuals: Array
-    degrees_of_freedom: float
-
-
-class ExplicitFeatures:
+class PrimalSolver:
     """Keeps the SVD of Φ. `smallest_lam` gives the λ down to which K is accurate enough."""
 
     def __init__(self, data: TrainingSet, smallest_lam: Callable[[], float]) -> None:
         self._data, self._smallest_lam = data, smallest_lam
 
-    def solve(self, lam: float) -> PrimalSolution | None:
-        """The solution by way of Φ, or None where K is the better way."""
+    def fit(self, lam: float) -> KernelRidgeFit | None:
+        """The fit by way of Φ, or None where K is the better way."""
         n, d = self._data.points.shape
         width = self._data.kernel.n_features(d)
         if width is None or width > _MAX_FEATURES:
@@ -48,32 +38,42 @@ class ExplicitFeatures:
         if width > min(_FEW_FEATURES, n) and lam > 1e3 * self._smallest_lam():
             return None
         try:
-            return self._solve(lam)
+            return self._fit(lam)
         except PrecisionError:
             if lam <= self._smallest_lam() / 100:
                 raise
             return None  # at this λ, the features that rounding has lost do not matter
 
-    def _solve(self, lam: float) -> PrimalSolution:
+    def _fit(self, lam: float) -> KernelRidgeFit:
         data = self._data
         problem, svd, U = self._decomposition
-        ridge = len(data.y) * lam
-        w = svd.ridge(np.array([ridge]))[0]
-        fit = problem.fit(
-            w, check_optimality(problem.gap(w, l2=lam), problem.rounding_error(w), REMEDY)
-        )
+        N = len(data.y)
+        w = ridge_weights(svd, N, lam)
+        gap = check_optimality(problem.gap(w, l2=lam), problem.rounding_error(w), REMEDY)
+        fit = problem.fit(w, gap)
         residuals = problem.y - problem.X @ w
 
-        alpha = U @ ((problem.y @ U) / (svd.s**2 + ridge))
-        if lam > 0 and len(svd.s) < len(data.y) - data.has_intercept:
+        # α is residuals/(Nλ), but this form holds at λ = 0 too.
+        alpha = U @ ((problem.y @ U) / (svd.s**2 + N * lam))
+        if lam > 0 and len(svd.s) < N - data.has_intercept:
             rest = residuals - U @ (residuals @ U)  # the part of y in K's null space
             if data.has_intercept:
                 rest -= rest.mean()
-            alpha += rest / ridge
+            alpha += rest / (N * lam)
         moved, unmoved = data.kernel.features(np.array([-data.origin, 0 * data.origin]))
-        intercept = data.y_offset + fit.intercept + float((moved - unmoved) @ w)
-        degrees_of_freedom = float(np.sum(svd.s**2 / (svd.s**2 + ridge))) + data.has_intercept
-        return PrimalSolution(fit, alpha, intercept, residuals, degrees_of_freedom)
+        df = float(degrees_of_freedom(svd.s**2, N, np.array([lam]))[0])
+        return KernelRidgeFit(
+            kernel=data.kernel,
+            dual_coef=alpha,
+            intercept=data.y_offset + fit.intercept + float((moved - unmoved) @ w),
+            gap=gap,
+            lam=lam,
+            residuals=residuals,
+            degrees_of_freedom=df + data.has_intercept,
+            _data=data,
+            _b=fit.intercept,
+            _primal=fit,
+        )
 
     @cached_property
     def _decomposition(self) -> tuple[Problem, DesignSVD, Array]:
