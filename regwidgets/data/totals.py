@@ -26,9 +26,7 @@ _MOST_STACKED = 6  # summary rows at one end of a table: total, mean, median, le
 _UNLIKELY = 2e-3  # a chance below this is not taken for a coincidence
 _UNLIKELY_FOR_TWO = 1e-6  # three rows near a line through the origin add up far too easily
 _STARTS_AS_NUMBER = re.compile(r"\W*\d")  # "1,200" and "$4" are no labels
-_LABEL = re.compile(
-    r"\b((sub|grand)?total\w{0,2}|sum|all|overall|mean|average|avg|median|min|max)\b", re.I
-)
+_LABEL = re.compile(r"\b((sub|grand)?total\w{0,2}|sum|all|overall|mean|average|avg)\b", re.I)
 
 
 class NonData(NamedTuple):
@@ -108,8 +106,6 @@ class _Search:
         self.doubtful = None
         if self.body.sum() < 3:
             return None
-        if (labelled := self._labelled_runs()) is not None:
-            return labelled
         for rows, parts in self._candidates():
             parts = parts & self.body & ~rows
             if parts.sum() < 2 * rows.sum():
@@ -131,6 +127,8 @@ class _Search:
                 return rows | self._mask(explained)
             if self.doubtful is None and parts.sum() > 2 and (verdict or not any(is_stray)):
                 self.doubtful = rows
+        if (labelled := self._labelled_runs()) is not None:
+            return labelled
         largest = self._mask(self._largest()[:1])
         if self._is_total(largest, self.body & ~largest, labelled=False, times=2):
             self.doubtful = largest  # there are subtotals too, which could not be placed
