@@ -18,6 +18,7 @@ from regwidgets.plotting.shapes import segments
 from regwidgets.text import number
 
 FLAG_HEIGHT = 18.0  # pixels at the top of a panel that the flags' names take
+LEAST_FOR_TWO_ROWS = 290  # pixels of height for an error panel to share a column and be read
 
 
 @dataclass(frozen=True)

@@ -50,10 +50,15 @@ class TableFit:
         if coef is None or len(coef) != len(self._coef_names):
             return repr(self.solver_fit)
         largest = np.sort(np.argsort(-np.abs(coef), kind="stable")[:_MOST_LISTED])
-        names = ["intercept", *(self._coef_names[j] for j in largest)]
+        names = ["intercept", *(_bracketed(self._coef_names[j]) for j in largest)]
         values = [number(value, 6) for value in (self.intercept, *coef[largest])]
         left, right = max(map(len, names)), max(map(len, values))
         lines = [f"{name:<{left}}  {v:>{right}}" for name, v in zip(names, values, strict=True)]
         if rest := len(coef) - len(largest):
             lines.append(f"and {count(rest, 'coefficient')} no larger than these")
         return "\n".join([f"Fit of {self._table.target_name}, per unit of each feature", *lines])
+
+
+def _bracketed(name: str) -> str:
+    """An indicator's name as equations write it, so that its line does not read as one."""
+    return f"[{name}]" if " = " in name else name

@@ -10,7 +10,7 @@ from regwidgets.engine.theme import Look
 from regwidgets.plotting.coefficients import Bars, CoefficientChart, Numbers
 from regwidgets.plotting.equations import linear_equation
 from regwidgets.plotting.error_curves import Cursor, Curve, ErrorCurves, Flags, log_error_axis
-from regwidgets.plotting.labels import LINE_HEIGHT, LineNames, spread
+from regwidgets.plotting.labels import LINE_HEIGHT, LineNames, first_that_fits, spread
 from regwidgets.plotting.loss_curve import LossCurve
 from regwidgets.plotting.scales import shares
 from tests.viewers.driving import artist, drawn
@@ -125,3 +125,19 @@ def test_shares_follow_an_axis_that_is_upside_down(ax):
 )
 def test_equations(intercept, terms, expected):
     assert linear_equation(intercept, terms) == expected
+
+
+def test_the_longest_wording_that_fits_is_chosen():
+    wordings = ["per standard deviation", "per SD"]
+    assert [first_that_fits(wordings, room) for room in (300, 60, 42)] == [*wordings, "per…"]
+    assert first_that_fits(wordings, 5, cut=False) == "per SD"
+
+
+def test_the_last_row_can_take_another_name_and_get_its_own_back(stage, ax):
+    rename = CoefficientChart(stage, ax, ["a", "b"]).moving_last_name()
+    stage.finish()
+    rename("c")
+    place = labels(stage, "last_name")["c"]
+    rename(None)
+    assert "b" not in labels(stage, "row_names")
+    assert labels(stage, "last_name")["b"][1] == place[1] < labels(stage, "row_names")["a"][1]

@@ -188,7 +188,7 @@ def test_generated_code_gives_the_same_fit(options):
 @pytest.mark.parametrize("penalty", ["ridge", "lasso"])
 def test_the_equation_of_a_penalised_fit_has_the_bars_terms_and_gives_the_curve(penalty, intercept):
     w = rw.PolynomialFit(degree=4, lam=1, penalty=penalty, intercept=intercept)
-    equation, _, z = w.readout.splitlines()[0].partition("= ")[2].partition(", where z = ")
+    equation, _, z = w.readout.splitlines()[0].partition("= ")[2].partition("; z = ")
     names = ["z", "z²", "z³", "z⁴"]
     assert axes(w.figure, "coefficients").get_xticklabels()[0].get_text() == "z"
     assert re.findall(r"z\S?", equation) == [
@@ -202,7 +202,7 @@ def test_the_equation_of_a_penalised_fit_has_the_bars_terms_and_gives_the_curve(
 
 def test_an_equation_in_years_is_centred():
     w = rw.PolynomialFit(YEARS, 3 + (YEARS - 2009.0) ** 2, degree=2)
-    assert "ŷ = 4 + 12.1 z + 36.7 z², where z = (x − 2010) / 6.06" in w.readout
+    assert "ŷ = 4 + 12.1 z + 36.7 z²; z = (x − 2010)/6.06" in w.readout
 
 
 @pytest.mark.parametrize("penalty", ["ridge", "lasso"])

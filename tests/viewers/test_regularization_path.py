@@ -321,6 +321,7 @@ def test_an_indicator_is_bracketed_in_sentences_and_in_the_printed_fit():
     table = pd.DataFrame({"species": kinds, "a": X[:30, 0], "y": Y[:30] + 900 * (kinds > "B")})
     w = rw.RegularizationPath(data=table, y="y", knot=0)
     assert "[species = Chinstrap] enters as λ falls" in w.readout
+    assert repr(w.fit).splitlines()[2].startswith("[species = Chinstrap] ")
 
 
 @pytest.mark.parametrize("penalty", RATIOS)
@@ -333,3 +334,8 @@ def test_the_cursor_stays_in_its_panel_at_both_ends(x_axis, penalty):
         for panel in ("path", "compared_path"):
             low, high = axes(figure, panel).get_xlim()
             assert low <= artist(figure, panel, "cursor").get_xdata()[0] <= high * (1 + 1e-12)
+
+
+def test_in_a_low_window_the_error_panel_stands_beside_the_path():
+    figure = on_a_page(rw.RegularizationPath(), Look(640, height=220))
+    assert min(ax.bbox.height for ax in figure.axes if ax.get_visible()) > 120

@@ -10,7 +10,13 @@ from matplotlib.ticker import MaxNLocator
 from regwidgets.data import Limits
 from regwidgets.engine import Params, Readout, Stage, Update
 from regwidgets.plotting.coefficients import Bars, CoefficientChart
-from regwidgets.plotting.error_curves import Cursor, Curve, ErrorCurves, log_error_axis
+from regwidgets.plotting.error_curves import (
+    LEAST_FOR_TWO_ROWS,
+    Cursor,
+    Curve,
+    ErrorCurves,
+    log_error_axis,
+)
 from regwidgets.plotting.labels import first_that_fits
 from regwidgets.plotting.palette import color_of
 from regwidgets.plotting.scales import label_only_lowest, signed_log_axis, span
@@ -24,11 +30,13 @@ _WILDEST = 1e6  # weights further than this from y's spread run off their panel
 
 
 def draw(stage: Stage, p: Params) -> Update:
+    is_low = stage.max_height < LEAST_FOR_TWO_ROWS and not stage.stacked
+    right = ["error", "coefficients"]
     axes = stage.panels(
         ("fit", "residuals"),
-        ("error", "coefficients"),
-        widths=(4, 3),
-        heights={"residuals": 0.45, "coefficients": 0.75},
+        *(right if is_low else [right]),
+        widths=(4, 3, 3) if is_low else (4, 3),
+        heights={"residuals": 0.8 if is_low else 0.45, "coefficients": 0.75},
         hidden=() if p.show_residuals else ("residuals",),
         height=400,
     )
@@ -68,7 +76,8 @@ def _fit_panels(
     curve = stage.moving(stage.line(ax, linewidth=3, zorder=plot.curve_zorder, gid="curve"))
 
     plot.share_x(below)
-    below.set(ylim=span([-reach, reach], 0.1), ylabel="residual")
+    label = first_that_fits(["residual", "y − ŷ"], below.bbox.height + 15, cut=False)
+    below.set(ylim=span([-reach, reach], 0.1), ylabel=label)
     if reach > 12 * usual:  # on a plain scale, a good fit's residuals would be a flat line
         signed_log_axis(below, max(usual, 1e-3 * reach), 1.5 * reach)
     stage.line(below, [0, 1], [0, 0], transform=below.get_yaxis_transform(), linewidth=1)
@@ -99,7 +108,9 @@ def _error_panel(
     theme, by_degree = stage.theme, p.features is None
     if by_degree:
         ax.set(xlim=(-0.4, p.max_degree + 0.4), xlabel="degree")
-        ax.xaxis.set_major_locator(MaxNLocator(8, integer=True, steps=[1, 2, 5, 10]))
+        ax.xaxis.set_major_locator(
+            MaxNLocator(min(8, int(ax.bbox.width // 28)), integer=True, steps=[1, 2, 5, 10])
+        )
         stage.scrub(ax, "degree", range(p.max_degree + 1), "Drag the cursor.")
     else:
         model.lam_axis(p).apply(ax, ax.bbox.width)

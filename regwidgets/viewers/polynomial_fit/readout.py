@@ -46,7 +46,7 @@ def _equation(p: Params) -> str:
             intercept, coef, names = in_z[0], in_z[1:], weight_names(p, p.degree)
             digits = 3 + math.ceil(math.log10(max(abs(center) / scale, 1)))
             centred = f"(x{plus(-center, digits)})" if center else "x"
-            where = f", where z = {centred} / {number(scale)}"
+            where = f"; z = {centred}/{number(scale)}"
     terms = [(c, name) for c, name in zip(coef, names, strict=True) if c]
     return linear_equation(intercept if p.intercept else None, terms) + where
 
@@ -68,12 +68,12 @@ def _verdict(p: Params, errors: model.Errors, current: int, rounding: float) -> 
         k = int(free.held_out.argmin())
         beats_all = model.CLOSE * free.held_out[k] + rounding < errors.held_out.min()
         if beats_all and model.CLOSE * free.training[k] < training:
-            return f"Underfitting: degree {k} with λ = 0 predicts better."
+            return "Underfitting: λ is too large."
     is_better = model.CLOSE * errors.held_out + rounding < held_out
     if not is_better.any():
         if p.lam and len(weights := model.fit(p).weights) and not weights.any():
             return "The penalty has set every coefficient to 0."
-        return f"No {'degree' if by_degree else 'λ'} does much better on held-out rows."
+        return f"No {'degree' if by_degree else 'λ'} predicts much better."
     best = int(errors.held_out.argmin())
     better = f"{'degree' if by_degree else 'λ ='} {number(errors.places[best])} predicts better."
     is_simpler = errors.training > training

@@ -23,15 +23,16 @@ def pipeline(p: Params) -> Estimator:
         return Estimator(f"DummyRegressor({guess})", scaled=False)
     if p.features is not None:
         return _linear(p, model.design(p)).after(f"FunctionTransformer(lambda X: {_as_matrix(p)})")
-    if not p.lam and p.degree <= model.powers(p).bases.rank:
-        # Any basis of the polynomials gives this curve, and scikit-learn needs a good one.
-        p = p.replace(standardize=True)
-        if np.linalg.cond(scale_columns(_powers(p), p.intercept, True)[0]) > _WORST_CONDITION:
-            return _in_newton_basis(p)
-    steps = [scaler(p.intercept)] if p.standardize else []
-    return _linear(p, _powers(p)).after(
-        *steps, f"PolynomialFeatures({p.degree}, include_bias=False)"
-    )
+    powers = f"PolynomialFeatures({p.degree}, include_bias=False)"
+    scale = scaler(p.intercept)
+    if p.lam or p.degree > model.powers(p).bases.rank:
+        linear = _linear(p, _powers(p)).after(powers)
+        return linear.after(scale) if p.standardize else linear
+    # Any basis of the polynomials gives this curve, and scikit-learn needs a good one.
+    Phi = scale_columns(_powers(p.replace(standardize=True)), p.intercept, True)[0]
+    if np.linalg.cond(Phi) > _WORST_CONDITION:
+        return _in_newton_basis(p)
+    return replace(exact_least_squares(p.intercept).after(scale, powers, scale), scaled=False)
 
 
 def _linear(p: Params, Phi: Array) -> Estimator:

@@ -11,7 +11,14 @@ from matplotlib.ticker import MaxNLocator
 from regwidgets.arrays import Array
 from regwidgets.engine import Changes, Params, Pointer, Readout, Stage, Update
 from regwidgets.plotting.coefficients import ROW_HEIGHT, Bars, CoefficientChart, Numbers
-from regwidgets.plotting.error_curves import FLAG_HEIGHT, Cursor, Curve, ErrorCurves, Flags
+from regwidgets.plotting.error_curves import (
+    FLAG_HEIGHT,
+    LEAST_FOR_TWO_ROWS,
+    Cursor,
+    Curve,
+    ErrorCurves,
+    Flags,
+)
 from regwidgets.plotting.labels import first_that_fits
 from regwidgets.plotting.palette import color_of
 from regwidgets.plotting.scales import label_only_lowest, span
@@ -36,14 +43,16 @@ def draw(stage: Stage, p: Params) -> Update:
     hidden = [] if p.compare else list(COMPARED.values())
     if p.compare and stage.width < _THREE_COLUMNS and not stage.stacked:
         hidden.append("coefficients")
+    is_low, share = stage.max_height < LEAST_FOR_TWO_ROWS and not stage.stacked, 0.47
+    layout: list[str | tuple[str, str]] = [("path", "cv"), ("compared_path", "compared_cv")]
+    widths = [5, 5, 3.8] if p.compare else [5.6, 5.6, 3]
+    if is_low and p.compare:
+        share = 0.85
+    elif is_low:
+        layout, widths = ["path", "cv", layout[1]], [5, 3.2, 5, 3.2]
+    heights = {"cv": share, "compared_cv": share}
     axes = stage.panels(
-        ("path", "cv"),
-        ("compared_path", "compared_cv"),
-        "coefficients",
-        widths=(5, 5, 3.8) if p.compare else (5.6, 5.6, 3),
-        heights={"cv": 0.47, "compared_cv": 0.47},
-        hidden=hidden,
-        height=432,
+        *layout, "coefficients", widths=widths, heights=heights, hidden=hidden, height=432
     )
     paired = p.compare or any(axes[name].get_visible() for name in COMPARED.values())
     shown = [p, model.compared(p)] if paired else [p]
@@ -111,10 +120,11 @@ class Column:
         self._errors = ErrorPanel(stage, bottom, p) if bottom.get_visible() else None
         width = max(top.bbox.width - self._path.name_width, 100)
         for ax, hint in ((top, "Drag the cursor."), (bottom, "")):
-            _set_x_axis(ax, p, width)
+            _set_x_axis(ax, p, min(width, ax.bbox.width))
             stage.scrub(ax, "lam", stops, hint, lambda p: model.stop_places(p, is_compared))
         stage.hover(top, f"point_at_{top.get_gid()}", point, _UNLIT)
-        label_only_lowest(stage, [top, bottom])
+        if top.bbox.y0 > bottom.bbox.y0:
+            label_only_lowest(stage, [top, bottom])
         name, units = model.PENALTIES[p.penalty].capitalize(), _units(p)
         titles = [f"{name} coefficients, {units[0]}", *(f"{name}, {unit}" for unit in units)]
         top.set_title(first_that_fits(titles, width, cut=False))
@@ -146,7 +156,9 @@ class ErrorPanel:
         low = min(max((cv.mean - cv.se).min(), 0) for cv in scores)
         # An unpenalised fit can be wild, and must not flatten the part where λ is chosen.
         high = max(min(cv.mean.max(), 1.5 * cv.mean[-1]) + cv.se[-1] for cv in scores)
-        ax.set(ylim=span([low, high or 1], 0.06), ylabel="CV error")
+        ax.set(
+            ylim=span([low, high or 1], 0.06), ylabel="CV error" if ax.bbox.height > 30 else "CV"
+        )
         self._color, moves = color_of(p.penalty, stage.theme), p.penalty == "elastic_net"
         self._curve = ErrorCurves(stage, ax, [Curve("cv_curve", self._color)], moves=moves)
         self._flags, self._cursor = Flags(stage, ax, moves), Cursor(stage, ax, FLAG_HEIGHT)
