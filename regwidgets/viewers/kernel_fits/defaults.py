@@ -26,6 +26,7 @@ _MOST_ROWS = 200  # an eigendecomposition then takes a few milliseconds
 _RIDGES = np.outer(10.0 ** np.arange(-4, 2), (1, 3)).ravel()  # in units of the kernel's size
 _RIDGE_THAT_DRAWS_WELL = 0.3  # as α = r/ridge, bumps are a few times as tall as the residuals
 _STRETCHES = (0.2, 0.4, 0.65, 1, 1.6, 2.5, 5, 10)  # of the usual length scale
+_WIDEST_DRAWN = 2.5  # a bump that is stretched further is drawn as a level line
 # Among so many fits a wiggly one often wins by luck. So each degree of freedom beyond those of a
 # straight line is charged a share 2/N of the error. A fit within 3/N of the best is as good.
 _CHARGE, _TOLERANCE = 2, 3
@@ -48,9 +49,10 @@ class PilotFit:
 def tuned_rbf(p: Params) -> PilotFit:
     """The pilot fit that sets the length scale of the default kernel."""
     usual = extent(p).kernels()["RBF"].fields()["length_scale"]
-    kernels = [RBF(rounded(stretch * usual)) for stretch in _STRETCHES]
+    stretches = [s for s in _STRETCHES if s <= _WIDEST_DRAWN or p._given.n_columns > 1]
+    kernels = [RBF(rounded(stretch * usual)) for stretch in stretches]
     # An unusual length spoils the picture sooner than an unusual ridge does.
-    return _choose(p, kernels, 2 * np.log(_STRETCHES))
+    return _choose(p, kernels, 2 * np.log(stretches))
 
 
 @memo()

@@ -18,13 +18,19 @@ from regwidgets.viewers.kernel_regression import model
 from regwidgets.viewers.kernel_regression.readout import readout, sign_colors
 
 _MOST_BUMPS = 50
+_NUMBER_ROOM = 28  # pixels by which a number such as −8.8e−88 is wider than an axis's name
 _TALL = 0.9  # of the range of y; taller bumps would run across the data and out of its panel
 
 
 def draw(stage: Stage, p: Params, limits: Limits) -> Update:
     given, base = p._given, flat_level(p)
     has_curve, seen = given.n_columns == 1, [given.y.min(), given.y.max(), base]
-    needs_room = has_curve and _has_tall_bumps(p, float(np.ptp(seen)))
+    # Judged at the default λ, so that the panels hold still while a slider moves.
+    pilot = pilot_fit(p)
+    heights = pilot.size * pilot.residuals / pilot.ridge
+    # The terms of a finite feature map are not local: they are huge, and nearly cancel.
+    is_tall = pilot.kernel.n_features(1) or np.abs(heights).max() > _TALL * np.ptp(seen)
+    needs_room = has_curve and is_tall
     panels = stage.panels(
         ("fit", "bumps", "dual"),
         heights={"bumps": 0.4, "dual": 0.6 if needs_room else 0.45},
@@ -32,9 +38,8 @@ def draw(stage: Stage, p: Params, limits: Limits) -> Update:
         height=410,
     )
     apart = panels["bumps"].get_visible()
-    if has_curve and not apart:
-        room = 0.25 * np.abs(np.subtract(seen, base)).max()  # for bumps that point away
-        seen += [base - room, base + room]
+    if has_curve and not (apart or is_tall):
+        seen += [base + heights.min(), base + heights.max()]
     plot = FitPlot(stage, panels["fit"], given, span(seen, 0.08))
     add_gestures(plot, limits, lambda p: model.fit(p).fitted)
     fit_panel = FitPanel(stage, plot)
@@ -53,14 +58,6 @@ def draw(stage: Stage, p: Params, limits: Limits) -> Update:
         return readout(p, fit, primal, stage.theme)
 
     return update
-
-
-def _has_tall_bumps(p: Params, y_range: float) -> bool:
-    """Judged at the default λ, so that the panels hold still while a slider moves."""
-    if p._whole_kernel.n_features(1):  # such terms are not local: they are huge, and cancel
-        return True
-    pilot = pilot_fit(p)
-    return bool(pilot.size * np.abs(pilot.residuals).max() / pilot.ridge > _TALL * y_range)
 
 
 class FitPanel:
@@ -110,6 +107,7 @@ def _rescaling_axis(stage: Stage, ax: Axes, name: str) -> RescalingAxis:
     axis = RescalingAxis(stage, ax, (-1, 1))
     ax.set_yticks((-1, 0, 1), ("", name, ""))
     ax.set_ylim(-1.25, 1.25)
+    stage.pad(ax, left=_NUMBER_ROOM)
     return axis
 
 

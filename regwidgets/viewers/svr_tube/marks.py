@@ -78,14 +78,14 @@ class Key:
 
     def __init__(self, stage: Stage, ax: Axes, n_rows: int) -> None:
         stage.pad(ax, top=_KEY_ROOM)
-        if stage.width > 600:
+        if stage.width > 500:
             edge, size, left, gap = "on the edge", 14.0, 0.0, 20
         else:
-            edge, size, left, gap = "edge", 12.5, -40.0, 4
+            edge, size, left, gap = "edge", 12.5, -44.0, 9
         corner = ScaledTranslation(0, 1, ax.transAxes)  # type: ignore[arg-type]
         from_corner = Affine2D().scale(1 / DPI) + stage.figure.dpi_scale_trans + corner
         digits = glyphs.width("0" * max(2, len(str(n_rows))), size, "bold")
-        self._words = ["inside", edge, "outside", f"{edge}, β = 0"]
+        self._words = ["inside", edge, "outside", "edge, β = 0"]
         self._x: list[float] = []
         for kind, word in zip(KINDS, self._words, strict=True):
             self._x.append(left := left + digits)
