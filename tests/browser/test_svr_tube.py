@@ -31,8 +31,10 @@ def test_the_tubes_edge_and_the_loss_panel_set_epsilon(notebook, tube):
 def test_the_menus_and_switches(notebook, tube):
     tube.slide("C", 0.95)
     tube.control("kernel").select_option("polynomial")
-    tube.settle().slide("degree", 1).slide("c", 0.9)
-    assert notebook.value("w.kernel.degree") == 8
+    tube.settle().slide("C", 0.3)
+    C = notebook.value("w.C")
+    tube.slide("degree", 1).slide("c", 0.9)
+    assert notebook.value("[w.kernel.degree, w.C]") == [8, C]
     assert not tube.alert
     tube.control("show_ridge").click()
     value = notebook.value("w.ridge_lam")
