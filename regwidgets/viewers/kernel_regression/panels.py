@@ -38,7 +38,9 @@ def draw(stage: Stage, p: Params, limits: Limits) -> Update:
         height=410,
     )
     apart = panels["bumps"].get_visible()
-    if has_curve and not (apart or is_tall):
+    if has_curve and not apart:
+        if is_tall:  # the user left their panel out; in full they would flatten the data
+            heights = 0.25 * np.ptp(seen) * np.array([-1, 1])
         seen += [base + heights.min(), base + heights.max()]
     plot = FitPlot(stage, panels["fit"], given, span(seen, 0.08))
     add_gestures(plot, limits, lambda p: model.fit(p).fitted)
