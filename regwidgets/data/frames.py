@@ -15,7 +15,7 @@ from regwidgets.text import count, suggestion
 
 
 @dataclass(frozen=True)
-class Frame:
+class RawTable:
     """A data frame, a series, an array, a dict of columns or a list of records."""
 
     keys: Sequence[Hashable]  # the columns' labels, as the user would index them
@@ -48,7 +48,7 @@ class Frame:
         words = [" ".join(map(level_name, label)).strip() for label in labels]
         return Column(None, "index", "text", np.array(words, object))
 
-    def only(self, positions: Sequence[int]) -> "Frame":
+    def only(self, positions: Sequence[int]) -> "RawTable":
         keys = [self.keys[j] for j in positions]
         return replace(self, keys=keys, source=lambda j: self.source(positions[j]))
 
@@ -73,7 +73,7 @@ class Frame:
             return " Some columns have no name: does the file have a title above its header?"
         return suggestion(key, self.keys)
 
-    def with_index_as_columns(self) -> "Frame":
+    def with_index_as_columns(self) -> "RawTable":
         """A named pandas index can be asked for like a column."""
         names = [n for n in getattr(self.index, "names", ()) if n not in (None, *self.keys)]
         width = len(self.keys)
@@ -85,7 +85,7 @@ class Frame:
 
         return replace(self, keys=[*self.keys, *names], source=source)
 
-    def in_order_of(self, other: "Frame", name: str, other_name: str) -> "Frame":
+    def in_order_of(self, other: "RawTable", name: str, other_name: str) -> "RawTable":
         """These rows paired with those of `other`: by label if both have labels."""
         if self.n_rows != other.n_rows:
             turned = len(other.keys) == self.n_rows and not other.named
@@ -106,7 +106,7 @@ class Frame:
         )
 
 
-def read_frame(source: Any, role: str, max_rows: int | None = None) -> Frame:
+def read_frame(source: Any, role: str, max_rows: int | None = None) -> RawTable:
     """`role` is the argument's name, for errors. A lazy frame is collected up to `max_rows`."""
     read_it = "read it first, as with pandas.read_csv, and pass the table."
     if isinstance(source, str):
@@ -117,7 +117,9 @@ def read_frame(source: Any, role: str, max_rows: int | None = None) -> Frame:
     if isinstance(source, os.PathLike | bytes) or callable(getattr(source, "read", None)):
         raise ValueError(f"{role} is a file, not a table: {read_it}")
     if dependencies.is_pandas_like_dataframe(source):  # narwhals refuses repeated names
-        return Frame(list(source.columns), len(source), _pandas_columns(source), index=source.index)
+        return RawTable(
+            list(source.columns), len(source), _pandas_columns(source), index=source.index
+        )
     if dependencies.is_pandas_like_index(source):
         return replace(read_frame(source.to_series(), role), index=None)
     if dependencies.is_pandas_like_series(source):
@@ -138,7 +140,7 @@ def read_frame(source: Any, role: str, max_rows: int | None = None) -> Frame:
             )
     if isinstance(wrapped, nw.DataFrame):
         names, native = wrapped.columns, wrapped.to_native()
-        return Frame(names, len(wrapped), lambda j: native[names[j]])
+        return RawTable(names, len(wrapped), lambda j: native[names[j]])
     if isinstance(source, Iterator | KeysView | ValuesView):
         source = list(source)
     if is_records(source):
@@ -160,13 +162,13 @@ def _pandas_columns(frame: Any) -> Callable[[int], Any]:
     return lambda j: frame.iloc[:, j]
 
 
-def _one_series(series: Any, name: Hashable, index: Any = None) -> Frame:
+def _one_series(series: Any, name: Hashable, index: Any = None) -> RawTable:
     key = "x" if name is None else name
-    return Frame([key], len(series), lambda j: series, name is not None, index, flat=True)
+    return RawTable([key], len(series), lambda j: series, name is not None, index, flat=True)
 
 
-def _unnamed(shape: tuple[int, ...], source: Callable[[int], Any]) -> Frame:
-    return Frame(default_names(shape[1]), shape[0], source, named=False)
+def _unnamed(shape: tuple[int, ...], source: Callable[[int], Any]) -> RawTable:
+    return RawTable(default_names(shape[1]), shape[0], source, named=False)
 
 
 def as_array(source: Any, role: str) -> Any:
@@ -194,9 +196,9 @@ def as_array(source: Any, role: str) -> Any:
     return np.array(source, object) if array.dtype.kind in "US" else array
 
 
-def _from_array(array: Any, role: str) -> Frame:
+def _from_array(array: Any, role: str) -> RawTable:
     if array.dtype.names and array.ndim == 1:
-        return Frame(array.dtype.names, len(array), lambda j: array[array.dtype.names[j]])
+        return RawTable(array.dtype.names, len(array), lambda j: array[array.dtype.names[j]])
     if array.ndim > 2:
         raise ValueError(
             f"{role} has shape {array.shape}, but a table has only rows and columns. "
@@ -206,17 +208,17 @@ def _from_array(array: Any, role: str) -> Frame:
     return replace(_unnamed(matrix.shape, lambda j: matrix[:, j]), flat=array.ndim < 2)
 
 
-def _from_mapping(columns: Mapping[Any, Any], role: str) -> Frame:
+def _from_mapping(columns: Mapping[Any, Any], role: str) -> RawTable:
     frames = {
         key: read_frame([values] if isinstance(values, str) else values, f"{role}[{key!r}]")
         for key, values in columns.items()
     }
     if not frames:
-        return Frame([], 0, lambda j: None)
+        return RawTable([], 0, lambda j: None)
     lead = next((key for key in frames if frames[key].index is not None), next(iter(frames)))
     for key, frame in frames.items():
         if len(frame.keys) != 1:
             raise ValueError(f"{role}[{key!r}] has {len(frame.keys)} columns. Give each a name.")
     paired = [s.in_order_of(frames[lead], repr(key), repr(lead)) for key, s in frames.items()]
     rows, index = frames[lead].n_rows, frames[lead].index
-    return Frame(list(frames), rows, lambda j: paired[j].source(0), index=index)
+    return RawTable(list(frames), rows, lambda j: paired[j].source(0), index=index)

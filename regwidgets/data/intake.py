@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from regwidgets.arrays import LARGEST
 from regwidgets.data.codings import Coding, Indicators, learn
 from regwidgets.data.columns import Column, printable
-from regwidgets.data.frames import Frame, read_frame
+from regwidgets.data.frames import RawTable, read_frame
 from regwidgets.data.leakage import target_columns
 from regwidgets.data.limits import Limits, listed
 from regwidgets.data.parsing import numbers_among_text, parse_text, reads_as
@@ -78,12 +78,14 @@ def read_table(
     limits.check_size(int(rows.sum()), len(names))
     values = np.vstack([c.apply(column).T for c, column in zip(codings, columns, strict=True)]).T
     as_loaded = y is None and feature_names is None and target_name is None
+    left_out = "; ".join(filter(None, [row_note, non_data.note, *notes]))
     return Table(
         X=values[:, : len(names)],
         y=values[:, -1] if target else np.zeros(len(values)),
         feature_names=tuple(names),
         target_name=target.name if target else "y",
-        note="; ".join(filter(None, [row_note, non_data.note, *notes, _coding_note(codings)])),
+        note="; ".join(filter(None, [left_out, _coding_note(codings)])),
+        left_out=left_out,
         codings=tuple(codings[: len(kept)]),
         offered=tuple(frame.keys),
         positions=tuple(kept),
@@ -94,9 +96,9 @@ def read_table(
 
 
 class _Arguments(NamedTuple):
-    features: Frame
-    target: Frame | None  # in the same order of rows
-    whole: Frame  # the table that they were taken from
+    features: RawTable
+    target: RawTable | None  # in the same order of rows
+    whole: RawTable  # the table that they were taken from
     by_name: bool = False  # whether the features were asked for one by one
     without_target: bool = False  # whether the target has been taken out of them already
 
@@ -125,7 +127,7 @@ def _read_arguments(X: Any, y: Any, data: Any, limits: Limits) -> _Arguments:
     searchable = whole.with_index_as_columns()
     if names := _names(y, searchable):
         taken = searchable.find(names)
-        target: Frame | None = _one_column(searchable.only(taken))
+        target: RawTable | None = _one_column(searchable.only(taken))
     else:
         taken, target = [], None if y is None else target_frame(y, whole)
     if X is None:
@@ -137,7 +139,7 @@ def _read_arguments(X: Any, y: Any, data: Any, limits: Limits) -> _Arguments:
     return _Arguments(features, target, whole)
 
 
-def _check_arguments(frame: Frame, y: Any, limits: Limits) -> None:
+def _check_arguments(frame: RawTable, y: Any, limits: Limits) -> None:
     if y is None and limits.target:
         raise ValueError(
             "y is missing. Pass the targets after X, or name their column, as in data=df, y='cost'."
@@ -145,7 +147,7 @@ def _check_arguments(frame: Frame, y: Any, limits: Limits) -> None:
     limits.check_size(frame.n_rows)
 
 
-def target_frame(y: Any, features: Frame) -> Frame:
+def target_frame(y: Any, features: RawTable) -> RawTable:
     """`y` as one column, with its rows in the order of `features`."""
     if _is_name(y):
         return features.only(features.find([y]))
@@ -155,7 +157,7 @@ def target_frame(y: Any, features: Frame) -> Frame:
     return _one_column(frame).in_order_of(features, "y", "X")
 
 
-def _one_column(frame: Frame) -> Frame:
+def _one_column(frame: RawTable) -> RawTable:
     if len(frame.keys) != 1:
         raise ValueError(f"y has {count(len(frame.keys), 'column')}. Pass one target at a time.")
     return frame
@@ -165,7 +167,7 @@ def _is_name(value: Any) -> bool:
     return isinstance(value, str | int | np.integer)
 
 
-def _names(value: Any, frame: Frame) -> list[Hashable]:
+def _names(value: Any, frame: RawTable) -> list[Hashable]:
     """The column labels that `value` lists; none if it holds data instead."""
     if _is_name(value) or (isinstance(value, float | tuple) and value in frame.keys):
         return [value]
@@ -184,7 +186,7 @@ def _names(value: Any, frame: Frame) -> list[Hashable]:
     return items if are_names and len(set(items)) == len(items) else []
 
 
-def _check_shape(frame: Frame, limits: Limits) -> None:
+def _check_shape(frame: RawTable, limits: Limits) -> None:
     if not (frame.n_rows and frame.keys):
         raise ValueError(f"X has no {'columns' if frame.n_rows else 'rows'}. Pass some data.")
     limits.check_size(frame.n_rows, len(frame.keys))
@@ -192,7 +194,7 @@ def _check_shape(frame: Frame, limits: Limits) -> None:
         limits.check_columns(len(frame.keys))
 
 
-def renamed(frame: Frame, feature_names: Sequence[str]) -> Frame:
+def renamed(frame: RawTable, feature_names: Sequence[str]) -> RawTable:
     names = [feature_names] if isinstance(feature_names, str) else list(map(str, feature_names))
     if len(names) != len(frame.keys):
         raise ValueError(
@@ -202,7 +204,7 @@ def renamed(frame: Frame, feature_names: Sequence[str]) -> Frame:
     return replace(frame, keys=names, named=True)
 
 
-def _target_column(frame: Frame, name: str | None) -> Column:
+def _target_column(frame: RawTable, name: str | None) -> Column:
     """The target under the name to show. Its key is None if it came with no label."""
     if name is None:
         name = frame.name(0) if frame.named else "y"
@@ -222,7 +224,7 @@ def parse_target(column: Column) -> Column:
     return column
 
 
-def non_data_rows(whole: Frame, used: list[Column], strict: bool = True) -> NonData:
+def non_data_rows(whole: RawTable, used: list[Column], strict: bool = True) -> NonData:
     """A table's totals and footnotes. Columns that are not `used` help to tell them too."""
     columns = used[:MOST_COLUMNS]
     keys = {column.key for column in used}

@@ -34,6 +34,7 @@ class Matrix:
     row_labels: tuple[str, ...] = ()
     column_labels: tuple[str, ...] = ()
     note: str = ""
+    left_out: str = ""  # the part of the note that says which rows and columns were dropped
     call: str = ""  # the bundled data set that this is
     path: str = ""  # or the file that it was read from
 
@@ -154,11 +155,13 @@ def _from_frame(source: Any) -> Matrix:
     index = None if frame.index is None else frame.index[body]
     n_missing = int((~complete).sum() + non_data.footnotes.sum())
     labels = _row_labels(index, others) if complete.sum() <= MOST_LABELS else ()
+    left_out = "; ".join(filter(None, [missing_note(n_missing), non_data.note, *notes]))
     return Matrix(
         values[complete],
         row_labels=tuple(map(printable, compress(labels, complete))),
         column_labels=tuple(column.name for column in kept.values()),
-        note="; ".join(filter(None, [missing_note(n_missing), non_data.note, *notes])),
+        note=left_out,
+        left_out=left_out,
     )
 
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from regwidgets.data.codings import Coding, Indicators
 from regwidgets.data.columns import Column, level_name
-from regwidgets.data.frames import Frame, read_frame
+from regwidgets.data.frames import RawTable, read_frame
 from regwidgets.data.intake import non_data_rows, parse_target, renamed, target_frame
 from regwidgets.data.limits import listed
 from regwidgets.data.table import Table
@@ -40,7 +40,7 @@ def read_targets_like(table: Table, X: Any, y: Any) -> NDArray[np.float64]:
     return np.where(non_data_rows(frame, [column], strict=False).summaries, np.nan, targets)
 
 
-def _frame(table: Table, X: Any) -> Frame:
+def _frame(table: Table, X: Any) -> RawTable:
     if isinstance(X, Dataset):
         return renamed(read_frame(X.X, "X"), X.feature_names)
     frame = read_frame(X, "X")
@@ -61,7 +61,7 @@ def _coded(column: Column, coding: Coding) -> NDArray[np.float64]:
     return coding.apply(column)
 
 
-def _matched(table: Table, frame: Frame) -> tuple[list[Column], Sequence[Coding]]:
+def _matched(table: Table, frame: RawTable) -> tuple[list[Column], Sequence[Coding]]:
     """The columns of `frame` that `table` was made from, each with its coding."""
     keys, width = [coding.key for coding in table.codings], len(frame.keys)
     by_name = table.named and frame.named and not (frame.flat and len(keys) == 1)

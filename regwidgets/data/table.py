@@ -22,6 +22,7 @@ class Table:
     feature_names: tuple[str, ...] = ()
     target_name: str = "y"
     note: str = ""  # what the intake did, in one line
+    left_out: str = ""  # the part of the note that says which rows and columns were dropped
     codings: tuple[Coding, ...] = ()  # one for each of the user's columns that is in X
     offered: tuple[Hashable, ...] = ()  # the user's columns, with those that were left out
     positions: tuple[int, ...] = ()  # where among them each coding's column is

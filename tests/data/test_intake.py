@@ -393,3 +393,11 @@ def test_a_file_must_be_read_first(viewer, tmp_path):
                 with pytest.raises(ValueError, match="read it first"):
                     viewer(**arguments)
         assert text.tell() == 0
+
+
+def test_what_was_left_out_is_kept_apart_from_the_rest_of_the_note():
+    data = {"id": [1, 2, 3, 4], "side": list("ewew"), "x": [3, 1, 4, 1], "y": [5, 9, 2, None]}
+    table = read_table(data, "y")
+    assert table.left_out == "1 row with missing values left out; id left out (row labels)"
+    assert table.note == f"{table.left_out}; side as indicators against e"
+    assert read_table("side", "x", data).left_out == ""

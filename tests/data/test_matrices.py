@@ -159,3 +159,9 @@ def test_only_the_orientation_tag_matters(orientation, odd_tag):
 
 def test_unreadable_tags_leave_the_picture_as_it_is():
     assert read_matrix(saved(Image.new("L", (4, 2)), exif=b"Exif\0\0nonsense")).shape == (2, 4)
+
+
+def test_what_was_left_out_does_not_include_a_pictures_size():
+    matrix = read_matrix({"a": [3, 1, None], "b": [5, 9, 2]})
+    assert matrix.left_out == "1 row with missing values left out"
+    assert read_matrix(np.zeros((4, 2, 3))).left_out == ""
