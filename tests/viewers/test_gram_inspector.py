@@ -315,6 +315,7 @@ def test_a_precomputed_matrix_is_copied_and_single_precision_is_forgiven():
         ({"kernel": np.full((19, 19), np.nan)}, r"K\[0, 0\] is NaN"),
         ({"kernel": np.broadcast_to(1.0, (10**5, 10**5))}, "at most 2,500 rows"),
         ({"kernel": lambda x, z: math.inf}, "not finite"),
+        ({"kernel": Polynomial(3, 1e99)}, "beyond 1e100"),
         ({"order": "similar"}, "Did you mean 'similarity'"),
     ],
 )

@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from regwidgets.arrays import Array, Indices
-from regwidgets.engine import Params, log_stops, memo
+from regwidgets.arrays import LARGEST, Array, Indices
+from regwidgets.engine import ParameterError, Params, log_stops, memo
 from regwidgets.kernels import Kernel, Spectrum, Verdict, check_semidefinite, spectrum
 from regwidgets.plotting.scales import ceiling, rounded
 from regwidgets.solvers import svd
@@ -28,6 +28,11 @@ class Gram:
         self._as_given = kernel.values if isinstance(kernel, Precomputed) else kernel(self.inputs)
         self.K = np.asarray(self._as_given, float)
         self.top = ceiling(self.K)
+        if self.top > LARGEST:
+            raise ParameterError(
+                f"{kernel!r} gives values beyond 1e100 on these points. "
+                "Choose smaller numbers for it, or pass standardize=True."
+            )
 
     @cached_property
     def verdict(self) -> Verdict:

@@ -191,7 +191,7 @@ class GramInspector(KernelViewer):
             )
         if max(p.cell) >= n:
             raise e.ParameterError(f"cell is {p.cell}, but the rows run from 0 to {n - 1}.")
-        model.gram(p)  # refuses a kernel whose values are not finite
+        model.gram(p)  # refuses a kernel whose values are too large
         return settled
 
     # A matrix may stand in for the kernel.
