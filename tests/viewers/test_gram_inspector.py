@@ -207,6 +207,9 @@ def test_a_pinned_cell_stays_until_it_is_clicked_again():
     drag(w, "cell", "gram", (0, 4))
     assert (w.cell, "Pinned" in w.readout) == ((4, 0), False)
     assert not artist(w.figure, "gram", "pin").get_visible()
+    drag(w, "pin", "gram", (2, 1))
+    drag(w, "pin", "gram", (2.53, 0.47))  # on the pin's head, beyond the cell's corner
+    assert not w.pinned
 
 
 def test_a_pinned_cells_points_can_be_dragged_where_only_a_sample_is_drawn():
@@ -229,7 +232,8 @@ def test_a_rank_that_rounding_may_have_lowered_is_called_numerical():
     assert "numerical rank 18 of 19" in rank_title(w)
     assert "condition number over 1e14" in w.readout
     assert "numerical rank 18 of 19" in rw.GramInspector(panels=["gram"]).readout
-    assert "numerical rank" in rank_title(rw.GramInspector(RNG.normal(size=(300, 2))))
+    crowd = rw.GramInspector(RNG.normal(size=(300, 2)))
+    assert f"numerical rank {crowd.spectrum.rank} of 300" in rank_title(crowd) + crowd.readout
     assert rank_title(rw.GramInspector(kernel=Polynomial(3))).endswith(": rank 4 of 19")
 
 

@@ -37,7 +37,9 @@ from regwidgets.viewers.gram_inspector.readout import kernel_name, pair_colors, 
 
 _WIDTHS = {"parts": 0.7, "features": 0.9, "witness": 0.5}  # of the panels that only some have
 _ROOMY = 800  # pixels; a narrower figure holds three panels at most
+_LOW = 290  # pixels; a lower figure has no room for one panel above another
 _THINNEST_OUTLINE = 7  # pixels, which can be seen into however many rows there are
+_PIN = 13  # pixels across the dot on a pinned cell's corner
 _SMALL_TEXT = 12
 
 
@@ -104,7 +106,8 @@ def draw(stage: Stage, p: Params) -> Update:
     def update(p: Params) -> Readout:
         for panel in panels:
             panel.show(p)
-        return readout(p, stage.theme, with_rank="spectrum" not in shown)
+        room = axes["spectrum"].bbox.width + 20 if "spectrum" in shown else 0
+        return readout(p, stage.theme, with_rank=glyphs.width(rank_text(model.gram(p))) >= room)
 
     return update
 
@@ -113,17 +116,20 @@ def _lay_out(stage: Stage, p: Params) -> dict[str, Axes]:
     beside = p._style.beside
     hidden = [name for name in _WIDTHS if name not in beside]
     crowded = any(name in (p.panels or beside) for name in _WIDTHS)
-    roomy = stage.width >= _ROOMY or stage.stacked
+    low = stage.max_height < _LOW
+    roomy = stage.stacked or (stage.width >= _ROOMY and not low)
     if crowded and not roomy:
         hidden += ["data"] if beside == ("witness",) else ["data", "spectrum"]
     columns: list[str | tuple[str, str]] = ["data", *_WIDTHS, "gram", "spectrum"]
     widths = [1, *_WIDTHS.values(), 1.35, 1]
-    if p._given.n_columns == 1 or crowded or not roomy:
+    if not low and (p._given.n_columns == 1 or crowded or not roomy):
         columns = [("data", "spectrum"), *_WIDTHS, "gram"]
         widths = [1.15 if crowded else 1.3, *_WIDTHS.values(), 1.4]
+    if low:  # the parts then stand side by side
+        widths[1] *= max(1, p._style.n_parts)
     parts = 0.7 if p._style.n_parts < 3 else 1.4
     heights = {"data": 0.9, "spectrum": 0.8, "parts": parts, "witness": 0.6, "gram": 1.05}
-    height = 400 if roomy else 310
+    height = 400 if stage.width >= _ROOMY or stage.stacked else 310
     return stage.panels(*columns, widths=widths, heights=heights, hidden=hidden, height=height)
 
 
@@ -154,8 +160,10 @@ def _point_at_cell(p: Params, at: Pointer) -> Changes:
 
 
 def _pin_or_let_go(p: Params, at: Pointer) -> Changes:
-    distance = np.abs(model.cell_on_screen(p) - (at.y, at.x)).max()
-    if p.pinned and distance <= max(0.5, _THINNEST_OUTLINE / cell_size(at.ax)[1]):
+    (down, across), half = model.cell_on_screen(p), _outline_side(at.ax) / 2
+    on_cell = max(abs(at.x - across), abs(at.y - down)) <= half
+    on_pin = at.nearest([(across + half, down - half)], _PIN / 2) is not None
+    if p.pinned and (on_cell or on_pin):
         return {"pinned": False}
     return {**_point_at_cell(p.replace(pinned=False), at), "pinned": True}
 
@@ -174,7 +182,7 @@ class GramPanel:
         self.row = _outline(stage, ax, row, "row")
         self.column = _outline(stage, ax, column, "column")
         self.cell = _outline(stage, ax, theme.ink, "cell", 2.5)
-        pin = stage.dots(ax, color=theme.ink, markersize=13, gid="pin", clip_on=False, zorder=6)
+        pin = stage.dots(ax, color=theme.ink, markersize=_PIN, gid="pin", clip_on=False, zorder=6)
         self.pin = stage.moving(pin)
         pin.set(markeredgecolor=theme.paper, markeredgewidth=2)
         self.i = stage.labels(ax, row, ha="right", offset=(-6, 0), weight="bold")
@@ -213,8 +221,8 @@ class PartsPanel:
         self.ax, steps = ax, np.arange(p._style.n_parts)
         gap = 0.1 * (len(steps) + 0.5)  # for a name above each
         self.corners = np.column_stack([0 * steps, gap + (1 + gap) * steps])
-        if stage.stacked and len(steps) < 3:  # a narrow page has no height to spare
-            self.corners = np.column_stack([1.6 * steps, gap + 0 * steps])
+        if stage.max_height < _LOW or (stage.stacked and len(steps) < 3):  # no height to spare
+            self.corners = np.column_stack([1.7 * steps, gap + 0 * steps])
         self.plots = []
         for k, (left, top) in enumerate(self.corners):
             image = stage.moving(Heatmap(ax, (1, 1), p._style.colormap(stage.theme), 0, 1))
@@ -366,7 +374,7 @@ class EigenvaluePanel:
         rank, shift = rank_text(gram), len(eigenvalues) * p.lam
         titles = f"eigenvalues μ: {rank}", f"μ: {rank}", rank
         fitting = (title for title in titles if glyphs.width(title) < self.ax.bbox.width + 20)
-        self.title.show(next(fitting, rank.partition(" of ")[0]))
+        self.title.show(next(fitting, "eigenvalues μ"))  # the read-out then gives the rank
 
         def heights(values: ArrayLike) -> Any:
             largest = np.abs(eigenvalues).max() or 1.0

@@ -1,12 +1,10 @@
 """LowRank's picture: up to four matrices at one size, and two plots against the rank."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 
-from regwidgets.arrays import Array
 from regwidgets.data.matrices import Matrix
 from regwidgets.engine import FactorImage, Heatmap, Params, Readout, Stage, Theme, Update, glyphs
 from regwidgets.engine.axes import TICK_TEXT
@@ -14,7 +12,7 @@ from regwidgets.engine.images import Floats
 from regwidgets.plotting import matrices
 from regwidgets.plotting.error_curves import FLAG_HEIGHT, Cursor, Curve, ErrorCurves, Flags
 from regwidgets.plotting.labels import MovingTitle
-from regwidgets.plotting.scales import ceiling
+from regwidgets.plotting.scales import ceiling, shares
 from regwidgets.text import number, subscript
 from regwidgets.viewers.low_rank import model
 from regwidgets.viewers.low_rank.readout import readout
@@ -26,7 +24,7 @@ _FEW = 16  # up to this many singular values are spaced evenly, and each gets a 
 _VECTOR_ROOM = 0.24  # beside a layer, as a share of its size
 # In pixels: what the stage keeps around a panel, and the limits of the figure and of its parts.
 _EDGES, _TITLE, _PLOT_AXIS, _BAR = 20, 40, 38, 18
-_TALLEST, _NARROWEST_PLOT, _LONGEST_NAME = 390, 205, 100
+_TALLEST, _NARROW_FIGURE, _NARROWEST_PLOT, _LONGEST_NAME = 390, 700, 205, 100
 
 
 def draw(stage: Stage, p: Params) -> Update:
@@ -82,7 +80,7 @@ def _lay_out(stage: Stage, p: Params) -> tuple[dict[str, Axes], list[str]]:
         below += matrices.SLANT * matrices.widest(column_names)
     around = _TITLE + max(below, _PLOT_AXIS if n_plots else 0)
     tallest = aspect * max(grow.values(), default=1)
-    size = max(20, min(size, (_TALLEST - around) / tallest))
+    size = max(20, min(size, (min(_TALLEST, stage.max_height) - around) / tallest))
 
     widths = {n: margins[n] + size * grow[n] for n in names}
     spare = max(stage.width - sum(widths.values()), 1)
@@ -114,7 +112,7 @@ def _aspect(matrix: Matrix) -> float:
 
 def _names(stage: Stage, matrix: Matrix) -> list[list[str]]:
     """The rows' and the columns' names cut to length, unless they are too many for any panel."""
-    room = min(_LONGEST_NAME, stage.width / 7.5)
+    room = _LONGEST_NAME if stage.width > _NARROW_FIGURE else 0.8 * _LONGEST_NAME
     sides = (matrix.row_labels, _TALLEST - _TITLE), (matrix.column_labels, stage.width)
     return [
         glyphs.shorten_all((" ".join(name.split()) for name in names), room, TICK_TEXT)
@@ -232,8 +230,8 @@ class SingularVectors:
         self.reach = 0.4 * room_x, 0.4 * room_y
         stage.line(ax, [x, x], [-0.5, rows - 0.5], color=stage.theme.grey, linewidth=1)
         stage.line(ax, [-0.5, columns - 0.5], [y, y], color=stage.theme.grey, linewidth=1)
-        names = stage.labels(ax, size=TICK_TEXT)
-        names.set_labels(["u", "v"], [x, -0.5 - 0.4 * room_x], [-0.5 - 0.2 * room_y, y])
+        stage.labels(ax, offset=(0, 8), size=TICK_TEXT).set_labels(["u"], x, -0.5)
+        stage.labels(ax, offset=(6, 2), size=TICK_TEXT).set_labels(["v"], columns - 0.5, y)
         colors = _channel_colors(stage.theme, np.atleast_3d(matrix.values).shape[2])
         self.lines = {}
         for gid, length in (("u", rows), ("v", columns)):
@@ -261,24 +259,33 @@ class RankPanel:
         matrices.spectrum_axis(ax, 0, full, evenly=full <= _FEW)
         self.ranks = np.arange(full + 1.0)
         self.stops: list[int] = []  # the gesture shares this list, which follows the noise
-        stage.scrub(ax, "rank", self.stops, "Drag the cut.", lambda _: self._places(self.stops))
+        stage.scrub(
+            ax, "rank", self.stops, "Drag the cut.", lambda _: np.add(self.stops, self.CUT_AFTER)
+        )
         self.flags = Flags(stage, ax, moves=False)
+        self.best = stage.line(ax, color=stage.theme.purple, linestyle=":", linewidth=1.5)
+        self.best.set(transform=ax.get_xaxis_transform(), gid="best")
+        self.best_name = stage.labels(ax, stage.theme.purple, halo=stage.theme.paper)
+        self.best_name.set_transform(ax.transAxes)
         handle: dict[str, Any] = {"marker": "^", "markersize": 11, "markevery": [0]}
-        self.cut = Cursor(stage, ax, FLAG_HEIGHT, gid="cut", **handle)
-
-    def _places(self, ranks: Sequence[int]) -> Array:
-        return np.add(ranks, self.CUT_AFTER)
+        self.cut = Cursor(stage, ax, 2 * FLAG_HEIGHT, gid="cut", **handle)
 
     def show_curves(self, found: model.TruncatedSVD) -> None:
         """Set all that changes with the noise but not with the rank."""
         self.stops[:] = found.rank_stops
-        flags = {"break-even": found.break_even}
-        if found.clean is not None:
-            flags["best"] = found.best_rank
-        names = [f"{name} {rank}" for name, rank in flags.items()]
-        if glyphs.width("  ".join(names)) > self.ax.bbox.width + 10:
-            names = list(flags)
-        self.flags.show(self._places([*flags.values()]), names)
+        self.flags.show([found.break_even + self.CUT_AFTER], [f"break-even {found.break_even}"])
+        # A line lower, since side by side the two names would be pushed off their ranks.
+        self.best.set_data([found.best_rank + self.CUT_AFTER] * 2, [0, self._down(2 * FLAG_HEIGHT)])
+        across = min(shares(self.ax.xaxis, found.best_rank + self.CUT_AFTER)[0], 0.85)
+        self.best_name.set_labels(
+            [f"best {found.best_rank}"], across, self._down(1.5 * FLAG_HEIGHT)
+        )
+        for artist in (self.best, self.best_name):
+            artist.set_visible(found.clean is not None)
+
+    def _down(self, pixels: float) -> float:
+        """So far below the top, as a share of the panel's height."""
+        return float(1 - pixels / self.ax.bbox.height)
 
     def show(self, p: Params) -> None:
         self.cut.show(p.rank + self.CUT_AFTER)
