@@ -14,7 +14,7 @@ from regwidgets.engine.controls import (
 )
 from regwidgets.engine.gestures import Pointer
 from regwidgets.engine.images import FactorImage, Factors, Heatmap
-from regwidgets.engine.labels import Labels, spread
+from regwidgets.engine.labels import Labels
 from regwidgets.engine.params import Choice, Flag, Integer, Number, Param, Point
 from regwidgets.engine.readout import Readout, Tint
 from regwidgets.engine.scene import Update
@@ -54,5 +54,4 @@ __all__ = [
     "linear_stops",
     "log_stops",
     "memo",
-    "spread",
 ]

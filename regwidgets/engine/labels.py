@@ -190,21 +190,3 @@ def _pieces(text: str, size: float, weight: str) -> tuple[list[tuple[str, float]
 @lru_cache(maxsize=2048)
 def _outline(text: str, size: float, weight: str) -> Path:
     return glyphs.outline(text, theme.font(size, weight))
-
-
-def spread(positions: ArrayLike, gap: float, low: float, high: float) -> NDArray[np.float64]:
-    """The places nearest to `positions` that are `gap` apart, inside `low` to `high`."""
-    wanted = np.asarray(positions, float)
-    order = np.argsort(wanted, kind="stable")
-    steps = gap * np.arange(len(wanted))
-    # With the gaps taken out, the places only have to rise: pool neighbours that do not.
-    pools: list[list[float]] = []
-    for value in wanted[order] - steps:
-        pools.append([value])
-        while len(pools) > 1 and sum(pools[-2]) / len(pools[-2]) > sum(pools[-1]) / len(pools[-1]):
-            last = pools.pop()
-            pools[-1] += last
-    rising = [sum(pool) / len(pool) for pool in pools for _ in pool]
-    places = np.empty_like(wanted)
-    places[order] = np.clip(rising, low, high - gap * (len(wanted) - 1)) + steps
-    return places

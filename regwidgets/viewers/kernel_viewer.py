@@ -6,8 +6,8 @@ from bisect import bisect_left
 from collections.abc import Collection, Sequence
 from typing import Any, ClassVar
 
-from regwidgets.arrays import LARGEST, Array
-from regwidgets.data import Limits, Table
+from regwidgets.arrays import LARGEST
+from regwidgets.data import Limits
 from regwidgets.engine import (
     Changes,
     Control,
@@ -19,16 +19,13 @@ from regwidgets.engine import (
     ParameterError,
     Params,
     Slider,
-    memo,
 )
 from regwidgets.engine.controls import Place
 from regwidgets.kernels import Kernel, as_kernel
 from regwidgets.plotting.scatter import sampling_note
-from regwidgets.solvers.numerics.scaling import scale_columns
 from regwidgets.text import suggestion
 from regwidgets.viewers import kernel_scales
 from regwidgets.viewers.kernel_fits.defaults import tuned_rbf
-from regwidgets.viewers.kernel_scales import Extent
 from regwidgets.viewers.table_viewer import TableViewer
 
 OWN = "your kernel"
@@ -116,7 +113,7 @@ class KernelViewer(TableViewer):
 
     def _kernel_menu(self, p: Params) -> dict[str, Kernel]:
         """The menu's entries by label. The first is the default."""
-        menu = self._extent(p).kernels(self.REACH)
+        menu = kernel_scales.extent(p).kernels(self.REACH)
         if self.LIMITS.target:
             return {label: kernel for label, kernel in menu.items() if kernel.always_semidefinite}
         return menu
@@ -124,13 +121,6 @@ class KernelViewer(TableViewer):
     def _is_well_conditioned(self, p: Params) -> bool:
         """Whether rounding is sure to leave the fit unharmed. This must be quick."""
         return True
-
-    @memo()
-    def _scaled(self, table: Table, center: bool, standardize: bool) -> Array:
-        return scale_columns(table.X, center, True)[0] if standardize else table.X
-
-    def _extent(self, p: Params) -> Extent:
-        return kernel_scales.extent(p)
 
     def _controls(self, p: Params) -> list[Control]:
         """The kernel's controls follow the viewer's main ones."""
@@ -211,7 +201,7 @@ class KernelViewer(TableViewer):
         name = (next(iter(self._kernel_menu(p))) if asked is None else asked).casefold()
         # A c that comes with the name is in the units of x, so the name must not rescale x.
         p = p.replace(_kernel_name=None if "c" in changed else name)
-        entries = self._extent(p).kernels() | self._kernel_menu(p)
+        entries = kernel_scales.extent(p).kernels() | self._kernel_menu(p)
         by_name = {label.casefold(): kernel for label, kernel in entries.items()}
         if name not in by_name:
             raise ParameterError(f"There is no kernel named {asked!r}.{suggestion(name, by_name)}")
@@ -240,7 +230,9 @@ class KernelViewer(TableViewer):
 
     def _field_stops(self, p: Params) -> dict[str, Sequence[float]]:
         owners = p._whole_kernel.field_owners()
-        return {name: self._extent(p).stops(*owners[name]) for name in owners if name in FIELDS}
+        return {
+            name: kernel_scales.extent(p).stops(*owners[name]) for name in owners if name in FIELDS
+        }
 
     def _solvable_stops(self, p: Params, name: str, stops: Sequence[float]) -> Sequence[float]:
         """The stops up to the present value, and beyond it as far as the penalty allows."""

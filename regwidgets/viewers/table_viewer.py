@@ -8,15 +8,14 @@ from typing import Any, ClassVar
 from regwidgets.arrays import Array
 from regwidgets.data import Limits, Table, read_table
 from regwidgets.datasets import Dataset
-from regwidgets.engine import Changes, Flag, Param, Params
+from regwidgets.engine import Changes, Flag, Param, Params, Viewer
 from regwidgets.viewers.code import rebuild
 from regwidgets.viewers.code.sklearn_script import Estimator, sklearn_script
 from regwidgets.viewers.code.source import Code, literal
-from regwidgets.viewers.data_viewer import DataViewer
 from regwidgets.viewers.table_fit import TableFit
 
 
-class TableViewer(DataViewer):
+class TableViewer(Viewer):
     """A viewer of features and a target, with `set_data`, `fit` and generated code.
 
     `p._table` is the data now, and `p._given` the data before any point was edited. Limits and

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from regwidgets.engine import Stage, glyphs, spread
+from regwidgets.engine import Stage, glyphs
 from regwidgets.engine.axes import PlainNumbers
 from regwidgets.engine.recorder import Recorder
 from regwidgets.engine.theme import DARK, LIGHT, Look, contrast
@@ -106,11 +106,6 @@ def test_a_label_that_fits_once_the_panel_is_placed_stays_on_one_line():
     ax.set(ylabel="held-out error", xticks=[])
     stage.finish()
     assert ax.get_ylabel() == "held-out error"
-
-
-def test_spread_moves_labels_no_more_than_it_must():
-    assert spread([50, 10, 50], 10, 0, 100).tolist() == [45, 10, 55]
-    assert spread([99, 100, 100], 10, 0, 100).tolist() == [80, 90, 100]
 
 
 @pytest.mark.parametrize("theme", [LIGHT, DARK])

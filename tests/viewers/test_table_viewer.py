@@ -8,8 +8,8 @@ import regwidgets as rw
 from regwidgets import engine as e
 from regwidgets.data import Limits
 from regwidgets.kernels import RBF, Function, Linear
+from regwidgets.plotting import scatter
 from regwidgets.solvers import ridge
-from regwidgets.viewers import points
 from regwidgets.viewers.code.sklearn_script import Estimator
 from regwidgets.viewers.code.source import literal
 from regwidgets.viewers.table_viewer import TableViewer
@@ -20,24 +20,19 @@ class Ridge(TableViewer):
 
     PANELS = ("fit",)
     LIMITS = Limits(max_rows=3000)
-    PAIRS = (("lam", "alpha"),)
-    TIED_TO_DATA = ("row",)
-    EXAMPLE_OPTIONS = {"row": 7}  # noqa: RUF012
 
-    lam = e.Number(low=0)
-    alpha = e.Number(low=0)
-    level = e.Number()
-    row = e.Integer(0, 0)
+    lam = e.Number(low=0, auto=lambda p: 0.5)
+    alpha = e.Number(low=0, instead_of="lam")
+    level = e.Number(auto=lambda p: p._given.y.mean())
+    row = e.Integer(low=0, auto=lambda p: 7 if p._is_example else 0, tied_to_data=True)
 
     def _example(self):
         return rw.datasets.cars()
 
     def _settle(self, p, changed):
-        level = {"level": float(p._given.y.mean())} if p.level is None else {}
         if "alpha" in p._chosen:
-            return level | {"lam": p.alpha / p._table.n_rows}
-        lam = 0.5 if p.lam is None else p.lam
-        return level | {"lam": lam, "alpha": lam * p._table.n_rows}
+            return {"lam": p.alpha / p._table.n_rows}
+        return {"alpha": p.lam * p._table.n_rows}
 
     def _fit(self, p):
         table = p._table
@@ -51,12 +46,12 @@ class Ridge(TableViewer):
         if p._given.target_name == "unlucky":
             raise ValueError("This cannot be drawn.")
         ax = stage.panels("fit")["fit"]
-        points.frame(ax, p._given)
-        points.editable(stage, ax, self.LIMITS)
+        plot = scatter.FitPlot(stage, ax, p._given, x_margin=0.08)
+        plot.let_points_be_edited(self.LIMITS, lambda p: p._table.y)
         dots = stage.moving(stage.dots(ax))
 
         def update(p):
-            dots.set_data(*points.xy(p._table).T)
+            dots.set_data(p._table.X[:, 0], p._table.y)
             return []
 
         return update
@@ -237,9 +232,9 @@ def test_date_ticks_differ_and_lie_in_view(step):
 def test_many_marks_are_thinned_and_a_new_point_is_among_them():
     x = np.arange(2500.0)
     w = Ridge(x, x)
-    before = set(points.marks(w._table))
+    before = set(scatter.drawn_rows(w._table))
     gesture(w, "add_or_remove", 100, 2000)
-    after = set(points.marks(w._table))
-    assert (len(before), len(w.y)) == (points.MOST_MARKS, 2501)
+    after = set(scatter.drawn_rows(w._table))
+    assert (len(before), len(w.y)) == (scatter.MOST_MARKS, 2501)
     assert 2500 in after
     assert len(after - before) <= 2
