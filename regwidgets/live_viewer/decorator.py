@@ -29,16 +29,35 @@ def live(**shorthands: Any) -> Callable[[Drawing], LiveViewer]: ...
 def live(function: Drawing | None = None, /, **shorthands: Any) -> Any:
     """Turn a function that draws on `ax` (or `fig`) into a viewer, and show it.
 
-        @rw.live(degree=(1, 12), lam=rw.log(1e-6, 1))
-        def overfitting(ax, degree, lam): ...
+    Parameters
+    ----------
+    function : callable
+        Its first argument is `ax` or `fig`, and every other gets a control. As a rule `live` is
+        used as a decorator, which passes it.
+    **shorthands
+        Each argument's control, where its default will not do: `(low, high)`, `(low, high, step)`,
+        `rw.log(low, high)` or a number for a slider, a list or dict for a menu, True or False for
+        a switch, text for a box, and `ipywidgets.fixed(value)` for none.
 
-    Every other argument gets a control from its shorthand here, or from its default:
-    `(low, high)`, `(low, high, step)`, `rw.log(low, high)` or a number for a slider, a list or dict
-    for a menu, True or False for a switch, text for a box, `ipywidgets.fixed(value)` for none.
+        Four keywords are options. `pure=True` says that the picture depends on the arguments
+        alone, so that frames may be kept and read ahead. `show=False` leaves it to you to display
+        the viewer, as in a box. `controls` and `projector` are as for any viewer.
 
-    pure: the picture depends on the arguments alone, so frames may be cached and read ahead.
-    show: False leaves it to you to display the viewer, as in a box.
-    controls, projector: as for any viewer.
+    Returns
+    -------
+    Viewer
+        It has a trait for each argument.
+
+    Examples
+    --------
+    >>> import regwidgets as rw
+    >>> @rw.live(slope=(0, 5))
+    ... def line(ax, slope):
+    ...     ax.plot([0, 1], [0, slope])
+    ...     print("rise", slope)
+    >>> line.slope = 3
+    >>> line.readout
+    'rise 3'
     """
     if function is None:
         return partial(live, **shorthands)

@@ -40,7 +40,27 @@ class LogRange:
 
 
 def log(low: float, high: float) -> LogRange:
-    """For `live`: a slider from `low` to `high` on a log scale. It starts half way along."""
+    """The shorthand for a slider on a log scale. It starts half way along.
+
+    Parameters
+    ----------
+    low, high : float
+        The slider's ends, both above 0: the values themselves, and not their exponents.
+
+    Returns
+    -------
+    LogRange
+        A value for a keyword of `live`.
+
+    Examples
+    --------
+    >>> import regwidgets as rw
+    >>> @rw.live(lam=rw.log(0.01, 100))
+    ... def shrunk(ax, lam):
+    ...     ax.bar([0], [1 / (1 + lam)])
+    >>> shrunk.lam
+    1.0
+    """
     if not (_is_number(low) and _is_number(high) and 0 < low < high < math.inf):
         raise ValueError(
             f"log needs 0 < low < high, not {low!r} and {high!r}. "
