@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import pytest
 
+import regwidgets as rw
 from regwidgets.exercises import catalogue
 from regwidgets.exercises.checking import BLANK
 from tests.lessons import COURSE, FOLDER, NOTEBOOKS, NUMBERED, cells, prose, read, stem
@@ -171,3 +172,16 @@ def test_a_misquoted_number_is_found():
 def test_quoted_numbers_come_from_the_code_or_its_outputs(path):
     evidence = [text for cell in cells(path, "code") for text in (cell.source, *texts(cell))]
     assert not unsupported(prose(path), "\n".join(evidence))
+
+
+@every_notebook
+def test_a_lesson_says_at_its_top_how_to_make_it_live(path):
+    assert "Run All Cells" in cells(path)[0].source
+
+
+def test_lesson_2_tries_the_students_count_of_steps_on_the_cars(capsys):
+    task = next(task for task in TASKS if task.name == "steps_needed")
+    scope = {"rw": rw, "cars": rw.datasets.cars()}
+    scope["steps_needed"] = task.defined_by(SOLUTION.fullmatch(task.folded)[1])
+    exec(cells(FOLDER / f"{task.lesson}.ipynb", "code")[-1].source, scope)
+    assert "after 8,883 steps: b = -17.56, slope = 3.93" in capsys.readouterr().out
