@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from scipy.optimize import linprog
 
 from regwidgets.arrays import Array, check_nonnegative, check_positive
-from regwidgets.solvers.numerics import huber_steps, working_set
+from regwidgets.solvers.numerics import absolute_deviations, huber_steps
 from regwidgets.solvers.numerics.orthonormal_design import OrthonormalDesign
 from regwidgets.solvers.results import LinearFit
 
@@ -23,8 +23,10 @@ def absolute_program(Q: Array, y: Array, total: Array) -> tuple[Array, Array]:
     Returns z, the Lagrange multipliers of Qᵀu = 0, and u, a subgradient of |r| for each row.
     `total` takes the place of that 0 when only some of the rows are passed.
     """
-    result = linprog(-y, A_eq=Q.T, b_eq=total, bounds=(-1, 1), options=working_set.HIGHS_OPTIONS)
-    working_set.require_solved(result.success)
+    result = linprog(
+        -y, A_eq=Q.T, b_eq=total, bounds=(-1, 1), options=absolute_deviations.HIGHS_OPTIONS
+    )
+    absolute_deviations.require_solved(result.success)
     return -result.eqlin.marginals, np.asarray(result.x)
 
 
@@ -221,4 +223,4 @@ class RobustProblem:
 
 def minimize_absolute(Q: Array, y: Array) -> tuple[Array, Array]:
     """The z and u of `absolute_program`, to full precision and quickly on many rows."""
-    return working_set.solve(Q, y, program=absolute_program, smoothed=huber_newton)
+    return absolute_deviations.solve(Q, y, program=absolute_program, smoothed=huber_newton)

@@ -18,7 +18,7 @@ from regwidgets.arrays import (
 from regwidgets.kernels import Kernel, Linear, Polynomial, Scaled, Sum, as_kernel
 from regwidgets.kernels.functions import KernelLike
 from regwidgets.kernels.standard import Stationary
-from regwidgets.solvers.numerics.scaling import scale_columns
+from regwidgets.solvers.numerics.scaling import Scaling, scale_columns
 from regwidgets.solvers.results import Frozen
 
 MAX_ROWS = 10_000
@@ -27,9 +27,9 @@ SAFE_ROUNDING_ERROR = 1e-6  # as a share of y's spread; far below that at which 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class TrainingSet(Frozen):
-    """`points` is (X − center)/scale − origin, and `y` is the user's y less `y_offset`.
+    """`points` is scaling(X) − origin, and `y` is the user's y less `y_offset`.
 
-    Standardising sets `center` and `scale`, and changes the fit. `origin` and `y_offset` only keep
+    Standardising sets `scaling`, and changes the fit. `origin` and `y_offset` only keep
     large offsets from costing digits, and the intercept makes up for them. Errors are judged
     against `spread`, the range of y.
     """
@@ -38,8 +38,7 @@ class TrainingSet(Frozen):
     has_intercept: bool
     points: Array
     y: Array
-    center: Array
-    scale: Array
+    scaling: Scaling
     origin: Array
     y_offset: float
     spread: float
@@ -47,8 +46,8 @@ class TrainingSet(Frozen):
 
     def transform(self, X: ArrayLike) -> Array:
         """New rows, treated as the training rows were."""
-        new = as_features(X, len(self.scale), labels=self.labels)
-        return (new - self.center) / self.scale - self.origin
+        new = as_features(X, len(self.origin), labels=self.labels)
+        return self.scaling(new) - self.origin
 
     def take(self, rows: Indices) -> "TrainingSet":
         """Some of the rows, with the same scaling."""
@@ -85,8 +84,7 @@ def training_set(
         has_intercept=intercept,
         points=points,
         y=target - offset,
-        center=scaling.center,
-        scale=scaling.scale,
+        scaling=scaling,
         origin=origin,
         y_offset=offset,
         spread=spread,

@@ -27,9 +27,7 @@ _FEASIBILITY = 1e-10  # the error allowed in u, well within the tolerance of the
 HIGHS_OPTIONS: Any = {"presolve": False, "primal_feasibility_tolerance": _FEASIBILITY}
 _SPARE_ROWS = 100  # in the first working set; HiGHS takes about as long on these as on none
 _MOST_ROUNDS = 30  # enough for the working set to double until it holds every row
-_LARGEST_COST = (
-    1e6  # of a row far from the fit only the sign matters, and HiGHS fails on huge costs
-)
+_LARGEST_COST = 1e6  # HiGHS fails on huge costs, and far from the fit only their sign matters
 _ZERO = 1e-14  # a residual below this share of a typical y is rounding error
 _DEPENDENT = 1e-11  # a row of Q this near to the span of some others is a combination of them
 
