@@ -185,17 +185,16 @@ def check_semidefinite(K: ArrayLike, *, rtol: float | None = None) -> Verdict:
         symmetric = bool(np.abs(matrix - matrix.T).max() <= tolerance)
         matrix = (matrix + matrix.T) / 2
     # Only a semidefinite matrix has a Cholesky factor, which costs far less than the eigenvalues.
-    has_low_rank = checked_low_rank_factor(matrix) is not None
-    if not has_low_rank and _cholesky_fails(matrix + tolerance * np.eye(n)):
+    has_factor = checked_low_rank_factor(matrix) is not None
+    if not has_factor:
+        _, failed = linalg.lapack.dpotrf(matrix + tolerance * np.eye(n))
+        has_factor = not failed
+    if not has_factor:
         values, vectors = linalg.eigh(matrix, subset_by_index=(0, 0), check_finite=False)
         if values[0] < -tolerance:
             witness = vectors[:, 0] * np.sign(vectors[np.abs(vectors).argmax(), 0])
             return Verdict(False, symmetric, witness, float(witness @ matrix @ witness))
     return Verdict(symmetric, symmetric)
-
-
-def _cholesky_fails(A: Array) -> bool:
-    return bool(linalg.lapack.dpotrf(A.T, overwrite_a=True)[1])
 
 
 def _as_square(K: ArrayLike) -> Array:

@@ -71,7 +71,7 @@ class Gram(ABC):
         return None
 
     def factored_submatrix(self, rows: Indices, ridge: float = 0.0) -> InverseRoot:
-        """M with MᵀM = (K[rows, rows] + ridge·I)⁻¹. A jitter on the diagonal makes it exist."""
+        """K[rows, rows] + ridge·I, ready to solve with. A jitter keeps it from being singular."""
         jitter = self._jitter[rows]
         if (L := self.tall_factor(rows)) is not None:
             return LowRankInverseRoot(L, max(ridge, jitter.max()))
