@@ -1,4 +1,4 @@
-"""After 5,000 changes, the kernel and the page hold no more than they did after the first 1,000."""
+"""The kernel and the page hold no more after many changes, or runs of a cell, than after a few."""
 
 import pytest
 
@@ -35,4 +35,28 @@ def test_memory_stays_flat(lab, name):
         print(f"kernel {kernel:.0f} → {kernel_later:.0f} MB, page {page:.0f} → {page_later:.0f} MB")
         assert kernel_later - kernel < 15
         assert page_later - page < 15
+        assert not notebook.errors
+
+
+@pytest.mark.parametrize("ending", ["", "w"], ids=["not shown", "shown"])
+@pytest.mark.parametrize(
+    ("name", "shape"), [("KernelRegression", (2000, 8)), ("RegularizationPath", (100_000, 50))]
+)
+def test_memory_stays_flat_when_a_cell_is_run_again(lab, name, shape, ending):
+    with lab.notebook() as notebook:
+        notebook.execute(
+            "import numpy as np, regwidgets as rw\n"
+            f"X = np.random.default_rng(0).normal(size={shape})\ny = np.sin(X[:, 0]) + X[:, 1]"
+        )
+
+        def megabytes_after(runs):
+            for _ in range(runs):
+                notebook.run_cell(f"w = rw.{name}(X, y)\n{ending}")
+                if ending:
+                    notebook.viewer().settle()
+            return notebook.value(KERNEL_BYTES) / 1e6
+
+        early, late = megabytes_after(5), megabytes_after(10)
+        print(f"kernel {early:.0f} → {late:.0f} MB")
+        assert late - early < 40  # less than one viewer holds
         assert not notebook.errors

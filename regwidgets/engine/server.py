@@ -2,6 +2,9 @@
 
 A message may `set` one control or gesture, and may `want` frames for some values of one. Its reply
 holds the status and those frames. Drawing a frame never changes a parameter.
+
+After an interrupt nothing is drawn until the user acts again. Replies count the interrupts, and a
+message says how many its user has `resumed` from, which tells it from one that was already queued.
 """
 
 import time
@@ -17,6 +20,7 @@ from regwidgets.engine.snapshot import Changes, Params
 from regwidgets.engine.theme import WIDTH, Look
 
 BATCH_SECONDS = 0.02  # the longest that reading ahead may hold up a cell, give or take a frame
+_FAILURES = (Exception, KeyboardInterrupt, SystemExit)  # all are shown in the viewer
 _VIEWS_KEPT = 8
 _NARROWEST, _LOWEST = 200, 240  # pixels; a smaller figure would be all labels
 
@@ -43,8 +47,21 @@ class Server:
         self.look: Look | None = None  # of the view that spoke last
         self._assets_sent: dict[str, set[str]] = {}
         self._stroke: tuple[object, Gesture, Params] | None = None
+        self._interrupts = 0
+        self.is_interrupted = False
+
+    def interrupt(self) -> None:
+        """Draw nothing more until the user acts again."""
+        if not self.is_interrupted:
+            self._interrupts += 1
+            self.is_interrupted = True
+
+    def forget(self) -> None:
+        """Let go of the figure that the last gesture was on."""
+        self._stroke = None
 
     def handle(self, message: Any, buffers: list[Any]) -> None:
+        """Make the change that a view asks for, and send it the frames that it wants."""
         try:
             seq, view, look = int(message["seq"]), str(message["view"]), _look(message["look"])
             change, want = message.get("set"), message.get("want")
@@ -57,6 +74,8 @@ class Server:
         except (ArithmeticError, AttributeError, KeyError, TypeError, ValueError):
             return  # not one of ours
         self.look = look
+        if message.get("resumed") == self._interrupts:
+            self.is_interrupted = False
         error = self._set(changed, value, final, look) if change else None
         frames = self._frames(wanted, values, look) if want else []
         sent = self._assets_sent[view] = self._assets_sent.pop(view, set()) | held
@@ -65,6 +84,7 @@ class Server:
         assets = {a.id: a.content for frame in frames for a in frame.assets if a.id not in sent}
         sent.update(assets)
         reply = {"seq": seq, "view": view, "status": self._widget._status, "error": error}
+        reply["interrupts"] = self._interrupts
         packet = pack({"frames": [frame.content for frame in frames], "assets": assets})
         self._widget.send(reply, [packet])
 
@@ -74,9 +94,11 @@ class Server:
                 self._widget.reset()
             else:
                 self._widget._change(self._changes(name, value, look))
-            if final:
+            if final and not self.is_interrupted:
                 self._widget._at_rest()
-        except (Exception, KeyboardInterrupt) as error:  # noqa: BLE001 - shown in the viewer
+        except _FAILURES as error:
+            if isinstance(error, KeyboardInterrupt):
+                self.interrupt()
             return self._renderer.explain(error)
         return None
 
@@ -94,14 +116,17 @@ class Server:
         started = time.perf_counter()
         with self._store.lock:
             try:
+                if self.is_interrupted:
+                    raise KeyboardInterrupt
                 values = self._store.values
                 if name:
                     values = self._store.after(self._changes(name, value, look))
                 frame = self._renderer.frame(values, look, self._control(name))
-            except (Exception, KeyboardInterrupt) as error:
+            except _FAILURES as error:
                 if strict:
                     raise
-                interrupted = isinstance(error, KeyboardInterrupt)
+                if interrupted := isinstance(error, KeyboardInterrupt):
+                    self.interrupt()
                 frame = Frame({"error": self._renderer.explain(error), "interrupted": interrupted})
             stamp = {"revision": self._widget._status["revision"], "look": asdict(look)}
         stamp["ms"] = round(1000 * (time.perf_counter() - started), 1)

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
+import uuid
 from collections.abc import Collection, Sequence
 from typing import Any, ClassVar
 
 from matplotlib.figure import Figure
 
-from regwidgets.engine import signature
+from regwidgets.engine import lifetime, signature
 from regwidgets.engine.controls import Control, ParameterError
 from regwidgets.engine.export import outputs, pictures, saving
 from regwidgets.engine.params import Flag, Names, Param
@@ -60,12 +61,14 @@ class Viewer(SyncedWidget):
 
     _pure = True  # False turns off caching and reading ahead
     _raises_at_first = True  # False shows even the first frame's error in the viewer
+    _may_run_away = False  # True keeps frames on the kernel's main thread, where Interrupt acts
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
         super().__init_subclass__(**kwargs)
         signature.document(cls)
 
     def __init__(self, **options: Any) -> None:
+        lifetime.make_room()
         outputs.prepare_boxes()
         self._withholds_state = outputs.mode() != "live"
         of_widget = {name: options.pop(name) for name in _WIDGET_OPTIONS if name in options}
@@ -76,8 +79,11 @@ class Viewer(SyncedWidget):
         self._publish(self._after(options), moved=(), asked=())
         self._remember_as_initial()
         # Before the widget opens, so that a viewer that cannot be drawn leaves nothing behind.
-        self._post(self._server.frame("", None, self._look, strict=self._raises_at_first))
+        self._post_anew(strict=self._raises_at_first)
+        if self._may_run_away:
+            self._main_shell_id = of_widget["model_id"] = uuid.uuid4().hex
         super().__init__(**of_widget)
+        lifetime.adopt(self)
         self.on_msg(Viewer._on_message)
 
     # What a subclass writes. Only `_draw` is required.
@@ -225,7 +231,8 @@ class Viewer(SyncedWidget):
         if was_open:
             self.layout.close()
             self.__dict__.pop("_repr_mimebundle_", None)  # ipywidgets blanks it; ours says "closed"
-            self._renderer.forget()
+            lifetime.release(self)
+            self._forget()
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}>"
@@ -237,6 +244,8 @@ class Viewer(SyncedWidget):
 
     def _repr_mimebundle_(self, **kwargs: Any) -> Any:
         self._displayed = True
+        if self.comm:
+            lifetime.hold(self)
         if self._withholds_state and self.comm and outputs.mode() == "live":
             self._withholds_state = False
             self.send_state()
@@ -271,7 +280,12 @@ class Viewer(SyncedWidget):
         self._tell_observers(moved, old, new)
         if getattr(self._browser, "viewer", None) is self:
             return  # the view that made this change asks for its own frames
-        self._at_rest()
+        self._server.is_interrupted = False
+        try:
+            self._at_rest()
+        except KeyboardInterrupt:
+            self._server.interrupt()  # or the views would ask for the same frame
+            raise
         if (self._displayed or self._server.look) and self.comm and self._poster_is_due():
             self._post_anew()
 
@@ -293,14 +307,24 @@ class Viewer(SyncedWidget):
     def _remember_as_initial(self) -> None:
         self._initial = {n: v for n, v in self._values.items() if n not in _PRESENTATION}
 
-    def _post_anew(self) -> None:
+    def _forget(self) -> None:
+        self._server.forget()
+        self._renderer.forget()
+
+    def _post_anew(self, *, strict: bool = False) -> None:
         with self._store.lock:
-            frame = self._server.frame("", None, self._server.look or self._look)
+            self._server.is_interrupted = False
+            frame = self._server.frame("", None, self._server.look or self._look, strict=strict)
             if frame.content.get("interrupted"):
                 raise KeyboardInterrupt
             self._post(frame)
 
     def _on_message(self, message: Any, buffers: list[Any]) -> None:
+        match message:
+            case {"opened": str(view)}:
+                return lifetime.hold(self, ("view", view))
+            case {"closed": str(view)}:
+                return lifetime.release(self, ("view", view))
         self._browser.viewer = self
         try:
             self._server.handle(message, buffers)

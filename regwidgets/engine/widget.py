@@ -6,7 +6,7 @@ from collections.abc import Collection
 from typing import Any
 
 import anywidget
-from traitlets import Bunch, Bytes, Dict, HasTraits, List
+from traitlets import Bunch, Bytes, Dict, HasTraits, List, Unicode
 
 from regwidgets.engine.bundle import CSS, bundle
 from regwidgets.engine.controls import Control, Slider, from_wire
@@ -38,6 +38,7 @@ class SyncedWidget(anywidget.AnyWidget):
     _control_specs = List().tag(sync=True)  # type: ignore[var-annotated]
     _poster = Bytes().tag(sync=True)
     _poster_assets = Bytes().tag(sync=True)
+    _main_shell_id = Unicode().tag(sync=True)  # the model's id, if Interrupt must reach its frames
 
     _store: Store
     _renderer: Renderer
@@ -45,7 +46,7 @@ class SyncedWidget(anywidget.AnyWidget):
     _browser = threading.local()  # .viewer is the one whose message this thread is handling
     _withholds_state = False
     _poster_due = 0.0
-    _poster_asset_ids: tuple[str, ...] = ()
+    _poster_asset_ids: tuple[str, ...] | None = None
 
     @property
     def _values(self) -> Changes:
@@ -60,6 +61,9 @@ class SyncedWidget(anywidget.AnyWidget):
         return self._renderer.look
 
     def _change(self, changes: Changes) -> None:
+        raise NotImplementedError
+
+    def _forget(self) -> None:
         raise NotImplementedError
 
     def _publish(self, values: Changes, moved: Collection[str], asked: Collection[str]) -> None:

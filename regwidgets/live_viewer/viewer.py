@@ -27,6 +27,7 @@ class LiveViewer(e.Viewer):
     _knobs: ClassVar[Sequence[e.Control]]
 
     _raises_at_first = False
+    _may_run_away = True
 
     _held: e.Param[limits.Held] = e.Param(MappingProxyType({}))
     _run: e.Param[int] = e.Param(0)
@@ -84,6 +85,8 @@ class LiveViewer(e.Viewer):
         with guarded() as printed:
             try:
                 result = type(self)._function(target, **self._call_with(values))
+            except SystemExit as error:
+                raise RuntimeError("The function called exit(). Use return instead.") from error
             except Exception as error:
                 vars(error)["_printed"] = _last_lines(printed.getvalue())
                 raise

@@ -107,11 +107,11 @@ def serving(command, port, env, **options):
 
 
 @contextlib.contextmanager
-def jupyter(browser, python=sys.executable, app="lab"):
-    """A JupyterLab, or with app="notebook" a Notebook 7, in a temporary folder."""
+def jupyter(browser, python=sys.executable, app="lab", folder=None):
+    """A JupyterLab, or with app="notebook" a Notebook 7, in `folder` or a temporary one."""
     port, token = free_port(), secrets.token_hex(16)
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
+        folder = Path(folder or name)
         env = private_environment(folder) | {"JUPYTER_TOKEN": token, "PYTHONPATH": str(ROOT)}
         command = [python, "-m", "jupyterlab" if app == "lab" else app, "--no-browser"]
         command += ["--allow-root", "--ip=127.0.0.1", f"--port={port}", "--expose-app-in-browser"]

@@ -1,9 +1,10 @@
 """Things that go wrong in front of a class, each in a notebook of its own."""
 
+import nbformat
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.lab import PATIENCE_MS
+from tests.browser.lab import PATIENCE_MS, jupyter
 
 WAVE = "from tests.engine.wave import Wave\nw = Wave()\nw"
 KERNEL = "jupyterapp.shell.currentWidget.sessionContext.session.kernel"
@@ -21,6 +22,30 @@ def test_a_reloaded_page_shows_the_current_state(lab):
         assert notebook.value("w.rank") == 13
 
 
+def test_the_next_day_a_trusted_notebook_shows_its_pictures(browser, tmp_path):
+    cell = (
+        "import ipywidgets, regwidgets as rw\n"
+        "display(rw.SVRTube(), ipywidgets.VBox([rw.LowRank()]))\n"
+        "@rw.live(a=(0, 2))\ndef line(ax, a): ax.plot([0, a])"
+    )
+    with jupyter(browser, folder=tmp_path) as lab, lab.notebook() as notebook:
+        notebook.show(cell)
+        notebook.viewer(2).settle()
+        notebook.command("docmanager:save")
+    (saved,) = tmp_path.glob("*.ipynb")
+    outputs = nbformat.read(saved, 4).cells[0].outputs
+    assert [sorted(output.data) for output in outputs] == [["image/png", "text/plain"]] * 3
+    assert all("Run All Cells" in output.metadata["image/png"]["alt"] for output in outputs)
+
+    with jupyter(browser, folder=tmp_path) as lab, lab.notebook(saved) as notebook:
+        first_cell = "jupyterapp.shell.currentWidget.content.model.cells.get(0)"
+        assert notebook.page.evaluate(f"{first_cell}.trusted")
+        expect(notebook.page.locator(".jp-OutputArea img")).to_have_count(3)
+        expect(notebook.page.get_by_text("model not found")).to_have_count(0)
+        notebook.command("notebook:run-all-cells")
+        assert "support vectors" in notebook.viewer().settle().readout
+
+
 def test_messages_lost_with_the_connection_are_sent_again(lab):
     with lab.notebook() as notebook:
         wave = notebook.show(WAVE)
@@ -33,13 +58,13 @@ def test_messages_lost_with_the_connection_are_sent_again(lab):
         expect(wave.root.locator(".rw-badge")).to_be_hidden()
 
 
-def test_after_a_restart_the_viewer_asks_for_its_cell_to_be_run(lab):
+def test_after_a_restart_the_viewer_asks_for_all_cells_to_be_run(lab):
     with lab.notebook() as notebook:
         wave = notebook.show(WAVE)
         notebook.page.evaluate("jupyterapp.shell.currentWidget.sessionContext.restartKernel()")
         wave.control("rank").press("ArrowRight")
         badge = wave.root.locator(".rw-badge")
-        expect(badge).to_contain_text("run this cell again", timeout=PATIENCE_MS)
+        expect(badge).to_contain_text("choose Run All Cells", timeout=PATIENCE_MS)
         expect(wave.root).to_have_class("rw-viewer rw-stale")
         assert "rank 3" in notebook.show(WAVE).readout
 

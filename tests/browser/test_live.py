@@ -1,4 +1,8 @@
+import time
+
 import pytest
+
+from tests.browser.lab import PATIENCE_MS
 
 LINE = """
 calls = []
@@ -63,3 +67,71 @@ def w(ax, a):
     shown.root.locator(".rw-badge", has_text="Working").wait_for()
     assert shown.settle().readout == "20"
     assert notebook.value("len(calls)") <= 3
+
+
+@pytest.mark.parametrize(
+    ("mistake", "message"), [("sped", "NameError"), ("__import__('sys').exit()", "Use return")]
+)
+def test_a_mistake_in_the_first_frame_is_shown_and_passes(notebook, mistake, message):
+    shown = notebook.show(f"@rw.live(a=(0, 2))\ndef w(ax, a): print({mistake} if a == 1 else a)")
+    assert message in shown.alert
+    assert (shown.slide("a", 1).alert, shown.readout) == ("", "2")
+
+
+RUNAWAY = """
+import pathlib
+runs = []
+@rw.live(d=(1, 9), pure={pure})
+def w(ax, d=4):
+    if d > 4:
+        runs.append(d)
+        pathlib.Path("running").touch()
+    while d > 4: pass
+    print(d)
+"""
+KERNEL = "jupyterapp.shell.currentWidget.sessionContext.session.kernel"
+
+
+def interrupt_once_running(lab, notebook):
+    flag = lab.folder / "running"
+    deadline = time.monotonic() + PATIENCE_MS / 1000
+    while not flag.exists():
+        assert time.monotonic() < deadline
+        notebook.page.wait_for_timeout(50)
+    flag.unlink()
+    notebook.page.locator("[data-command='notebook:interrupt-kernel']").first.click()
+
+
+@pytest.fixture
+def comms(notebook):
+    """Sets where new widgets' messages go. JupyterLab 4.4 to 4.6 start with "perCommTarget"."""
+    usual = notebook.page.evaluate(f"{KERNEL}.commsOverSubshells")
+    choose = f"mode => {{ {KERNEL}.commsOverSubshells = mode; }}"
+    yield lambda mode: notebook.page.evaluate(choose, mode)
+    notebook.page.evaluate(choose, usual)
+
+
+@pytest.mark.parametrize(
+    ("pure", "mode"), [(False, "disabled"), (True, "disabled"), (False, "perCommTarget")]
+)
+def test_one_interrupt_stops_a_runaway_function(lab, notebook, comms, pure, mode):
+    comms(mode)
+    shown = notebook.show(RUNAWAY.format(pure=pure))
+    for _ in range(3):
+        shown.control("d").press("ArrowRight")
+    interrupt_once_running(lab, notebook)
+    assert "Interrupted" in shown.settle().alert
+    assert notebook.value("[len(runs), w.d]") == [1, 7]
+    shown.control("d").press("Home")
+    assert (shown.settle().alert, shown.readout) == ("", "1")
+    assert notebook.value("len(runs)") == 1
+
+
+def test_one_interrupt_stops_a_runaway_that_python_started(lab, notebook):
+    shown = notebook.show(RUNAWAY.format(pure=False))
+    notebook.page.evaluate(f"void {KERNEL}.requestExecute({{code: 'w.d = 5'}})")
+    interrupt_once_running(lab, notebook)
+    assert "Interrupted" in shown.settle().alert
+    assert notebook.value("runs") == [5]
+    notebook.execute("w.d = 2")
+    assert (shown.settle().alert, shown.readout) == ("", "2")

@@ -26,7 +26,7 @@ def test_a_still_box_is_its_viewers_pictures_in_one_column(monkeypatch):
     assert len(picture(output(stock.Tab([a, b])))) > len(alone)
 
 
-def test_other_boxes_and_live_notebooks_are_left_alone(monkeypatch):
+def test_other_boxes_are_left_alone_and_a_live_one_keeps_its_widget(monkeypatch):
     output = building(monkeypatch, "live")
     box = stock.VBox([Wave()])
     assert stock.Box not in outputs.get_ipython().display_formatter.mimebundle_formatter

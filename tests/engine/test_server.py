@@ -90,7 +90,7 @@ def test_an_observers_error_is_sent_to_the_view(page):
     assert page.set("rank", 5)["error"] == "ZeroDivisionError: division by zero"
 
 
-def test_an_interrupt_leaves_the_viewer_working(page, monkeypatch):
+def test_after_an_interrupt_nothing_is_drawn_until_the_user_acts(page, monkeypatch):
     def interrupt(seconds):
         raise KeyboardInterrupt
 
@@ -98,6 +98,9 @@ def test_an_interrupt_leaves_the_viewer_working(page, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr("time.sleep", interrupt)
         assert page.want("shape", "cos")["frames"][0]["interrupted"]
+    queued = page.want("rank", 5)
+    assert (queued["frames"][0]["interrupted"], queued["interrupts"]) == (True, 1)
+    assert page.ask(resumed=1, want={"name": "rank", "values": [5]})["frames"][0]["ops"]
     assert picture(page.viewer, "rank", 5) == before
 
 

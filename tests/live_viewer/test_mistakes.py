@@ -112,3 +112,15 @@ def test_a_cell_shows_the_viewer_once(options, ending, outputs, monkeypatch, tmp
     finally:
         InteractiveShell.clear_instance()
     assert [output.data["text/plain"] for output in captured.outputs] == ["<f>"] * outputs
+
+
+def test_an_interrupt_of_the_first_frame_stops_the_cell():
+    calls = []
+
+    def draw(ax):
+        calls.append(ax)
+        raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        rw.live(draw)
+    assert len(calls) == 1

@@ -31,6 +31,8 @@ export class Session {
   lastSetAt = 0;
   heardAt = performance.now();
   timers = {};
+  interrupts = 0; // how many the kernel has told of
+  resumed = 0; // how many of those the user has since moved on from
 
   /** `link` carries messages to the kernel, or to a stand-in. `changed` asks for a repaint. */
   constructor(link, changed) {
@@ -124,9 +126,7 @@ export class Session {
     this.armed = this.controls.has(name) ? name : null;
     if (this.edit?.key !== key) {
       this.edit = { name, value, key, after: this.seq };
-      this.error = null;
-      for (const [k, frame] of this.cache.frames)
-        if (frame.interrupted) this.cache.frames.delete(k);
+      this.resume();
     }
     if (!final && this.edit.sent === "final") this.edit = { ...this.edit, sent: "passing" };
     this.edit.final = final;
@@ -138,9 +138,21 @@ export class Session {
   act(name, value = null, buffer = null) {
     if (this.edit) this.commit(true, true);
     this.edit = { name, value, buffer, final: true };
-    this.error = null;
+    this.resume();
     this.commit(true, true);
     this.changed();
+  }
+
+  /** The user has acted. After an interrupt, the kernel draws nothing until it hears of that. */
+  resume() {
+    this.error = null;
+    this.resumed = this.interrupts;
+    for (const [key, frame] of this.cache.frames)
+      if (frame.interrupted) this.cache.frames.delete(key);
+  }
+
+  get isInterrupted() {
+    return this.resumed < this.interrupts;
   }
 
   flyingOf(kind) {
@@ -238,11 +250,12 @@ export class Session {
   readAhead() {
     const { armed, edit, status } = this;
     const control = this.controls.get(armed);
-    if (!control?.stops || !status.pure) return;
+    // After an interrupt, some stop is known to run away, but not which.
+    if (!control?.stops || !status.pure || this.interrupts) return;
     const picture = this.exact() ?? this.latest;
     const costMs =
       control.kind === "slider" ? this.costMs : Math.max(this.costMs, picture?.buildMs);
-    if (!(costMs < SLOW_MS) || picture?.interrupted || this.cache.load > 0.5) return;
+    if (!(costMs < SLOW_MS) || this.cache.load > 0.5) return;
     if (control.kind !== "slider" && (edit || control.stops.length > BATCH)) return;
     const room = costMs > 2 * FRAME_MS ? 1 : Math.min(2 + this.travelMs / 25, 6);
     const asked = new Set([...this.flying.values()].flatMap((request) => request.keys ?? []));
@@ -273,7 +286,8 @@ export class Session {
     const holds = alone && isAwaited && !this.isHolding;
     if (holds) this.hold(HOLD_MS);
     this.flying.set(seq, { kind, seq, want, keys, edit, set, sentAt, alone, holds });
-    const message = { seq, view: this.name, look: this.look, have: this.posterAssets, want, set };
+    const { name: view, look, posterAssets: have, resumed } = this;
+    const message = { seq, view, look, have, resumed, want, set };
     this.link.send(message, edit?.buffer ? [edit.buffer] : []);
   }
 
@@ -297,11 +311,12 @@ export class Session {
     }
   }
 
-  receive({ seq, view, status, error }, unpacked) {
+  receive({ seq, view, status, error, interrupts = 0 }, unpacked) {
     const request = view === this.name && this.flying.get(seq);
     if (!request) return;
     const { frames, assets } = unpacked();
     this.heardAt = performance.now();
+    this.interrupts = interrupts;
     if (request.holds && this.isHolding) this.hold(FRAME_MS);
     this.forget(seq);
     this.setStatus(status);

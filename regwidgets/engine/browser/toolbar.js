@@ -65,6 +65,7 @@ export class Toolbar {
     const slider = this.controls.mainSlider;
     const here = nearestStop(slider, this.session.status.values[slider.name]);
     this.playing = { name: slider.name, index: here === slider.stops.length - 1 ? -1 : here };
+    this.session.resume();
     this.session.arm(slider.name);
     this.step();
   }
@@ -74,7 +75,7 @@ export class Toolbar {
     const { session, playing } = this;
     if (!playing) return;
     const stops = session.controls.get(playing.name)?.stops ?? [];
-    if (playing.index >= stops.length - 1) return this.stop();
+    if (playing.index >= stops.length - 1 || session.isInterrupted) return this.stop();
     if (session.exact()) session.move(playing.name, stops[++playing.index]);
     session.later("play", Math.min(PLAY_MS / stops.length, LONGEST_STEP_MS), () => this.step());
   }

@@ -179,7 +179,7 @@ export class View {
     const isSilent = session.silenceMs >= SILENT_MS;
     if (!exact || session.flying.size) session.later("show", BUSY_MS / 2, session.changed);
     if (!this.room || session.silenceMs > 2 * SILENT_MS) clearTimeout(session.timers.show);
-    const silence = "Waiting for the kernel. If it has stopped or restarted, run this cell again.";
+    const silence = "Waiting for the kernel. If it has stopped or restarted, choose Run All Cells.";
     setText(this.badge, isSilent ? silence : isBusy ? "Working…" : "");
     setText(this.alert, session.error ?? this.failure ?? "");
     root.classList.toggle("rw-stale", isBusy || Boolean(this.failure));

@@ -1,5 +1,6 @@
 """What a viewer, or a box with viewers in it, puts in a cell's output."""
 
+import copy
 import os
 from typing import Any
 
@@ -8,10 +9,13 @@ from ipywidgets import Box
 
 from regwidgets.engine.export import boxes, links, page
 from regwidgets.engine.export.stills import Still, still
+from regwidgets.engine.renderer import Renderer
 from regwidgets.engine.widget import SyncedWidget
 from regwidgets.text import suggestion
 
 MODES = ("live", "still", "offline")
+HOW_TO_REVIVE = "This is a saved picture. To make it live, choose Run All Cells."
+_WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 Bundle = tuple[dict[str, Any], dict[str, Any]]
 
 
@@ -27,9 +31,9 @@ def display(viewer: SyncedWidget, widget: Bundle | None) -> Bundle:
     if widget is None:
         return {"text/plain": f"{viewer!r} is closed. Run the cell that made it again."}, {}
     shown = mode()
-    data, metadata = widget if shown == "live" else ({"text/plain": repr(viewer)}, {})
+    data, metadata = _marked(*widget) if shown == "live" else ({"text/plain": repr(viewer)}, {})
     try:
-        picture = still(viewer._renderer, quick=shown == "live")
+        picture = _stand_in(viewer._renderer) if shown == "live" else still(viewer._renderer)
     except Exception as error:  # noqa: BLE001 - said in the output, as the live viewer says it
         return data | {"text/plain": f"{viewer!r}\n{viewer._renderer.explain(error)}"}, metadata
     if shown == "offline":
@@ -37,20 +41,36 @@ def display(viewer: SyncedWidget, widget: Bundle | None) -> Bundle:
     return _with_picture(data, metadata, picture)
 
 
+def _marked(data: dict[str, Any], metadata: dict[str, Any]) -> Bundle:
+    """An output that browser/notebook.js saves without its widget, and can give it back to."""
+    return data, metadata | {"regwidgets": {"view": data[_WIDGET_VIEW]}}
+
+
+def _stand_in(renderer: Renderer) -> Still:
+    """The picture that shows once the kernel has gone. Its note says how to make it live."""
+    noted = copy.copy(renderer)
+    noted.note = lambda p: " · ".join(filter(None, [HOW_TO_REVIVE, renderer.note(p)]))
+    return still(noted, quick=True)
+
+
 def prepare_boxes() -> None:
-    """A box never asks its children for an output, so in a build IPython must ask us for its."""
-    if mode() != "live" and (shell := get_ipython()):
+    """A box never asks its children for an output, so IPython must ask us for the box's."""
+    if shell := get_ipython():
         formatter: Any = shell.display_formatter
         # A printer that the user has registered stays.
         formatter.mimebundle_formatter.type_printers.setdefault(Box, _display_box)
 
 
 def _display_box(box: Box) -> Any:
+    if not hasattr(box, "_repr_mimebundle_"):
+        return None  # in ipywidgets 7, a box displays itself
     own = box.comm and box._repr_mimebundle_(include=None, exclude=None)
     is_stock = type(box)._repr_mimebundle_ is Box._repr_mimebundle_
-    if mode() == "live" or not (own and is_stock and boxes.holds_viewers(box)):
+    if not (own and is_stock and boxes.holds_viewers(box)):
         return own
     boxed, data = boxes.Boxed(box), {"text/plain": own["text/plain"]}
+    if mode() == "live":
+        return _with_picture(*_marked(own, {}), boxed.still())
     if mode() == "offline":
         data["text/html"] = boxed.html()
     return _with_picture(data, {}, boxed.still())
