@@ -1,5 +1,7 @@
 """Gestures on the plot. Each is just another way to change parameters."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -16,8 +18,27 @@ REACH = 12.0  # pixels from a handle within which a press takes it
 
 @dataclass(frozen=True)
 class Pointer:
-    """`x` and `y` are in data units, kept inside the axes. `dx` and `dy` are the pixels moved since
-    the press, rightwards and upwards, and `index` is the handle that was taken."""
+    """Where the mouse, a finger or the keyboard's crosshair is, as a gesture's `act` gets it.
+
+    Attributes
+    ----------
+    x, y : float
+        The place in data units, kept inside the axes.
+    index : int
+        Which of a drag's handles was taken.
+    dx, dy : float
+        The pixels moved since the press, rightwards and upwards.
+    ax : Axes
+        The panel.
+
+    Examples
+    --------
+    >>> from matplotlib.figure import Figure
+    >>> from regwidgets.engine import Pointer
+    >>> pointer = Pointer(0.5, 0.5, index=0, dx=0, dy=0, ax=Figure().add_subplot())
+    >>> pointer.nearest([(0.1, 0.9), (0.5, 0.51)])
+    1
+    """
 
     x: float
     y: float
@@ -27,7 +48,20 @@ class Pointer:
     ax: Axes
 
     def nearest(self, points: ArrayLike, reach: float = REACH) -> int | None:
-        """Which of `points` (n×2, in data units) is under the pointer, if any."""
+        """Find the point that is under the pointer.
+
+        Parameters
+        ----------
+        points : array_like of shape (n, 2)
+            The candidates, in data units.
+        reach : float, default 12
+            How far away it may be, in pixels.
+
+        Returns
+        -------
+        int or None
+            The nearest point's index, or None if none is within reach.
+        """
         to_pixels = self.ax.transData.transform
         offsets = to_pixels(np.reshape(points, (-1, 2))) - to_pixels((self.x, self.y))
         distances = np.nan_to_num(np.hypot(*offsets.T), nan=np.inf)

@@ -1,5 +1,7 @@
 """What a viewer draws on: a figure, its panels, the artists that move and the gestures."""
 
+from __future__ import annotations
+
 from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import Any, Literal, TypeVar
 
@@ -26,8 +28,8 @@ A = TypeVar("A", bound=Artist)
 _ABOVE_BACKDROP = 1000
 _BAR_GAP, _BAR_WIDTH = 8, 12
 _NARROW = 700  # pixels across; a projector's figure is narrower, and is then enlarged by half
-_LOW = 330  # two panels above one another need this much
-_LONE = 290  # on a projector of 720 lines, this leaves room for the controls and the read-out
+_NARROW_HEIGHT = 330  # keeps a narrow figure in proportion, with room for two rows of panels
+_NARROW_SINGLE_HEIGHT = 290  # enough for a single panel
 _LINE_STYLE = {
     "linewidth": LINE,
     "linestyle": "-",
@@ -42,12 +44,44 @@ _LINE_STYLE = {
 
 
 class Stage:
-    """Sizes are in pixels, which here are also matplotlib's points."""
+    """What a viewer's `_draw` draws on. Sizes are in pixels, which are also matplotlib's points.
+
+    Parameters
+    ----------
+    look : Look
+        The size and theme that the page asks for. The engine makes the stage, and passes this.
+    chosen_panels : collection of str, optional
+        The user's `panels=`.
+
+    Attributes
+    ----------
+    figure : Figure
+        The matplotlib figure.
+    theme : Theme
+        The colours, light or dark.
+    width, max_height : float
+        The figure's width, and the most height that there is room for, which may be infinite.
+    stacked : bool
+        Whether the page is so narrow that all panels go in one column.
+
+    Examples
+    --------
+    >>> from regwidgets.engine import Stage
+    >>> from regwidgets.engine.theme import Look
+    >>> stage = Stage(Look(height=300))
+    >>> panels = stage.panels("fit", ("loss", "weights"), widths=(2, 1), height=400)
+    >>> curve = stage.moving(stage.line(panels["fit"], color=stage.theme.blue))
+    >>> stage.click(panels["fit"], "pin", lambda p, pointer: {"pinned": pointer.x})
+    >>> list(panels), round(stage.figure.bbox.height)
+    (['fit', 'loss', 'weights'], 300)
+    """
 
     def __init__(self, look: Look, chosen_panels: Collection[str] | None = None) -> None:
         self.theme = DARK if look.dark else LIGHT
         self.width, self.stacked = look.width, look.stacked
-        self.max_height = min(look.height or np.inf, _LOW if look.width <= _NARROW else np.inf)
+        self.max_height: float = look.height or np.inf
+        if look.width <= _NARROW:
+            self.max_height = min(self.max_height, _NARROW_HEIGHT)
         self.figure = QuickFigure(
             (look.width / DPI, 5), DPI, facecolor=self.theme.paper, frameon=True
         )
@@ -70,11 +104,27 @@ class Stage:
         hidden: Collection[str] = (),
         height: float = 370,
     ) -> dict[str, Axes]:
-        """Axes by name, in columns of one or more panels; on a narrow page, all in one column.
+        """Lay out the panels in columns; on a narrow page, all in one column.
 
-        `widths` are the columns' shares, and `heights` a panel's share of its column (default 1).
-        The user's `panels=` overrides `hidden`. A panel that is left out still gets its axes,
-        invisible, so drawing code need not ask.
+        A panel that is left out still gets its axes, invisible, so drawing code need not ask.
+
+        Parameters
+        ----------
+        *columns : str or sequence of str
+            Each column's panel, or its panels from top to bottom.
+        widths : sequence of float, optional
+            The columns' shares of the width. By default they are equal.
+        heights : dict, optional
+            A panel's share of its column, by name. By default each has 1.
+        hidden : collection of str, optional
+            The panels to leave out, unless the user's `panels=` names them.
+        height : float, default 370
+            The figure's height, which is lowered to `max_height` where room is short.
+
+        Returns
+        -------
+        dict of Axes
+            Every panel, by name.
         """
         groups = [[column] if isinstance(column, str) else list(column) for column in columns]
         names = [name for group in groups for name in group]
@@ -88,7 +138,7 @@ class Stage:
         shares = {name: (heights or {}).get(name, 1) for name in names}
         height = min(height, self.max_height)
         if self.width <= _NARROW and len(shown) == 1 and not self.stacked:
-            height = min(height, _LONE)
+            height = min(height, _NARROW_SINGLE_HEIGHT)
         if self.stacked:
             rows = max(1, sum(shares[name] for name in shown))
             layout, height = [(1, shown)], min(height, 0.5 * self.width + 110) * rows
@@ -124,11 +174,32 @@ class Stage:
     def pad(
         self, ax: Axes, left: float = 0, bottom: float = 0, right: float = 0, top: float = 0
     ) -> None:
-        """Leave more room beside a panel, as for labels outside it."""
+        """Leave more room beside a panel, as for labels outside it.
+
+        Parameters
+        ----------
+        ax : Axes
+            The panel.
+        left, bottom, right, top : float, default 0
+            The pixels to add on each side.
+        """
         self._pads[ax] = (left, bottom, right, top)
 
     def colorbar(self, ax: Axes, image: ScalarMappable) -> Colorbar:
-        """A colour bar on the right of `ax`, as tall as it is."""
+        """Put a colour bar on the right of a panel, as tall as it is.
+
+        Parameters
+        ----------
+        ax : Axes
+            The panel.
+        image : ScalarMappable
+            The artist whose colours the bar explains.
+
+        Returns
+        -------
+        Colorbar
+            The bar.
+        """
         corner = ScaledTranslation(1, 0, ax.transAxes)  # type: ignore[arg-type]
         inches = self.figure.dpi_scale_trans + corner
         beside = blended_transform_factory(inches, ax.transAxes)
@@ -140,30 +211,106 @@ class Stage:
         return bar
 
     def moving(self, artist: A) -> A:
-        """Mark an artist that the update changes. These are drawn above all that stands still."""
+        """Mark an artist that the update changes. These are drawn above all that stands still.
+
+        Parameters
+        ----------
+        artist : Artist
+            An artist that is already in a panel.
+
+        Returns
+        -------
+        Artist
+            The same artist.
+        """
         self.artists.append(artist)
         return artist
 
     def line(self, ax: Axes, x: ArrayLike = (), y: ArrayLike = (), **style: Any) -> Line2D:
-        """A `Line2D` in the house style. NaN breaks it, so one can hold many segments."""
+        """Draw a line in the house style. NaN breaks it, so one can hold many segments.
+
+        Parameters
+        ----------
+        ax : Axes
+            The panel.
+        x, y : array_like, optional
+            The points, in data units.
+        **style
+            Properties of a `Line2D`.
+
+        Returns
+        -------
+        Line2D
+            The line, which stands still unless it is passed to `moving`.
+        """
         style = {"color": self.theme.ink, **_LINE_STYLE, **normalize_kwargs(style, Line2D)}
         return ax.add_line(Line2D(x, y, **style))
 
     def dots(self, ax: Axes, x: ArrayLike = (), y: ArrayLike = (), **style: Any) -> Line2D:
-        """Markers that are all alike, grey unless `color` is given."""
+        """Draw markers that are all alike, grey unless `color` is given.
+
+        Parameters
+        ----------
+        ax : Axes
+            The panel.
+        x, y : array_like, optional
+            The points, in data units.
+        **style
+            Properties of a `Line2D`.
+
+        Returns
+        -------
+        Line2D
+            The markers, which stand still unless they are passed to `moving`.
+        """
         plain = {"linestyle": "none", "marker": "o", "color": self.theme.grey, "zorder": 3}
         return self.line(ax, x, y, **(plain | style))
 
     def text(
         self, ax: Axes, x: float, y: float, text: str, color: str | None = None, **style: Any
     ) -> Text:
+        """Write text that stands still. For text that changes, `labels` is quicker.
+
+        Parameters
+        ----------
+        ax : Axes
+            The panel.
+        x, y : float
+            Its place, in data units.
+        text : str
+            The words.
+        color : str, optional
+            Moved towards the theme's ink until it is readable. By default, the ink.
+        **style
+            Properties of a `Text`.
+
+        Returns
+        -------
+        Text
+            The text.
+        """
         ink = self.theme.readable(color or self.theme.ink)
         label = ax.text(x, y, text, color=ink, fontproperties=font(TEXT))
         label.set(**style)
         return label
 
     def labels(self, ax: Axes, color: str | None = None, **style: Any) -> Labels:
-        """Moving `Labels`, in data coordinates until given another transform."""
+        """Make a set of labels whose words and places the update sets.
+
+        Parameters
+        ----------
+        ax : Axes
+            The panel.
+        color : str, optional
+            Moved towards the theme's ink until it is readable. By default, the ink.
+        **style
+            Options of `Labels`.
+
+        Returns
+        -------
+        Labels
+            Already marked as moving, and in data units until given another transform.
+        """
         labels = Labels(self.theme.readable(color or self.theme.ink), **style)
         ax.add_artist(labels)
         return self.moving(labels)
@@ -177,7 +324,23 @@ class Stage:
         at: Callable[[Params], ArrayLike] | None = None,
         axis: Literal["x", "y"] = "x",
     ) -> None:
-        """Dragging in `ax` moves `slider` over its `stops`, which lie at `at(p)` on `axis`."""
+        """Let a drag in a panel move a slider, and paint from that slider's frames.
+
+        Parameters
+        ----------
+        ax : Axes
+            The panel.
+        slider : str
+            The slider's name.
+        stops : sequence of float
+            The slider's stops.
+        hint : str, optional
+            A sentence under the picture that tells the user of the gesture.
+        at : callable, optional
+            `at(p)` gives each stop's place on the axis. By default that is its value.
+        axis : {"x", "y"}, default "x"
+            The axis that the stops lie along.
+        """
         self.gestures.append(Scrub(slider, ax, hint, stops, at, axis))
 
     def drag(
@@ -188,23 +351,76 @@ class Stage:
         handles: Callable[[Params], ArrayLike] | None = None,
         hint: str = "",
     ) -> None:
-        """Drag one of `handles(p)` (n×2, data units), or from anywhere if there are none.
+        """Let the user drag in a panel. Earlier gestures take precedence.
 
-        `act` gets the parameters as they were at the press. Earlier gestures take precedence.
+        `act` gets the parameters as they were at the press.
+
+        Parameters
+        ----------
+        ax : Axes
+            The panel.
+        name : str
+            A name that no other gesture or control has.
+        act : callable
+            `act(p, pointer)` returns the parameters to change, as a dict. See `Pointer`.
+        handles : callable, optional
+            `handles(p)` gives the points that can be taken, n×2 in data units.
+            By default a drag may start anywhere.
+        hint : str, optional
+            A sentence under the picture that tells the user of the gesture.
         """
         self.gestures.append(Gesture("drag", name, ax, hint, act, handles))
 
     def hover(
         self, ax: Axes, name: str, act: Act, leave: Changes | None = None, hint: str = ""
     ) -> None:
-        """Point at `ax`, or tap it. `leave` is applied when the pointer goes."""
+        """Act when the user points at a panel, or taps it.
+
+        Parameters
+        ----------
+        ax : Axes
+            The panel.
+        name : str
+            A name that no other gesture or control has.
+        act : callable
+            `act(p, pointer)` returns the parameters to change, as a dict. See `Pointer`.
+        leave : dict, optional
+            The parameters to change when the pointer goes.
+        hint : str, optional
+            A sentence under the picture that tells the user of the gesture.
+        """
         self.gestures.append(Gesture("hover", name, ax, hint, act, leave=leave))
 
     def click(self, ax: Axes, name: str, act: Act, hint: str = "") -> None:
-        """Click or tap `ax` without dragging, or press Space on the keyboard's crosshair."""
+        """Act on a click or a tap without a drag, or on Space at the keyboard's crosshair.
+
+        Parameters
+        ----------
+        ax : Axes
+            The panel.
+        name : str
+            A name that no other gesture or control has.
+        act : callable
+            `act(p, pointer)` returns the parameters to change, as a dict. See `Pointer`.
+        hint : str, optional
+            A sentence under the picture that tells the user of the gesture.
+        """
         self.gestures.append(Gesture("click", name, ax, hint, act))
 
     def double_click(self, ax: Axes, name: str, act: Act, hint: str = "") -> None:
+        """Act on a double click or a double tap, or on Enter at the keyboard's crosshair.
+
+        Parameters
+        ----------
+        ax : Axes
+            The panel.
+        name : str
+            A name that no other gesture or control has.
+        act : callable
+            `act(p, pointer)` returns the parameters to change, as a dict. See `Pointer`.
+        hint : str, optional
+            A sentence under the picture that tells the user of the gesture.
+        """
         self.gestures.append(Gesture("double", name, ax, hint, act))
 
     def arrange(self) -> None:

@@ -1,5 +1,7 @@
 """Colours and sizes. Figures are drawn at 72 dpi, so a point is one pixel of the page."""
 
+from __future__ import annotations
+
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
@@ -18,7 +20,27 @@ _WIDE_SCRIPT_FONTS = ("Noto Sans CJK JP", "PingFang SC", "Microsoft YaHei", "Ari
 
 @dataclass(frozen=True)
 class Theme:
-    """Okabe–Ito hues, lightened where the paper is dark, and five neutrals."""
+    """A picture's colours: Okabe–Ito hues, lightened where the paper is dark, and five neutrals.
+
+    A viewer finds its theme at `stage.theme`.
+
+    Attributes
+    ----------
+    dark : bool
+        Whether the paper is dark.
+    paper, ink, muted, grey, faint : str
+        For the background, text, lesser text, data, and guide lines.
+    blue, vermilion, green, orange, purple, sky : str
+        The hues.
+
+    Examples
+    --------
+    >>> from regwidgets.engine.theme import LIGHT, contrast
+    >>> LIGHT.blue
+    '#0072B2'
+    >>> contrast(LIGHT.readable(LIGHT.orange), LIGHT.paper) >= 4.5
+    True
+    """
 
     dark: bool
     paper: str
@@ -35,10 +57,22 @@ class Theme:
 
     @property
     def series(self) -> tuple[str, ...]:
+        """The hues, in the order in which to give them to several lines."""
         return self.blue, self.vermilion, self.green, self.purple, self.orange, self.sky
 
     def readable(self, color: str) -> str:
-        """`color`, moved towards the ink until text in it has a contrast of 4.5."""
+        """Move a colour towards the ink until text in it has a contrast of 4.5.
+
+        Parameters
+        ----------
+        color : str
+            Any colour that matplotlib knows.
+
+        Returns
+        -------
+        str
+            The colour for text, as `#rrggbb`.
+        """
         return _readable(color, self.ink, self.paper)
 
 

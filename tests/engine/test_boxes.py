@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import regwidgets as rw
-from regwidgets.engine.export import links, outputs
+from regwidgets.engine.export import links
 from tests.engine.building import building
 from tests.engine.test_export import WIDGET, pixels, table_in
 from tests.engine.wave import Wave
@@ -29,13 +29,13 @@ def test_a_still_box_is_its_viewers_pictures_in_one_column(monkeypatch):
 def test_other_boxes_are_left_alone_and_a_live_one_keeps_its_widget(monkeypatch):
     output = building(monkeypatch, "live")
     box = stock.VBox([Wave()])
-    assert stock.Box not in outputs.get_ipython().display_formatter.mimebundle_formatter
+    assert "image/png" not in output(stock.VBox([stock.Label("a")]))
     output = building(monkeypatch, "still")
     Wave()
     assert WIDGET not in output(box)
     assert WIDGET in output(stock.VBox([stock.Label("no viewer")]))
     monkeypatch.setenv("REGWIDGETS_DISPLAY", "live")
-    assert set(output(box)) == {"text/plain", WIDGET}
+    assert set(output(box)) == {"text/plain", "image/png", WIDGET}
 
 
 def test_what_a_box_hides_stays_out_of_the_page(monkeypatch):
