@@ -55,9 +55,9 @@ def test_a_cells_result_is_freed_once_the_underscores_have_moved_on(shell):
 
 def test_a_freed_viewer_leaves_no_widget_behind(shell):
     run(shell, "w = note(Wave())")
-    before = len(ipywidgets.Widget.get_manager_state()["state"])
+    before = len(ipywidgets.widgets.widget._instances)
     run(shell, "w = note(Wave())", times=2)
-    assert len(ipywidgets.Widget.get_manager_state()["state"]) == before
+    assert len(ipywidgets.widgets.widget._instances) == before
 
 
 def test_a_viewer_on_screen_or_in_a_variable_keeps_working(shell):
