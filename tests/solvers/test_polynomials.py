@@ -219,3 +219,10 @@ def test_properties_hold_with_ties_and_too_few_points(pairs, degree, lam, penalt
     in_years = polynomial(2000 + 5 * x, y, degree, lam, penalty)
     assert_allclose(in_years.predict(2000 + 5 * x), fit.predict(x), atol=1e-7)
     assert polynomial(x, y, degree + 1).mse(x, y) <= fit.mse(x, y) + 1e-8
+
+
+@pytest.mark.parametrize("penalty", ["ridge", "lasso"])
+def test_a_huge_penalty_on_raw_powers_gives_the_mean(penalty):
+    cars = datasets.cars()
+    fit = polynomial(cars.X, cars.y, 12, 1e45, penalty, standardize=False)
+    np.testing.assert_allclose(fit.predict(cars.X), cars.y.mean(), rtol=1e-6)

@@ -108,7 +108,7 @@ class PolynomialBases:
             return True
         R, lengths = self._powers_qr
         stacked = np.vstack([R[:, :degree], np.sqrt(n * lam) * np.eye(degree)])
-        s = np.linalg.svd(stacked / lengths[:degree], compute_uv=False)
+        s = np.linalg.svd(stacked / np.hypot(lengths[:degree], np.sqrt(n * lam)), compute_uv=False)
         least = max(10 * EPS / LARGEST_ROUNDING_ERROR, rank_threshold(s[0], (n, degree)))
         return bool(s[rank - 1] > least)
 
