@@ -6,6 +6,7 @@ const FULL_HEIGHT = 450; // with this much room, a figure is as tall as it likes
 const LOW_HEIGHT = 280; // two panels above one another need this much, even on a projector
 const LOWEST = 240; // as in server.py
 const PROJECTOR_ZOOM = 1.5;
+const LEGIBLE_ZOOM = 1.3; // sooner than be enlarged by less, a figure is made lower
 
 // Sizes go in steps, so that a scroll bar's coming and going seldom asks for a new figure.
 export const inSteps = (pixels) => 10 * Math.floor(pixels / 10);
@@ -31,7 +32,8 @@ export function textZoom(room, { isFull, projector }) {
 export function fitFigure(room, headroom, { isFull, projector }) {
   const usual = isFull ? room / FULL_WIDTH : 1;
   const wished = projector ? PROJECTOR_ZOOM * Math.max(1, usual) : usual;
-  const zoom = Math.max(1, Math.min(wished, room / NARROWEST_ROW, headroom / LOW_HEIGHT));
+  const fitting = Math.max(headroom / LOW_HEIGHT, Math.min(LEGIBLE_ZOOM, headroom / LOWEST));
+  const zoom = Math.max(1, Math.min(wished, room / NARROWEST_ROW, fitting));
   const width = Math.max(200, Math.min(FULL_WIDTH, inSteps(Math.round(room / zoom))));
   const stacked = width < NARROWEST_ROW;
   const height = Math.max(LOWEST, inSteps(Math.round(headroom / zoom)));
