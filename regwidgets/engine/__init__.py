@@ -1,5 +1,6 @@
 """The engine: a frame is a pure function of a viewer's parameters. It knows no regression."""
 
+from regwidgets.engine.background import checkpoint, when_ready
 from regwidgets.engine.controls import (
     Button,
     Control,
@@ -51,7 +52,9 @@ __all__ = [
     "Update",
     "Upload",
     "Viewer",
+    "checkpoint",
     "linear_stops",
     "log_stops",
     "memo",
+    "when_ready",
 ]

@@ -5,6 +5,7 @@ The server, which answers a live page, and the exports each work from a renderer
 
 from typing import Any, ClassVar, Protocol
 
+from regwidgets.engine.background import Background
 from regwidgets.engine.controls import Control, Slider, offered
 from regwidgets.engine.scene import Frame, Scene, Scenes, Update
 from regwidgets.engine.snapshot import Changes, Params, same
@@ -32,6 +33,7 @@ class Renderer:
         self.store, self.title, self._pure = store, hooks.TITLE, hooks._pure
         self.controls, self.draw = hooks._controls, hooks._draw
         self.note, self.explain = hooks._note, hooks._explain
+        self.background = Background(store.memos)
         self._scenes = self.new_scenes()
         self._last_frame: tuple[Changes, Look, Frame] | None = None
 
@@ -66,6 +68,8 @@ class Renderer:
                 return frame
         slider = control.name if isinstance(control, Slider) else None
         frame = self.scene(values, look).frame(values, look.ratio, slider)
+        if pending := self.background.pending:
+            return Frame(frame.content | {"pending": pending}, frame.assets)
         self._last_frame = (values, look, frame)
         return frame
 
@@ -74,3 +78,4 @@ class Renderer:
         with self.store.lock:
             self._scenes, self._last_frame = self.new_scenes(), None
             self.store.memos.clear()
+            self.background.forget()

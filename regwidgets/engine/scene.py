@@ -50,7 +50,10 @@ class Scene:
 
     def show(self, values: Changes) -> Spans:
         """Move the artists to `values`, and return the read-out."""
-        return spans(self._update(Params(values, self._memos)), self.stage.theme)
+        return spans(self._update(self._params(values)), self.stage.theme)
+
+    def _params(self, values: Changes) -> Params:
+        return Params(values, self._memos, self._memos.defer)
 
     def frame(self, values: Changes, ratio: int = 1, slider: str | None = None) -> Frame:
         stage, recorder = self.stage, self._recorder
@@ -64,7 +67,7 @@ class Scene:
             self._backdrop = Asset({"ops": ops, "size": recorder.get_canvas_width_height()})
             stage.backdrop_changed = False
         ops, assets = recorder.record(self._draw_moving)
-        p = Params(values, self._memos)
+        p = self._params(values)
         content = {
             "backdrop": self._backdrop.id,
             "ops": ops,

@@ -1,7 +1,8 @@
 """The kernel's side of the conversation with views. See `browser/session.js` for the other.
 
 A message may `set` one control or gesture, and may `want` frames for some values of one. Its reply
-holds the status and those frames. Drawing a frame never changes a parameter.
+holds the status and those frames. Drawing a frame never changes a parameter. A frame that is
+`pending` lacks a slow result, and the view asks for it again: see `background.py`.
 
 After an interrupt nothing is drawn until the user acts again. Replies count the interrupts, and a
 message says how many its user has `resumed` from, which tells it from one that was already queued.
@@ -55,6 +56,7 @@ class Server:
         if not self.is_interrupted:
             self._interrupts += 1
             self.is_interrupted = True
+            self._renderer.background.drop()
 
     def forget(self) -> None:
         """Let go of the figure that the last gesture was on."""
@@ -71,13 +73,16 @@ class Server:
                 changed, final = str(change["name"]), bool(change["final"])
             if want is not None:
                 wanted, values = str(want["name"]), list(want["values"])
+                ahead = bool(want.get("ahead"))
         except (ArithmeticError, AttributeError, KeyError, TypeError, ValueError):
             return  # not one of ours
         self.look = look
         if message.get("resumed") == self._interrupts:
             self.is_interrupted = False
         error = self._set(changed, value, final, look) if change else None
-        frames = self._frames(wanted, values, look) if want else []
+        frames = self._frames(wanted, values, look, ahead) if want else []
+        if change and final and not want and self._renderer.background.is_busy:
+            self._frames("", [None], look, False)  # ends the work for stops that the hand passed
         sent = self._assets_sent[view] = self._assets_sent.pop(view, set()) | held
         for oldest in list(self._assets_sent)[:-_VIEWS_KEPT]:
             del self._assets_sent[oldest]
@@ -102,12 +107,13 @@ class Server:
             return self._renderer.explain(error)
         return None
 
-    def _frames(self, name: str, values: list[Any], look: Look) -> list[Frame]:
+    def _frames(self, name: str, values: list[Any], look: Look, ahead: bool) -> list[Frame]:
         frames: list[Frame] = []
         deadline = time.perf_counter() + BATCH_SECONDS
         for value in values:
-            frames.append(self.frame(name, value, look))
-            if time.perf_counter() > deadline:
+            with self._renderer.background.deferring(ahead=ahead):
+                frames.append(self.frame(name, value, look))
+            if "pending" in frames[-1].content or time.perf_counter() > deadline:
                 break
         return frames
 

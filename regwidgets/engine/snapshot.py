@@ -19,6 +19,7 @@ from regwidgets.text import suggestion
 P = ParamSpec("P")
 R = TypeVar("R")
 Changes = Mapping[str, Any]
+Defer = Callable[[Any, "Params", tuple[Any, ...]], Any]  # see background.py
 
 
 def same(a: object, b: object) -> bool:
@@ -46,23 +47,27 @@ class Params:
     (3, 5)
     """
 
-    def __init__(self, values: Changes, memos: Memos | None = None) -> None:
-        self._values, self._memos = values, memos or Memos()
+    def __init__(
+        self, values: Changes, memos: Memos | None = None, defer: Defer | None = None
+    ) -> None:
+        self._values, self._memos, self._defer = values, memos or Memos(), defer
         self._read: dict[str, Any] = {}
         self._replaced: frozenset[str] = frozenset()
+        self._caller: Params | None = None  # what a memo reads, its caller has read too
 
     def __getattr__(self, name: str) -> Any:
         if name not in self._values:
             raise AttributeError(f"There is no parameter {name!r}.{suggestion(name, self._values)}")
         value = self._peek(name)
-        if name not in self._replaced:
-            self._read.setdefault(name, value)
+        if name not in self._read:
+            self._note({name: value})
         return value
 
     def replace(self, **changes: Any) -> Params:
         """A snapshot with some other values. Reading the rest counts as reading them here."""
-        other = Params({**self._values, **changes}, self._memos)
+        other = Params({**self._values, **changes}, self._memos, self._defer)
         other._read, other._replaced = self._read, self._replaced.union(changes)
+        other._caller = self._caller
         return other
 
     def _peek(self, name: str) -> Any:
@@ -76,15 +81,22 @@ class Params:
 
     def _note(self, read: Changes) -> None:
         for name, value in read.items():
-            if name not in self._replaced:
-                self._read.setdefault(name, value)
+            if name not in self._replaced and name not in self._read:
+                self._read[name] = value
+                if self._caller:
+                    self._caller._note({name: value})
 
 
 @dataclass(frozen=True, eq=False)
-class _Memo:
+class Memo:
+    """One call of a function: its other arguments, the parameters that it read, and its result."""
+
     arguments: object
     read: Changes
     result: Any
+
+    def serves(self, p: Params, arguments: object) -> bool:
+        return self.arguments == arguments and p._agrees_with(self.read)
 
 
 class Memos:
@@ -92,7 +104,15 @@ class Memos:
 
     def __init__(self) -> None:
         self.lock = threading.RLock()
-        self.kept: dict[object, list[_Memo]] = {}
+        self.kept: dict[object, list[Memo]] = {}
+        self.defer: Defer | None = None  # set while a frame is drawn that need not wait
+
+    def find(self, function: Any, p: Params, arguments: object) -> Memo | None:
+        return next((m for m in self.kept.get(function, ()) if m.serves(p, arguments)), None)
+
+    def keep(self, function: Any, newest: Memo) -> None:
+        others = [m for m in self.kept.get(function, ()) if m is not newest]
+        self.kept[function] = [newest, *others][: function.memo_size]
 
     def clear(self) -> None:
         with self.lock:
@@ -136,26 +156,24 @@ def memo(size: int = 2) -> Callable[[Callable[P, R]], Callable[P, R]]:
         def remembered(*args: Any, **kwargs: Any) -> R:
             p = next((arg for arg in args if isinstance(arg, Params)), None) or args[0]._params
             arguments = [arg for arg in args if arg is not p], kwargs
-            with p._memos.lock:
-                kept = p._memos.kept.setdefault(function, [])
-                found = next(
-                    (m for m in kept if m.arguments == arguments and p._agrees_with(m.read)), None
-                )
+            memos = p._memos
+            with memos.lock:
+                found = memos.find(remembered, p, arguments)
                 if found:
-                    kept.remove(found)
                     p._note(found.read)
                 else:
-                    del kept[size - 1 :]  # first, so that two large results never overlap
-                    own = Params(p._values, p._memos)
+                    # First, so that two large results never overlap.
+                    del memos.kept.get(remembered, [])[size - 1 :]
+                    own = Params(p._values, memos)
+                    own._caller = p
                     passed: Any = [own if arg is p else arg for arg in args]
-                    try:
-                        found = _Memo(arguments, own._read, function(*passed, **kwargs))
-                    finally:
-                        p._note(own._read)
-                kept.insert(0, found)
+                    found = Memo(arguments, own._read, function(*passed, **kwargs))
+                    own._caller = None
+                memos.keep(remembered, found)
                 result: R = found.result
                 return result
 
+        vars(remembered)["memo_size"] = size
         return remembered
 
     return decorate

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import uuid
 from collections.abc import Collection, Sequence
@@ -25,6 +26,7 @@ from regwidgets.text import suggestion
 
 _PRESENTATION = ("controls", "panels", "projector")
 _WIDGET_OPTIONS = ("layout", "tooltip", "tabbable")
+_STAND_IN_SECONDS = 1.0  # how long the picture that a live notebook stores waits for slow results
 
 
 class Viewer(SyncedWidget):
@@ -80,6 +82,7 @@ class Viewer(SyncedWidget):
         self._remember_as_initial()
         # Before the widget opens, so that a viewer that cannot be drawn leaves nothing behind.
         self._post_anew(strict=self._raises_at_first)
+        self._renderer.background.drop()  # it may never be shown
         if self._may_run_away:
             self._main_shell_id = of_widget["model_id"] = uuid.uuid4().hex
         super().__init__(**of_widget)
@@ -251,7 +254,11 @@ class Viewer(SyncedWidget):
             self.send_state()
         if self.comm and self._poster_revision != self._status["revision"]:
             self._post_anew()
-        return outputs.display(self, super()._repr_mimebundle_(**kwargs) if self.comm else None)
+        if not self.comm:
+            return outputs.display(self, None)
+        deferring = self._renderer.background.deferring(patience=_STAND_IN_SECONDS)
+        with deferring if outputs.mode() == "live" else contextlib.nullcontext():
+            return outputs.display(self, super()._repr_mimebundle_(**kwargs))
 
     # How a change is made.
 
@@ -298,7 +305,10 @@ class Viewer(SyncedWidget):
                 forgotten.update(store.equivalents(name))
             kept = {name: self._values[name] for name in self._chosen if name not in forgotten}
             values = self._after({**data, **kept, **options}, store.defaults)
-            self._renderer.frame(values, self._server.look or self._look)
+            if self._raises_at_first:
+                with self._renderer.background.deferring():
+                    self._renderer.frame(values, self._server.look or self._look)
+                self._renderer.background.drop()
         try:
             self._change(values, settled=True)
         finally:  # even if an observer raises
@@ -312,7 +322,7 @@ class Viewer(SyncedWidget):
         self._renderer.forget()
 
     def _post_anew(self, *, strict: bool = False) -> None:
-        with self._store.lock:
+        with self._renderer.background.deferring():
             self._server.is_interrupted = False
             frame = self._server.frame("", None, self._server.look or self._look, strict=strict)
             if frame.content.get("interrupted"):

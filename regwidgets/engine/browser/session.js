@@ -10,6 +10,7 @@ const STALL_MS = 40; // a stock server holds a reply this long for the last one 
 const HOLD_MS = 35;
 const MOST_IN_FLIGHT = 12;
 const CHECK_MS = 2000;
+const RETRY_MS = 80; // how often a pending frame is asked for again, if it is quick to draw
 
 const newName = () => Math.random().toString(36).slice(2);
 
@@ -21,6 +22,8 @@ export class Session {
   edit = null; // {name, value, final}: a change that the kernel has not yet confirmed
   latest = null; // the last wanted frame, kept whether or not it may be cached
   armed = null; // the control to read ahead
+  aheadPending = null; // why the last frame that was read ahead lacked a slow result
+  hasSlowWork = false;
   isHolding = false;
   error = null;
   look = null;
@@ -66,6 +69,7 @@ export class Session {
     if (status.revision <= this.status.revision) return;
     this.status = status;
     this.cache.prune(status);
+    this.aheadPending = null;
     if (!this.flyingOf("set").length) this.error = null;
   }
 
@@ -112,9 +116,33 @@ export class Session {
     const isShared = frame.key === REST || (this.status.pure && this.controls.has(frame.name));
     if (fits && isShared && Cache.isRight(frame, this.status))
       this.cache.frames.set(frame.key, frame);
+    if (frame.pending) this.retrySoon();
+  }
+
+  retrySoon() {
+    this.timers.retry ??= setTimeout(() => this.retry(), Math.max(RETRY_MS, 4 * this.costMs));
+  }
+
+  /** A pending frame lacks a slow result. The one on screen is asked for again; the others go. */
+  retry() {
+    this.timers.retry = null;
+    if (!this.look) return;
+    const { edit, cache } = this;
+    const shown = this.exact();
+    for (const [key, frame] of cache.frames)
+      if (frame.pending && frame !== shown) cache.frames.delete(key);
+    if (this.aheadPending === "working") this.aheadPending = null;
+    if (shown?.pending) {
+      if (!this.flyingOf("want").length)
+        this.send("want", { name: edit?.name ?? "", values: [edit ? edit.value : null] });
+      this.retrySoon();
+    }
+    this.changed();
+    this.pump();
   }
 
   arm(name) {
+    if (name !== this.armed) this.aheadPending = null;
     this.armed = name;
     this.pump();
   }
@@ -172,7 +200,7 @@ export class Session {
     if (!edit) {
       const ofSlider =
         status.cause && this.cached(keyOf(status.cause, status.values[status.cause]));
-      return ofSlider || this.cached(REST);
+      return ofSlider && !ofSlider.pending ? ofSlider : this.cached(REST) || ofSlider;
     }
     const isFresh = latest?.key === edit.key && latest?.seq > edit.after;
     return edit.key && (this.cached(edit.key) ?? (isFresh ? latest : undefined));
@@ -253,11 +281,14 @@ export class Session {
     // After an interrupt, some stop is known to run away, but not which.
     if (!control?.stops || !status.pure || this.interrupts) return;
     const picture = this.exact() ?? this.latest;
+    if (picture?.pending || this.aheadPending) return;
     const costMs =
       control.kind === "slider" ? this.costMs : Math.max(this.costMs, picture?.buildMs);
     if (!(costMs < SLOW_MS) || this.cache.load > 0.5) return;
     if (control.kind !== "slider" && (edit || control.stops.length > BATCH)) return;
-    const room = costMs > 2 * FRAME_MS ? 1 : Math.min(2 + this.travelMs / 25, 6);
+    // The kernel works on one pending frame at a time.
+    const isSlow = costMs > 2 * FRAME_MS || this.hasSlowWork;
+    const room = isSlow ? 1 : Math.min(2 + this.travelMs / 25, 6);
     const asked = new Set([...this.flying.values()].flatMap((request) => request.keys ?? []));
     const here = nearestStop(control, edit?.name === armed ? edit.value : status.values[armed]);
     const missing = readingOrder(control.stops.length, here)
@@ -267,7 +298,7 @@ export class Session {
       // The next stop either way goes alone: it is what a key press is about to want.
       const isNext = Math.abs(control.stops.indexOf(missing[0]) - here) === 1;
       const count = control.kind !== "slider" ? 1 : isNext ? 2 : BATCH;
-      this.send("ahead", { name: armed, values: missing.splice(0, count) });
+      this.send("ahead", { name: armed, values: missing.splice(0, count), ahead: true });
       if (isNext) return this.pump();
     }
   }
@@ -331,6 +362,12 @@ export class Session {
     if (frames.length && request.kind !== "set")
       this.costMs = Math.min(...frames.map((frame) => Math.max(frame.ms, frame.drawMs ?? 0)));
     for (const [i, frame] of frames.entries()) {
+      if (request.kind === "ahead" && frame.pending) {
+        this.aheadPending = frame.pending;
+        this.hasSlowWork = true;
+        this.retrySoon();
+        continue;
+      }
       this.keep(Object.assign(frame, { name: request.want.name, key: request.keys[i], seq }));
       if (request.kind === "want" && this.edit && this.isForLook(frame)) this.latest = frame;
     }
@@ -341,7 +378,7 @@ export class Session {
   }
 
   get isAtRest() {
-    return !this.edit && !this.flying.size && !this.isHolding;
+    return !this.edit && !this.flying.size && !this.isHolding && !this.timers.retry;
   }
 
   /** How long the kernel has owed an answer. */

@@ -180,11 +180,11 @@ export class View {
     if (!exact || session.flying.size) session.later("show", BUSY_MS / 2, session.changed);
     if (!this.room || session.silenceMs > 2 * SILENT_MS) clearTimeout(session.timers.show);
     const silence = "Waiting for the kernel. If it has stopped or restarted, choose Run All Cells.";
-    setText(this.badge, isSilent ? silence : isBusy ? "Working…" : "");
+    setText(this.badge, isSilent ? silence : isBusy || exact?.pending ? "Working…" : "");
     setText(this.alert, session.error ?? this.failure ?? "");
     root.classList.toggle("rw-stale", isBusy || Boolean(this.failure));
     setAttribute(root, "aria-label", session.status.title);
-    setAttribute(root, "aria-busy", !exact);
+    setAttribute(root, "aria-busy", !exact || Boolean(exact.pending));
     setAttribute(root, "data-settled", Boolean(exact) && session.isAtRest);
     this.showNote();
   }
