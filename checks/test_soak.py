@@ -49,14 +49,15 @@ def test_memory_stays_flat_when_a_cell_is_run_again(lab, name, shape, ending):
             f"X = np.random.default_rng(0).normal(size={shape})\ny = np.sin(X[:, 0]) + X[:, 1]"
         )
 
-        def megabytes_after(runs):
-            for _ in range(runs):
-                notebook.run_cell(f"w = rw.{name}(X, y)\n{ending}")
-                if ending:
-                    notebook.viewer().settle()
+        def megabytes_after_a_run():
+            notebook.run_cell(f"w = rw.{name}(X, y)\n{ending}")
+            if ending:
+                notebook.viewer().settle()
             return notebook.value(KERNEL_BYTES) / 1e6
 
-        early, late = megabytes_after(5), megabytes_after(10)
+        # The least of five, as the allocator now and then keeps a freed array's pages for a while.
+        sizes = [megabytes_after_a_run() for _ in range(18)]
+        early, late = min(sizes[3:8]), min(sizes[-5:])
         print(f"kernel {early:.0f} → {late:.0f} MB")
         assert late - early < 40  # less than one viewer holds
         assert not notebook.errors
