@@ -14,7 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 
 from regwidgets.engine import glyphs
-from regwidgets.engine.quick_axes import setting_up
+from regwidgets.engine.matplotlib_internals import setting_up
 from regwidgets.engine.theme import Theme, font, font_families
 from regwidgets.text import number, superscript
 
@@ -201,7 +201,7 @@ def place_labels(ax: Axes, theme: Theme, cell: tuple[float, float]) -> None:
     ax.yaxis.set_label_coords(-(tick_width(ax.yaxis) + 5) / box.width, 0.5)
 
 
-def shield(figure: Figure) -> None:
+def ignore_user_style(figure: Figure) -> None:
     """Keep the user's style out of a finished figure, and keep its text from being read as TeX."""
     effects = mpl.rcParams["path.effects"]
     for artist in _parts(figure):

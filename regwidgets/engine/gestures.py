@@ -14,6 +14,7 @@ from regwidgets.engine.recorder import floats
 from regwidgets.engine.snapshot import Changes, Params
 
 REACH = 12.0  # pixels from a handle within which a press takes it
+_MARK_RADIUS = 8.0  # pixels; a mark that is put this far inside a panel's edge is not cut off
 
 
 @dataclass(frozen=True)
@@ -96,7 +97,9 @@ class Gesture:
         handles = len(np.reshape(self.handles(p), (-1, 2))) if self.handles else 1
         if type(index) is not int or not 0 <= index < handles:
             raise ValueError("That point is no longer there.")
-        inside = np.clip((x, y), self.ax.bbox.min, self.ax.bbox.max)
+        places_a_mark = self.handles is not None or self.kind == "double"
+        box = self.ax.bbox.padded(-_MARK_RADIUS if places_a_mark else 0)
+        inside = np.clip((x, y), box.min, box.max)
         x, y = self.ax.transData.inverted().transform(inside).tolist()
         return self.act(p, Pointer(x, y, index, float(dx), float(dy), self.ax))
 

@@ -13,8 +13,8 @@ from matplotlib.transforms import Affine2D, Transform
 from numpy.typing import ArrayLike, NDArray
 
 from regwidgets.engine import glyphs
+from regwidgets.engine.matplotlib_internals import DRAWING_LOCK
 from regwidgets.engine.packet import Asset
-from regwidgets.engine.quick_axes import DRAWING_LOCK
 from regwidgets.engine.theme import DPI
 
 Op = dict[str, Any]  # one operation of the painter: shapes or an image, and how to paint them

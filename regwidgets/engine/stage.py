@@ -19,7 +19,7 @@ from numpy.typing import ArrayLike
 from regwidgets.engine import axes
 from regwidgets.engine.gestures import Act, Gesture, Scrub
 from regwidgets.engine.labels import Labels
-from regwidgets.engine.quick_axes import QuickFigure
+from regwidgets.engine.matplotlib_internals import QuickFigure
 from regwidgets.engine.snapshot import Changes, Params
 from regwidgets.engine.theme import DARK, DPI, LIGHT, LINE, TEXT, Look, font
 
@@ -453,6 +453,6 @@ class Stage:
     def finish(self) -> None:
         """Called by the engine once the viewer has drawn."""
         self.arrange()
-        axes.shield(self.figure)
+        axes.ignore_user_style(self.figure)
         for artist in self.artists:
             artist.set_zorder(artist.get_zorder() + _ABOVE_BACKDROP)

@@ -18,7 +18,7 @@ from matplotlib.patches import Patch
 from matplotlib.text import Text
 
 from regwidgets.engine import axes
-from regwidgets.engine.quick_axes import setting_up
+from regwidgets.engine.matplotlib_internals import setting_up
 from regwidgets.engine.theme import LIGHT, LINE, TEXT, Theme
 
 _TEXT_GAIN = TEXT / 10  # matplotlib's sizes are meant for 100 dpi, and a viewer has 72

@@ -16,7 +16,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from regwidgets.engine import Stage
-from regwidgets.engine.quick_axes import QuickAxes
+from regwidgets.engine.matplotlib_internals import QuickAxes
 from regwidgets.engine.theme import DPI
 from regwidgets.live_viewer import dress
 from regwidgets.live_viewer.margins import Margins, titles

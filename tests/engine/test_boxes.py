@@ -87,9 +87,11 @@ def test_linked_viewers_share_their_stops(monkeypatch):
 def test_only_plain_links_are_followed(tie):
     a, b = Wave(frequency=1), Wave(frequency=1)
     tie((a, "frequency"), (b, "frequency"))
-    assert not links.ties(a)
+    assert not links.linked_sliders(a)
     stock.link((a, "frequency"), (b, "frequency"))
-    assert links.ties(a)["frequency"].channel == links.ties(b)["frequency"].channel
+    assert (
+        links.linked_sliders(a)["frequency"].channel == links.linked_sliders(b)["frequency"].channel
+    )
 
 
 @pytest.mark.parametrize("mode", ["still", "offline"])

@@ -17,7 +17,7 @@ from PIL import Image
 
 import regwidgets as rw
 from regwidgets.engine import glyphs
-from regwidgets.engine.export import caption, progress, raster, stills, table
+from regwidgets.engine.export import caption, frame_tree, progress, raster, stills
 from regwidgets.engine.labels import Labels
 from tests.browser.likeness import difference
 from tests.engine.wave import Wave
@@ -244,9 +244,9 @@ def test_a_refused_export_says_why_and_writes_nothing(w, tmp_path, name, options
 
 
 def test_heavy_frames_are_refused_after_a_few(w, tmp_path, monkeypatch):
-    drawn, frame = [], table._FrameTree._frame
-    monkeypatch.setattr(table._FrameTree, "_frame", lambda *a: drawn.append(a) or frame(*a))
-    monkeypatch.setattr(table, "MAX_BYTES", 5e5)
+    drawn, frame = [], frame_tree._FrameTree._frame
+    monkeypatch.setattr(frame_tree._FrameTree, "_frame", lambda *a: drawn.append(a) or frame(*a))
+    monkeypatch.setattr(frame_tree, "MAX_BYTES", 5e5)
     with pytest.raises(ValueError, match="MB of drawing"):
         w.save(tmp_path / "a.html")
     assert len(drawn) < 40

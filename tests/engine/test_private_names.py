@@ -14,14 +14,14 @@ import pytest
 from matplotlib import axes, axis, figure
 
 import regwidgets
-from regwidgets.engine import Stage, quick_axes
+from regwidgets.engine import Stage, matplotlib_internals
 from regwidgets.engine.export import raster
-from regwidgets.engine.quick_axes import QuickAxes, quick_axes_work
+from regwidgets.engine.matplotlib_internals import QuickAxes, quick_axes_work
 from regwidgets.engine.theme import Look
 from tests.engine.wave import Wave
 
 PACKAGE = Path(regwidgets.__file__).parent
-HOME = Path(quick_axes.__file__)
+HOME = Path(matplotlib_internals.__file__)
 FILES = sorted(p for p in PACKAGE.rglob("*.py") if p != HOME and "live_viewer" not in p.parts)
 PRIVATE = r"_[a-zA-Z]\w*"
 DEFINITION = re.compile(rf"(?:def |class |self\.|^ *(?=\w+ *[:=]))({PRIVATE})", re.MULTILINE)
@@ -196,11 +196,11 @@ def test_the_picture_is_the_same_when_a_private_method_has_other_arguments(monke
 
 @pytest.mark.parametrize("lock", [None, threading.Lock()])
 def test_a_drawing_lock_that_is_gone_or_not_reentrant_is_replaced(monkeypatch, lock):
-    assert quick_axes.DRAWING_LOCK is figure.Figure._render_lock
+    assert matplotlib_internals.DRAWING_LOCK is figure.Figure._render_lock
     monkeypatch.delattr(figure.Figure, "_render_lock")
     if lock:
         monkeypatch.setattr(figure.Figure, "_render_lock", lock, raising=False)
-    assert isinstance(quick_axes._find_drawing_lock(), type(threading.RLock()))
+    assert isinstance(matplotlib_internals._find_drawing_lock(), type(threading.RLock()))
 
 
 def test_the_users_margins_change_neither_empty_axes_nor_fitted_ones():

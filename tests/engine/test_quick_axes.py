@@ -7,7 +7,7 @@ from matplotlib.axis import Tick
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
-from regwidgets.engine.quick_axes import QuickFigure
+from regwidgets.engine.matplotlib_internals import QuickFigure
 from tests.live_viewer import drawings
 
 

@@ -69,9 +69,10 @@ def test_scaling_keeps_the_start_and_the_steps_share_of_its_limit():
 def test_the_start_follows_the_pointer_and_the_axes_hold_still(data, options):
     w = rw.GradientDescent(*data, **options)
     limits = artist(w.figure, "contours", "start").axes.viewLim
-    drag(w, "start", "contours", limits.max)
+    near_a_corner = limits.max - 0.05 * limits.size
+    drag(w, "start", "contours", near_a_corner)
     start = artist(w.figure, "contours", "start")
-    assert_allclose(start.get_xydata()[0], limits.max)
+    assert_allclose(start.get_xydata()[0], near_a_corner)
     assert start.axes.viewLim.bounds == limits.bounds
 
 

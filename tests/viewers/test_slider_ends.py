@@ -5,7 +5,7 @@ import pytest
 
 from regwidgets.engine import Menu, Slider, Switch
 from tests.viewers.driving import use
-from tests.viewers.everyone import assert_sound, every_viewer, make, on_screen
+from tests.viewers.everyone import assert_sound, every_viewer, handles, make, on_screen
 
 # The marks that stand for each viewer's answer. Of a curve, most has to be in the panel.
 ANSWERS = {
@@ -87,3 +87,12 @@ def test_each_end_of_each_slider_and_all_ends_together(name, table):
                 assert_in_view(w, name)
         visited.update(sliders)
     assert visited
+
+
+@pytest.mark.parametrize("name", ["KernelRegression", "LeastSquares", "PolynomialFit", "SVRTube"])
+def test_a_point_dragged_past_a_corner_stays_whole(name):
+    w = make(name)
+    ax = handles(w)["point"].ax
+    use(w, "point", {"x": 1e4, "y": 1e4, "dx": 0, "dy": 0, "index": 0, "stroke": 1})
+    from_corner = ax.bbox.max - ax.transData.transform((w.X[0, 0], w.y[0]))
+    assert ((from_corner > 7) & (from_corner < 10)).all()

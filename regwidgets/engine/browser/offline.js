@@ -1,4 +1,4 @@
-// A stand-in for the kernel, which answers a view from the table that export/table.py packs.
+// A stand-in for the kernel, which answers a view from the table that export/frame_tree.py packs.
 import { element } from "./dom.js";
 import { unpack } from "./packet.js";
 import { nearestStop } from "./session.js";
@@ -7,7 +7,7 @@ import { View } from "./view.js";
 const STEPS_TO_A_PIXEL = 16;
 const MISSING_POSITION = 1 << 28;
 
-/** Undoes `_positions` in export/packing.py. */
+/** Undoes `_positions` in export/frame_tree.py. */
 function decodePositions(bytes) {
   const count = bytes.length / 4;
   const points = new Float32Array(count);

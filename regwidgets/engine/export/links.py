@@ -14,7 +14,7 @@ End = tuple[Any, str]  # a widget and one of its traits
 
 
 @dataclass(frozen=True)
-class Tie:
+class LinkedSlider:
     """A viewer's `slider`, which moves with every other on the page that has its `channel`."""
 
     slider: Slider
@@ -22,7 +22,7 @@ class Tie:
     follows: bool  # it has taken another's stops, so that both show the very same values
 
 
-def ties(viewer: SyncedWidget) -> dict[str, Tie]:
+def linked_sliders(viewer: SyncedWidget) -> dict[str, LinkedSlider]:
     """By name, the viewer's sliders that are linked to one that works in a built page."""
     found = {}
     for name, slider in _sliders(viewer).items():
@@ -42,7 +42,7 @@ def ties(viewer: SyncedWidget) -> dict[str, Tie]:
             key = repr((first.model_id, trait, slider.position(viewer._params)))
             channel = hashlib.sha256(key.encode()).hexdigest()[:12]
             shared = replace(slider, stops=_sliders(first)[trait].stops)
-            found[name] = Tie(shared, channel, follows=first is not viewer)
+            found[name] = LinkedSlider(shared, channel, follows=first is not viewer)
     return found
 
 

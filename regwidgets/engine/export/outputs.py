@@ -37,7 +37,7 @@ def display(viewer: SyncedWidget, widget: Bundle | None) -> Bundle:
     except Exception as error:  # noqa: BLE001 - said in the output, as the live viewer says it
         return data | {"text/plain": f"{viewer!r}\n{viewer._renderer.explain(error)}"}, metadata
     if shown == "offline":
-        data["text/html"] = page.output(viewer._renderer, picture, links.ties(viewer))
+        data["text/html"] = page.output(viewer._renderer, picture, links.linked_sliders(viewer))
     return _with_picture(data, metadata, picture)
 
 

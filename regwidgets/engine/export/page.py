@@ -10,8 +10,8 @@ from functools import cache
 from pathlib import Path
 
 from regwidgets.engine.bundle import CSS, bundle
-from regwidgets.engine.export import sweep, table
-from regwidgets.engine.export.links import Tie
+from regwidgets.engine.export import frame_tree, sweep
+from regwidgets.engine.export.links import LinkedSlider
 from regwidgets.engine.export.progress import progress
 from regwidgets.engine.export.stills import Still, still
 from regwidgets.engine.renderer import Renderer
@@ -42,25 +42,27 @@ def document(
     renderer: Renderer, over: str | Sequence[str] | None = None, *, stops: int | None = None
 ) -> bytes:
     with renderer.store.lock, progress("Saving") as report:
-        frames = table.packed(renderer, sweep.chosen(renderer, over), stops, report)
+        frames = frame_tree.packed(renderer, sweep.chosen(renderer, over), stops, report)
         html = _fragment(frames, still(renderer))
     return _DOCUMENT.format(title=escape(renderer.title), viewer=html).encode()
 
 
-def output(renderer: Renderer, picture: Still, ties: Mapping[str, Tie]) -> str:
+def output(renderer: Renderer, picture: Still, linked: Mapping[str, LinkedSlider]) -> str:
     """For a notebook. Past a limit, it falls back to one control, fewer stops, and then none."""
-    tied = [tie.slider for tie in ties.values()]
+    shared = [link.slider for link in linked.values()]
     picked = [
         c
         for c in sweep.featured(renderer)
-        if renderer.store.params().controls and c.name not in ties
+        if renderer.store.params().controls and c.name not in linked
     ]
-    main = tied[:1] or sweep.chosen(renderer, None)
-    for over, stops in ((tied + picked or main, None), (main, None), (main, 20)):
-        with contextlib.suppress(table.TooLargeError):
-            kept = {control.name: ties[control.name] for control in over if control.name in ties}
-            return _fragment(table.packed(renderer, over, stops, ties=kept), picture)
-    return _fragment(table.packed(renderer, []), picture)
+    main = shared[:1] or sweep.chosen(renderer, None)
+    for over, stops in ((shared + picked or main, None), (main, None), (main, 20)):
+        with contextlib.suppress(frame_tree.TooLargeError):
+            kept = {
+                control.name: linked[control.name] for control in over if control.name in linked
+            }
+            return _fragment(frame_tree.packed(renderer, over, stops, linked=kept), picture)
+    return _fragment(frame_tree.packed(renderer, []), picture)
 
 
 def _fragment(frames: bytes, picture: Still) -> str:

@@ -16,7 +16,7 @@ from PIL import Image
 from regwidgets.engine.export import caption as captions
 from regwidgets.engine.export import raster
 from regwidgets.engine.images import Heatmap
-from regwidgets.engine.quick_axes import DRAWING_LOCK
+from regwidgets.engine.matplotlib_internals import DRAWING_LOCK
 from regwidgets.engine.readout import Spans
 from regwidgets.engine.renderer import Renderer
 from regwidgets.engine.stage import Stage

@@ -16,7 +16,7 @@ from PIL import Image
 
 from regwidgets.engine import glyphs
 from regwidgets.engine.export import caption
-from regwidgets.engine.quick_axes import DRAWING_LOCK
+from regwidgets.engine.matplotlib_internals import DRAWING_LOCK
 from regwidgets.engine.readout import Spans
 from regwidgets.engine.scene import Scene
 from regwidgets.engine.theme import DPI, Theme
@@ -29,7 +29,7 @@ _EXACT_COLORS = 40  # the commonest, which are those of paper, lines and fills
 _BLOCK = 4096  # colours matched at a time, which bounds the memory used
 
 
-class _Renderer(RendererAgg):
+class _AggBackend(RendererAgg):
     """Draws a box for a letter that no font has, where matplotlib would also warn of each."""
 
     prefers_outlines = True  # from `Labels`, which has them ready: laying out `Text` is slow
@@ -62,7 +62,7 @@ def _drawing(figure: Figure, dpi: float) -> Iterator[None]:
 
 
 def _backend_for(figure: Figure) -> Any:
-    return _Renderer(round(figure.bbox.width), round(figure.bbox.height), figure.dpi)  # type: ignore[no-untyped-call]
+    return _AggBackend(round(figure.bbox.width), round(figure.bbox.height), figure.dpi)  # type: ignore[no-untyped-call]
 
 
 def pixels(figure: Figure, dpi: float) -> Pixels:

@@ -17,7 +17,7 @@ import numpy as np
 
 from regwidgets.engine.controls import STOPS, Control, Slider
 from regwidgets.engine.export import sweep
-from regwidgets.engine.export.links import Tie
+from regwidgets.engine.export.links import LinkedSlider
 from regwidgets.engine.export.progress import Report
 from regwidgets.engine.packet import pack
 from regwidgets.engine.renderer import Renderer
@@ -45,13 +45,13 @@ def packed(
     over: Sequence[Control],
     stops: int | None = None,
     report: Report = lambda done: None,
-    ties: Mapping[str, Tie] = MappingProxyType({}),
+    linked: Mapping[str, LinkedSlider] = MappingProxyType({}),
 ) -> bytes:
     """The compressed table of a page on which the controls `over` work."""
     with renderer.store.lock:
         p = renderer.store.params()
         offered = renderer.offered(p)
-        tree = _FrameTree(renderer, over, stops, report, ties)
+        tree = _FrameTree(renderer, over, stops, report, linked)
         content = {
             "tree": tree.subtree(tree.names, {}),
             "frames": tree.frames,
@@ -59,7 +59,7 @@ def packed(
             "images": bytes(tree.encoder.images),
             "differences": tree.encoder.differences,
             "looks": [asdict(look) for look in tree.looks],
-            "controls": _specs(offered, over, ties),
+            "controls": _specs(offered, over, linked),
             "status": renderer.describe(p),
             "needsKernel": _needs_kernel(offered, over, tree.lost_gestures),
         }
@@ -67,15 +67,15 @@ def packed(
 
 
 def _specs(
-    offered: Sequence[Control], over: Sequence[Control], ties: Mapping[str, Tie]
+    offered: Sequence[Control], over: Sequence[Control], linked: Mapping[str, LinkedSlider]
 ) -> list[Part]:
     """The controls that work come first, and in view, but for those that only follow a link."""
     names = [control.name for control in over]
-    unseen = ties.keys() - {control.name for control in offered}
+    unseen = linked.keys() - {control.name for control in offered}
     working = [
         control.describe()
         | {"place": "off" if control.name in unseen else "main"}
-        | ({"channel": ties[control.name].channel} if control.name in ties else {})
+        | ({"channel": linked[control.name].channel} if control.name in linked else {})
         for control in over
     ]
     others = [c.describe() | {"needsKernel": True} for c in offered if c.name not in names]
@@ -115,10 +115,10 @@ class _FrameTree:
         over: Sequence[Control],
         stops: int | None,
         report: Report,
-        ties: Mapping[str, Tie],
+        linked: Mapping[str, LinkedSlider],
     ) -> None:
         self._renderer, self._report, self._scenes = renderer, report, renderer.new_scenes()
-        self._followers = {name: tie.slider for name, tie in ties.items() if tie.follows}
+        self._followers = {name: link.slider for name, link in linked.items() if link.follows}
         p = renderer.store.params()
         self._most = stops or _stops_each(over)
         # The viewer's first slider turns fastest: that is the one it has made cheap.
