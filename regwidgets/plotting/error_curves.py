@@ -1,24 +1,28 @@
 """Errors against the values of a slider, with a cursor at the present one and flags at others."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import FixedLocator, FuncFormatter
+from matplotlib.ticker import FixedLocator, FuncFormatter, MaxNLocator
 from numpy.typing import ArrayLike
 
 from regwidgets.arrays import Array
 from regwidgets.engine import Stage, glyphs
 from regwidgets.plotting.labels import LINE_HEIGHT, panel_labels, spread
-from regwidgets.plotting.scales import shares
+from regwidgets.plotting.lam_axis import LamAxis
+from regwidgets.plotting.scales import power_of_ten, shares, span
 from regwidgets.plotting.shapes import segments
 from regwidgets.text import number
 
 FLAG_HEIGHT = 18.0  # pixels at the top of a panel that the flags' names take
 LEAST_FOR_TWO_ROWS = 290  # pixels of height for an error panel to share a column and be read
+_TICK_ROOM = 30  # pixels of height for each number on an error axis
+_MOST_DOTS = 40
 
 
 @dataclass(frozen=True)
@@ -32,12 +36,57 @@ class Curve:
 
 
 def log_error_axis(ax: Axes, low: float, high: float) -> None:
-    """Make the y axis logarithmic, with ticks at 1 and 3 where it spans few powers of ten."""
-    ax.set(yscale="log", ylim=(low, high))
-    if high < 300 * low:
-        decades = 10.0 ** np.arange(math.floor(math.log10(low)), math.log10(high))
-        ax.yaxis.set_major_locator(FixedLocator(np.outer(decades, (1, 3)).ravel().tolist()))
-        ax.yaxis.set_major_formatter(FuncFormatter(lambda value, _: number(value)))
+    """Make the y axis logarithmic, with as many round ticks as its height has room for."""
+    if ax.get_yscale() != "log":
+        ax.set_yscale("log")
+    ax.set_ylim(low, high)
+    room = max(2, int(ax.bbox.height // _TICK_ROOM))
+    decades = 10.0 ** np.arange(math.floor(math.log10(low)), math.log10(high))
+    for steps in ((1, 1.5, 2, 3, 5, 7), (1, 2, 5), (1, 3), (1,)):
+        ticks = [tick for tick in np.outer(decades, steps).ravel() if low <= tick <= high]
+        if len(ticks) <= room:
+            break
+    _set_error_ticks(ax, ticks[:: math.ceil(len(ticks) / room) or 1])
+
+
+def linear_error_axis(ax: Axes, low: float, high: float) -> None:
+    ax.set_ylim(low, high)
+    locator = MaxNLocator(int(np.clip(ax.bbox.height // _TICK_ROOM, 2, 5)), steps=[1, 2, 5, 10])
+    _set_error_ticks(ax, [tick for tick in locator.tick_values(0, high) if tick <= high])
+
+
+def _set_error_ticks(ax: Axes, ticks: Sequence[float]) -> None:
+    def short(value: float, _position: int | None) -> str:
+        text = number(value)
+        return text if len(text) <= 5 else f"{value:.1e}".replace(".0", "").replace("+", "")
+
+    ax.yaxis.set_major_locator(FixedLocator(ticks))
+    ax.yaxis.set_major_formatter(
+        FuncFormatter(lambda *tick: re.sub(r"e(-?)0", r"e\1", short(*tick)).replace("-", "−"))
+    )
+
+
+def slider_axis(ax: Axes, stops: Sequence[float], label: str) -> bool:
+    """Lay a slider's stops about evenly along x. Returns whether they are a few whole numbers."""
+    ordered = sorted(stops)
+    low, middle, high = ordered[0], ordered[len(stops) // 2], ordered[-1]
+    if low > 0 and high > 20 * low and middle < (low + high) / 4:
+        ax.set(xscale="log", xlim=(low, high), xlabel=f"{label} (log scale)")
+        powers = range(math.ceil(math.log10(low)), math.floor(math.log10(high)) + 1)
+        stride = math.ceil(46 * math.log10(high / low) / ax.bbox.width)
+        ax.xaxis.set_major_locator(FixedLocator([10.0**k for k in powers if k % stride == 0]))
+        ax.xaxis.set_major_formatter(FuncFormatter(power_of_ten))
+        return False
+    if low == 0 and high > 10 * middle > 0:
+        LamAxis(min(8 * ordered[1], middle), high).apply(ax, ax.bbox.width)
+        ax.set_xlabel(f"{label} (log scale)")
+        return False
+    are_whole = len(stops) <= _MOST_DOTS and all(float(stop).is_integer() for stop in stops)
+    ax.set(xlim=(low - 0.4, high + 0.4) if are_whole else span(stops, 0), xlabel=label)
+    if are_whole:
+        most = min(8, max(2, int(ax.bbox.width // 28)))
+        ax.xaxis.set_major_locator(MaxNLocator(most, integer=True, steps=[1, 2, 5, 10]))
+    return are_whole
 
 
 class ErrorCurves:
@@ -82,6 +131,13 @@ class ErrorCurves:
         beyond = x[(heights[-1] > high) & self._dotted]
         self._beyond.set_data(beyond, np.full(len(beyond), high))
         self._name_curves(x, heights)
+
+    def hide(self) -> None:
+        """Show nothing, as while the errors are not yet known."""
+        for line in (*self._lines, self._beyond):
+            line.set_data((), ())
+        self._band.set_visible(False)
+        self._names.set_labels([], (), ())
 
     def _name_curves(self, x: Array, heights: Array) -> None:
         """Put each name just above or below its curve, where it is furthest from all curves."""

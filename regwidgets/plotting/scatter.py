@@ -5,6 +5,7 @@ they hold still while a point is dragged.
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -95,7 +96,8 @@ class Highlight:
 class FitPlot:
     """y against the one feature or, with several, against the prediction.
 
-    In the second case a perfect fit is the diagonal, and that is the "curve".
+    In the second case a perfect fit is the diagonal, and that is the "curve". The x axis has room
+    for the `test` rows too.
     """
 
     def __init__(
@@ -105,7 +107,13 @@ class FitPlot:
         given: Table,
         y_limits: tuple[float, float] | None = None,
         x_margin: float = 0.05,
+        test: Table | None = None,
     ) -> None:
+        self._in_view = given
+        if test is not None:
+            self._in_view = replace(
+                given, X=np.vstack([given.X, test.X]), y=np.append(given.y, test.y)
+            )
         self.stage, self.ax, self.given, self._x_margin = stage, ax, given, x_margin
         self.has_curve = given.n_columns == 1
         name = given.target_name if self.has_curve else f"observed {given.target_name}"
@@ -117,7 +125,7 @@ class FitPlot:
     def share_x(self, ax: Axes) -> None:
         """Give another panel this one's x axis."""
         if self.has_curve:
-            feature_axis(ax.xaxis, self.given, margin=self._x_margin)
+            feature_axis(ax.xaxis, self._in_view, margin=self._x_margin)
         else:
             ax.set(xlim=self.ax.get_ylim(), xlabel=f"predicted {self.given.target_name}")
 

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 from regwidgets.arrays import Array
 from regwidgets.data import Limits, Table, read_table
-from regwidgets.datasets import Dataset
+from regwidgets.datasets import Dataset, Simulation
 from regwidgets.engine import Changes, Flag, Param, Params, Viewer
 from regwidgets.viewers.code import rebuild
 from regwidgets.viewers.code.sklearn_script import Estimator, sklearn_script
@@ -159,11 +159,9 @@ class TableViewer(Viewer):
         rw.SVRTube(rw.datasets.cars(), epsilon=20.0)
         """
         with self._store.lock:
-            p = self._params
+            p = self._as_written(self._params)
             options = {n: self._option_code(n, v) for n, v in self._needed_options(p).items()}
-        if _is_unedited_example(p):
-            return rebuild.Call().code(self, options)
-        return rebuild.table_call(p._table, self.LIMITS.target).code(self, options)
+        return self._data_call(p).code(self, options)
 
     def sklearn_code(self) -> Code:
         """The same fit in scikit-learn.
@@ -198,14 +196,30 @@ class TableViewer(Viewer):
         is_example = all(given is None for given in (X, y, data, feature_names, target_name))
         if is_example:
             X = self._example()
+        if isinstance(X, Simulation) and y is None and data is None:  # every column is a feature
+            names = X.feature_names if feature_names is None else feature_names
+            X = read_table(X.X, X.y, None, self.LIMITS, names, target_name or X.target_name)
         if not isinstance(X, Table):
             X = read_table(X, y, data, self.LIMITS, feature_names, target_name)
         return {"_table": X, "_given": X, "_is_example": is_example}
 
+    def _as_written(self, p: Params) -> Params:
+        """The snapshot that `code` writes down."""
+        return p
+
+    def _data_call(self, p: Params) -> rebuild.Call:
+        """The part of `code` that gives the data."""
+        if _is_unedited_example(p):
+            return rebuild.Call()
+        return rebuild.table_call(p._table, self.LIMITS.target)
+
+    def _data_of(self, p: Params) -> Changes:
+        """The hidden parameters that `_data_call` would give a new viewer."""
+        return {"_table": p._table, "_given": p._table, "_is_example": _is_unedited_example(p)}
+
     def _needed_options(self, p: Params) -> dict[str, Any]:
         """The options that `code` writes."""
-        data = {"_table": p._table, "_given": p._table, "_is_example": _is_unedited_example(p)}
-        return rebuild.needed_options(self, data, p._chosen)
+        return rebuild.needed_options(self, self._data_of(p), p._chosen, p._values)
 
     def _option_code(self, name: str, value: Any) -> str:
         return literal(value, name)

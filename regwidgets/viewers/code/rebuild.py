@@ -19,19 +19,24 @@ class Call:
 
     def __init__(self, *arguments: str, comment: str = "", **keywords: str) -> None:
         self.arguments, self.comment, self.keywords = arguments, comment, keywords
+        self.imports: list[str] = []
 
     def code(self, viewer: Viewer, options: dict[str, str]) -> Code:
         """The whole call, given the source of each option."""
         source = call(f"rw.{type(viewer).__name__}", self.arguments, self.keywords | options)
-        return Code(f"# {self.comment}\n{source}" if self.comment else source)
+        comment = [f"# {self.comment}"] if self.comment else []
+        return Code("\n".join([*self.imports, *comment, source]))
 
 
-def needed_options(viewer: Viewer, data: Changes, chosen: Sequence[str]) -> dict[str, Any]:
+def needed_options(
+    viewer: Viewer, data: Changes, chosen: Sequence[str], state: Changes | None = None
+) -> dict[str, Any]:
     """The fewest options with which a new viewer on the same data ends up in this one's state.
 
     `data` are the hidden parameters that its data would give it. Options in `chosen` come first.
+    `state` has the values to end up with, if they are not just the viewer's own.
     """
-    store, values = viewer._store, viewer._values
+    store, values = viewer._store, state or viewer._values
     public = [
         name
         for name, param in store.declared.items()

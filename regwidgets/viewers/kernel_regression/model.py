@@ -3,17 +3,48 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from regwidgets.arrays import Array, Mask, as_features
+from regwidgets.arrays import Array, Mask, as_features, rank_threshold
 from regwidgets.engine import Params, memo
 from regwidgets.solvers import CurveFit, KernelRidgeFit, ridge_path
 from regwidgets.solvers.numerics.scaling import scale_columns
+from regwidgets.viewers.fitting.errors import Sweep, checkpoint, ridge_unit_variances
 from regwidgets.viewers.kernel_fits.model import ridge_fit
+from regwidgets.viewers.kernel_fits.viewer import KernelFitter
 
 _MOST_FEATURES = 300  # more could not be refitted in a drag
 
 
 def fit(p: Params) -> KernelRidgeFit:
     return ridge_fit(p, p.lam)
+
+
+class KernelRidgeFitter(KernelFitter):
+    def unit_variances(self, p: Params, sweep: Sweep, X: Array) -> Array:
+        if sweep.name == "lam":
+            return _unit_variances(p, X, np.array(sweep.values))
+        lams = np.array([p.lam])
+        return np.concatenate([_unit_variances(p.replace(**s), X, lams) for s in sweep.settings])
+
+
+def _unit_variances(p: Params, X: Array, lams: Array) -> Array:
+    """With K = U diag(μ) Uᵀ, a row of the smoother is kᵀU diag(1/(μ + Nλ))Uᵀ.
+
+    With an intercept, K and k are those of the centred features, and each entry gains 1/N.
+    """
+    checkpoint()
+    points, scaling = scale_columns(p._table.X, p.standardize and p.intercept, p.standardize)
+    new, n = scaling(X), len(points)
+    if has_primal(p):  # K would square the features' condition number
+        features = p.kernel.features
+        return ridge_unit_variances(features(points), features(new), lams, p.intercept)
+    K, k = p.kernel(points), p.kernel(new, points)
+    if p.intercept:
+        K, k = (A - A.mean(axis=1, keepdims=True) for A in (K - K.mean(axis=0), k - K.mean(axis=0)))
+    mu, U = np.linalg.eigh(K)
+    kept = mu > rank_threshold(np.abs(mu).max(), K.shape)
+    gains = 1 / (mu[kept] + n * lams[:, None])
+    variances: Array = gains**2 @ np.mean((k @ U[:, kept]) ** 2, axis=0)
+    return variances + p.intercept / n
 
 
 def added_rows(p: Params) -> Mask:

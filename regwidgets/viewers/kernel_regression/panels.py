@@ -12,6 +12,8 @@ from regwidgets.plotting.scales import RescalingAxis, label_only_lowest, span
 from regwidgets.plotting.scatter import FitPlot, Highlight, data_dots, drawn_rows, mark_size
 from regwidgets.plotting.shapes import segments
 from regwidgets.solvers import CurveFit, KernelRidgeFit
+from regwidgets.viewers.fitting.evaluation import Evaluation
+from regwidgets.viewers.fitting.panels import PANELS, NewData, heights_in_view, hidden_panels
 from regwidgets.viewers.kernel_fits.defaults import pilot_fit
 from regwidgets.viewers.kernel_fits.panels import add_gestures, coefficient_axes, flat_level
 from regwidgets.viewers.kernel_regression import model
@@ -22,32 +24,35 @@ _NUMBER_ROOM = 28  # pixels by which a number such as −8.8e−88 is wider than
 _TALL = 0.9  # of the range of y; taller bumps would run across the data and out of its panel
 
 
-def draw(stage: Stage, p: Params, limits: Limits) -> Update:
+def draw(stage: Stage, p: Params, limits: Limits, evaluation: Evaluation) -> Update:
     given, base = p._given, flat_level(p)
-    has_curve, seen = given.n_columns == 1, [given.y.min(), given.y.max(), base]
+    has_curve, seen = given.n_columns == 1, [*span(heights_in_view(p), 0), base]
     # Judged at the default λ, so that the panels hold still while a slider moves.
     pilot = pilot_fit(p)
     heights = pilot.size * pilot.residuals / pilot.ridge
     # The terms of a finite feature map are not local: they are huge, and nearly cancel.
     is_tall = pilot.kernel.n_features(1) or np.abs(heights).max() > _TALL * np.ptp(seen)
-    needs_room = has_curve and is_tall
+    needs_room = has_curve and is_tall and p._simulation is None
     panels = stage.panels(
         ("fit", "bumps", "dual"),
+        PANELS,
+        widths=(6, 4),
         heights={"bumps": 0.4, "dual": 0.6 if needs_room else 0.45},
-        hidden=() if needs_room else ("bumps",),
+        hidden=hidden_panels(p) + ([] if needs_room else ["bumps"]),
         height=410,
     )
     apart = panels["bumps"].get_visible()
-    if has_curve and not apart:
+    if has_curve and not apart and (p._simulation is None or p.show_bumps):
         if is_tall:  # the user left their panel out; in full they would flatten the data
             heights = 0.25 * np.ptp(seen) * np.array([-1, 1])
         seen += [base + heights.min(), base + heights.max()]
-    plot = FitPlot(stage, panels["fit"], given, span(seen, 0.08))
+    plot = FitPlot(stage, panels["fit"], given, span(seen, 0.08), test=p._test)
     add_gestures(plot, limits, lambda p: model.fit(p).fitted)
     fit_panel = FitPanel(stage, plot)
     bumps = Bumps(stage, panels["bumps" if apart else "fit"], plot)
     coefficients = DualPanel(stage, panels["dual"], plot)
-    label_only_lowest(stage, panels.values())
+    label_only_lowest(stage, [panels["fit"], panels["bumps"], panels["dual"]])
+    new_data = NewData(stage, p, evaluation, panels, plot)
 
     def update(p: Params) -> Readout:
         fit, added = model.fit(p), model.added_rows(p)
@@ -57,7 +62,8 @@ def draw(stage: Stage, p: Params, limits: Limits) -> Update:
         fit_panel.show_primal(p, primal)
         bumps.show(p, fit, added)
         coefficients.show(p, fit, x, added)
-        return readout(p, fit, primal, stage.theme)
+        errors = new_data.show(p, color_of("ridge", stage.theme))
+        return [*readout(p, fit, primal, stage.theme), errors]
 
     return update
 

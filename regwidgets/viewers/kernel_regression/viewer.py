@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -13,11 +13,13 @@ from regwidgets.engine.controls import Place
 from regwidgets.solvers import KernelRidgeFit
 from regwidgets.viewers.code.sklearn_kernels import kernel_ridge_estimator
 from regwidgets.viewers.code.sklearn_script import Estimator
+from regwidgets.viewers.fitting.errors import Fitter
 from regwidgets.viewers.kernel_fits import defaults
 from regwidgets.viewers.kernel_fits.model import penalty_limits
 from regwidgets.viewers.kernel_fits.panels import lit_row, settle_lit
+from regwidgets.viewers.kernel_fits.viewer import KernelFitViewer
 from regwidgets.viewers.kernel_regression import model, panels
-from regwidgets.viewers.kernel_viewer import KernelViewer, standardize_for_fit
+from regwidgets.viewers.kernel_viewer import standardize_for_fit
 from regwidgets.viewers.table_fit import TableFit
 
 
@@ -25,7 +27,7 @@ def _for_one_feature(p: Params) -> Place:
     return "more" if p._table.n_columns == 1 else "off"
 
 
-class KernelRegression(KernelViewer):
+class KernelRegression(KernelFitViewer):
     """Kernel ridge regression: the fit is a sum of bumps, one for each point.
 
     It predicts ŷ(x) = Σᵢ αᵢ κ(xᵢ, x) + b. With `intercept=False` that is the textbook's form, where
@@ -49,7 +51,7 @@ class KernelRegression(KernelViewer):
     """
 
     TITLE = "Kernel ridge regression"
-    PANELS = ("fit", "bumps", "dual")
+    PANELS = ("fit", "bumps", "dual", "error", "bias_variance")
     PENALTIES = ("lam",)
     REACH = 0.25  # the example's bumps are narrow, to be told apart
 
@@ -71,7 +73,10 @@ class KernelRegression(KernelViewer):
         place=_for_one_feature,
     )
     show_bumps = Flag(
-        True, help="Whether to draw each bump αᵢκ(xᵢ, ·).", label="bumps", place=_for_one_feature
+        help="Whether to draw each bump αᵢκ(xᵢ, ·). By default, unless the data is a simulation.",
+        auto=lambda p: p._simulation is None,
+        label="bumps",
+        place=_for_one_feature,
     )
     show_primal = Flag(
         True,
@@ -110,8 +115,14 @@ class KernelRegression(KernelViewer):
     def _fit(self, p: Params) -> KernelRidgeFit:
         return model.fit(p)
 
+    def _fit_sliders(self, p: Params) -> Sequence[str]:
+        return ["lam", *super()._fit_sliders(p)]
+
+    def _fitter(self) -> Fitter:
+        return model.KernelRidgeFitter(model.fit)
+
     def _draw(self, stage: Stage, p: Params) -> Update:
-        return panels.draw(stage, p, self.LIMITS)
+        return panels.draw(stage, p, self.LIMITS, self._evaluation(p))
 
     def _sklearn(self, p: Params) -> Estimator:
         return kernel_ridge_estimator(p)

@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from regwidgets.engine import Params, linear_stops, log_stops, memo
+from regwidgets.engine import Changes, Params, linear_stops, log_stops, memo
 from regwidgets.plotting.scales import rounded
 from regwidgets.solvers import KernelRidgeFit, SVRFit
 from regwidgets.viewers.kernel_fits.defaults import pilot_fit, tuned_rbf
 from regwidgets.viewers.kernel_fits.model import deviation, penalty_limits, problem, ridge_fit
+from regwidgets.viewers.kernel_fits.viewer import KernelFitter
 
 _THINNEST_TUBE = 0.04  # of y's standard deviation; a thinner one would hide under the fit's line
 _LARGEST_FIRST_C = 1e4  # in the data's units; solvers in single precision, like libsvm, get so far
@@ -45,6 +46,14 @@ def _last_fit(p: Params) -> list[SVRFit]:
 @memo(1)
 def _support_fit(p: Params) -> SVRFit:
     return full_fit(p).keep_support()
+
+
+class SVRFitter(KernelFitter):
+    def setting(self, p: Params, name: str, value: float) -> Changes:
+        """Every fold gets the C of all the rows, so that C and λ stay one setting."""
+        if name == "lam":
+            return {"C": 1 / (2 * p._table.n_rows * value)}
+        return super().setting(p, name, value)
 
 
 @memo()

@@ -16,6 +16,8 @@ from regwidgets.plotting.scales import label_only_lowest, rounded, span
 from regwidgets.plotting.scatter import FitPlot, Highlight, drawn_rows, mark_size, unhidden
 from regwidgets.plotting.shapes import segments
 from regwidgets.solvers import SVRFit
+from regwidgets.viewers.fitting.evaluation import Evaluation
+from regwidgets.viewers.fitting.panels import PANELS, NewData, heights_in_view, hidden_panels
 from regwidgets.viewers.kernel_fits.model import deviation
 from regwidgets.viewers.kernel_fits.panels import add_gestures, coefficient_axes, flat_level
 from regwidgets.viewers.svr_tube import model
@@ -27,17 +29,25 @@ _GRIPS = 60  # along each edge of the tube
 _OUT_OF_SIGHT = 1000  # heights of the panel; a wider tube would overflow the browser's numbers
 
 
-def draw(stage: Stage, p: Params, limits: Limits) -> Update:
+def draw(stage: Stage, p: Params, limits: Limits, evaluation: Evaluation) -> Update:
     given = p._given
     panels = stage.panels(
-        ("fit", "dual"), "loss", widths=(7, 3), heights={"dual": 0.5, "loss": 0.7}, height=400
+        ("fit", "dual"),
+        "loss",
+        PANELS,
+        widths=(7, 3, 4.6),
+        heights={"dual": 0.5, "loss": 0.7},
+        hidden=hidden_panels(p) + (["loss"] if p.show_error else []),
+        height=400,
     )
-    plot = FitPlot(stage, panels["fit"], given, span(np.append(given.y, flat_level(p)), 0.1))
+    y_limits = span(np.append(heights_in_view(p), flat_level(p)), 0.1)
+    plot = FitPlot(stage, panels["fit"], given, y_limits, test=p._test)
     add_gestures(plot, limits, lambda p: model.full_fit(p).fitted)
     tube = TubePanel(stage, plot)
     dual = DualPanel(stage, panels["dual"], plot)
     loss = LossPanel(stage, panels["loss"], p)
     label_only_lowest(stage, [panels["fit"], panels["dual"]])
+    new_data = NewData(stage, p, evaluation, panels, plot)
     key = Key(stage, next(ax for ax in panels.values() if ax.get_visible()), given.n_rows)
 
     def update(p: Params) -> Readout:
@@ -51,7 +61,7 @@ def draw(stage: Stage, p: Params, limits: Limits) -> Update:
         dual.show(p, fit, rows, x)
         loss.show(p, fit, rows)
         key.show([int(mask.sum()) for mask in masks.values()])
-        return readout(p, fits, stage.theme)
+        return [*readout(p, fits, stage.theme), new_data.show(p, color_of("svr", stage.theme))]
 
     return update
 

@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from regwidgets import datasets
 from regwidgets.engine import Changes, Choice, Flag, Number, ParameterError, Params, Stage, Update
 from regwidgets.solvers import SVRFit
 from regwidgets.viewers.code.sklearn_kernels import svr_estimator
 from regwidgets.viewers.code.sklearn_script import Estimator
+from regwidgets.viewers.fitting.errors import Fitter
 from regwidgets.viewers.kernel_fits import defaults
 from regwidgets.viewers.kernel_fits.model import penalty_limits, ridge_fit
 from regwidgets.viewers.kernel_fits.panels import lit_row, settle_lit
-from regwidgets.viewers.kernel_viewer import KernelViewer, standardize_for_fit
+from regwidgets.viewers.kernel_fits.viewer import KernelFitViewer
+from regwidgets.viewers.kernel_viewer import standardize_for_fit
 from regwidgets.viewers.svr_tube import model, panels
 from regwidgets.viewers.table_fit import TableFit
 
 
-class SVRTube(KernelViewer):
+class SVRTube(KernelFitViewer):
     """Support vector regression: only the points on and outside the tube shape the fit.
 
     It minimises ½‖w‖² + C Σᵢ max(0, |rᵢ| − ε), and predicts ŷ(x) = Σᵢ βᵢ κ(xᵢ, x) + b. With no
@@ -41,7 +43,7 @@ class SVRTube(KernelViewer):
     """
 
     TITLE = "Support vector regression"
-    PANELS = ("fit", "dual", "loss")
+    PANELS = ("fit", "dual", "loss", "error", "bias_variance")
     PENALTIES = ("C", "lam", "ridge_lam")
 
     epsilon = Number(
@@ -130,8 +132,15 @@ class SVRTube(KernelViewer):
         fits = model.fits(p)
         return fits.kept or fits.full
 
+    def _fit_sliders(self, p: Params) -> Sequence[str]:
+        penalties = ["C", "lam"] if p.slider == "C" else ["lam", "C"]
+        return ["epsilon", *penalties, *super()._fit_sliders(p)]
+
+    def _fitter(self) -> Fitter:
+        return model.SVRFitter(model.full_fit)
+
     def _draw(self, stage: Stage, p: Params) -> Update:
-        return panels.draw(stage, p, self.LIMITS)
+        return panels.draw(stage, p, self.LIMITS, self._evaluation(p))
 
     def _sklearn(self, p: Params) -> Estimator:
         return svr_estimator(p, model.full_fit(p))

@@ -1,0 +1,105 @@
+"""Test rows, folds and simulations as Python source."""
+
+from typing import Any
+
+import numpy as np
+
+from regwidgets.data import Table
+from regwidgets.data.table import default_names
+from regwidgets.datasets.simulation import Simulation, default_test_rows, sample
+from regwidgets.engine import Params
+from regwidgets.solvers.folds import is_splitter
+from regwidgets.viewers.code.rebuild import Call, is_small
+from regwidgets.viewers.code.source import MOST_WRITTEN_OUT, Code, call, literal, numbers
+from regwidgets.viewers.fitting import rows
+
+_TEST_ROWS = "X_test and y_test are the viewer's test rows: X_test, y_test = w.X_test, w.y_test"
+_SIMULATION = "simulation is the viewer's: simulation = w.simulation"
+_FOLDS = "folds is the viewer's: folds = w.folds"
+
+
+def as_written(p: Params) -> Params:
+    """The snapshot that `code` writes down.
+
+    A share stays one if the call can name all the rows. Otherwise the test rows are spelt out.
+    """
+    if isinstance(p.test, float):
+        whole = p._whole
+        can_be_named = p._is_example or whole.call or is_small(whole)
+        if p._simulation is not None:
+            can_be_named = _simulate_call(p._simulation, whole)
+        if can_be_named and p._table is p._given:
+            p = p.replace(_table=whole, _given=whole)
+        else:
+            p = p.replace(test=p._test)
+    if isinstance(p.folds, tuple):
+        table = rows.numbered(p._table)
+        given = table if p._given is p._table else p._given
+        p = p.replace(folds=rows.read_folds(rows.folds_of(p)), _table=table, _given=given)
+    return p
+
+
+def with_new_data(p: Params, data: Call) -> Call:
+    """The call's data, with a simulation in place of its rows and a word on any variable."""
+    comments = [data.comment]
+    if p._simulation is not None:
+        source = _simulate_call(p._simulation, p._table)
+        comments = ["" if source else _SIMULATION]
+        names = {k: v for k, v in data.keywords.items() if not source or k != "feature_names"}
+        if source and p._table.feature_names != default_names(p._table.n_columns):
+            names["feature_names"] = literal(p._table.feature_names)
+        data = Call(source or "simulation", **names)
+        if "np." in source:
+            data.imports.append("import numpy as np")
+    if isinstance(p.test, Table) and not is_small(p.test):
+        comments.append(_TEST_ROWS)
+    if is_splitter(p.folds):
+        comments.append(_FOLDS)
+    data.comment = "\n# ".join(filter(None, comments))
+    return data
+
+
+def option(name: str, value: Any) -> str:
+    """The source of `test` or `folds`, where it is no plain value."""
+    if name == "test" and isinstance(value, Table):
+        if not is_small(value):
+            return "(X_test, y_test)"
+        return call("", [_rows(value.X), literal(numbers(value.y))], {})
+    return "folds" if name == "folds" and is_splitter(value) else ""
+
+
+def _rows(X: np.ndarray) -> str:
+    return literal(numbers(X[:, 0] if X.shape[1] == 1 else X))
+
+
+def _simulate_call(simulation: Simulation, table: Table) -> str:
+    """The call that draws just these rows; empty if there is none, or it would be too long."""
+    truth, X, X_test = literal(simulation.truth, ""), table.X, simulation.X_test
+    is_usual = np.array_equal(X_test, default_test_rows(X))
+    if not truth or X.size + X_test.size * (not is_usual) > MOST_WRITTEN_OUT:
+        return ""
+    if not np.array_equal(sample(simulation, X, simulation.seed).y, table.y):
+        return ""
+    if getattr(np, truth, None) is simulation.truth:
+        truth = f"np.{truth}"
+    options = {"noise": repr(simulation.noise), "seed": repr(simulation.seed)}
+    if not is_usual:
+        options["X_test"] = _rows(X_test)
+    return call("rw.datasets.simulate", [truth, _rows(X)], options)
+
+
+def with_scoring(p: Params, script: str) -> Code:
+    """A script that fits `model`, and then finds its `test_error` if there is a test set."""
+    test = p._test
+    if test is None:
+        return Code(script)
+    lines = [f"# {_TEST_ROWS}"]
+    if is_small(test):
+        lines = [
+            f"X_test = np.array({literal(test.X.ravel())}).reshape(-1, {test.n_columns})",
+            f"y_test = np.array({literal(test.y)})",
+        ]
+    lines.append("test_error = np.mean((y_test - model.predict(X_test)) ** 2)")
+    if "import numpy as np" not in script:
+        script = f"import numpy as np\n{script}"
+    return Code("\n".join([script, "", *lines]))

@@ -1,0 +1,54 @@
+"""The read-out's line on new data: both errors, and whether the fit is too stiff or too free."""
+
+import numpy as np
+
+from regwidgets.engine import Params, Slider, Theme, Tint
+from regwidgets.text import number
+from regwidgets.viewers.fitting.errors import ErrorCurve
+
+CLOSE = 1.05  # held-out errors within this ratio are not told apart
+ROUNDING = 1e-20  # errors below this share of y's variance are all as good as 0
+
+Line = list[str | Tint]
+
+
+def held_out_name(p: Params) -> str:
+    return "held-out" if p._test is None else "test"
+
+
+def errors_line(
+    p: Params, training: float, held_out: float | None, remark: str, theme: Theme
+) -> Line:
+    """'training error 227 (R² 0.65) · test error 250 (R² 0.58) · ' and the remark."""
+    scored = p._table if p._test is None else p._test
+    return [
+        Tint("training", theme.grey),
+        f" error {_score(training, p._table.y)} · ",
+        Tint(held_out_name(p), theme.purple),
+        f" error {_score(held_out, scored.y)}{' · ' * bool(remark)}{remark}",
+    ]
+
+
+def _score(error: float | None, y: np.ndarray) -> str:
+    if error is None:
+        return "…"
+    text = "≈ 0" if 0 < error < ROUNDING * y.var() else number(error)
+    if not (np.ptp(y) and y.var()) or np.isinf(error):  # R² has no meaning then
+        return text
+    r2 = 1 - error / float(y.var())
+    digits = f"{round(r2, 2) + 0.0:.2f}".replace("-", "−") if r2 > -10 else number(r2, 2)
+    return f"{text} (R² {digits})"
+
+
+def verdict(p: Params, slider: Slider, curve: ErrorCurve, training: float, held_out: float) -> str:
+    """Where the fit stands on the curve. A simpler fit is one with more training error."""
+    is_better = CLOSE * curve.held_out + ROUNDING * p._table.y.var() < held_out
+    if not is_better.any():
+        return f"No {slider.label} predicts much better."
+    equals = "" if slider.label == "degree" else "= "
+    better = f"{slider.label} {equals}{slider.show(curve.best)} predicts better."
+    is_simpler = curve.training > training
+    if is_simpler[curve.held_out.argmin()]:
+        return f"Overfitting: {better}"
+    # A fit that simpler ones also beat is erratic rather than too stiff.
+    return f"Here {better}" if (is_simpler & is_better).any() else f"Underfitting: {better}"
