@@ -114,7 +114,6 @@ def stackloss() -> Dataset:
     (21, 3)
     """
     return _table(
-        "simulate",
         "stackloss",
         "Brownlee (1965). Statistical Theory and Methodology in Science and Engineering, "
         "2nd edition. Wiley.",

@@ -14,7 +14,6 @@ from regwidgets.arrays import (
     Array,
     as_matrix,
     check_integer,
-    check_magnitude,
     check_nonnegative,
     column_labels,
 )
@@ -107,7 +106,9 @@ def simulate(
     """
     if not callable(truth):
         raise TypeError(f"truth must be a function of X, such as np.sin, not {truth!r:.60}.")
-    noise = check_magnitude(check_nonnegative(noise, "noise"), "noise")
+    noise = check_nonnegative(noise, "noise")
+    if noise > LARGEST:
+        raise ValueError(f"noise must be at most 1e100, not {noise:g}.")
     seed = check_integer(seed, "seed")
     features, labels = as_matrix(X).copy(), column_labels(X)
     d = features.shape[1]

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import FixedLocator, FuncFormatter, MaxNLocator
+from matplotlib.ticker import FixedLocator, FuncFormatter, MaxNLocator, NullLocator
 from numpy.typing import ArrayLike
 
 from regwidgets.arrays import Array
@@ -39,6 +39,7 @@ def log_error_axis(ax: Axes, low: float, high: float) -> None:
     """Make the y axis logarithmic, with as many round ticks as its height has room for."""
     if ax.get_yscale() != "log":
         ax.set_yscale("log")
+        ax.yaxis.set_minor_locator(NullLocator())
     ax.set_ylim(low, high)
     room = max(2, int(ax.bbox.height // _TICK_ROOM))
     decades = 10.0 ** np.arange(math.floor(math.log10(low)), math.log10(high))

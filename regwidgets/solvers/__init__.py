@@ -23,7 +23,8 @@ ridge_leave_one_out                         leave_one_out.py
 What is there only for accuracy or speed is in numerics/, which a student need not read.
 """
 
-from regwidgets.solvers.cross_validation import CrossValidation, cross_validate, split_rows
+from regwidgets.solvers.cross_validation import CrossValidation, cross_validate
+from regwidgets.solvers.folds import split_rows
 from regwidgets.solvers.kernel.fits import KernelFit, KernelRidgeFit, SVRFit
 from regwidgets.solvers.kernel.kernel_ridge import kernel_ridge
 from regwidgets.solvers.kernel.problem import KernelProblem

@@ -21,13 +21,12 @@ from numpy.typing import ArrayLike
 
 from regwidgets.arrays import (
     Array,
-    Indices,
     as_data,
     as_matrix,
     as_penalties,
-    check_integer,
     column_labels,
 )
+from regwidgets.solvers.folds import splits
 from regwidgets.solvers.kernel.kernel_ridge import kernel_ridge, kernel_ridge_predictions
 from regwidgets.solvers.linear.elastic_net import elastic_net, elastic_net_path
 from regwidgets.solvers.linear.lasso import lasso, lasso_path
@@ -63,7 +62,7 @@ _PREDICT_EVERY_LAM: dict[Solver, Callable[..., Array]] = {
 
 
 def cross_validate(
-    solver: Solver, X: ArrayLike, y: ArrayLike, folds: int = 10, *, seed: int = 0, **grid: Any
+    solver: Solver, X: ArrayLike, y: ArrayLike, folds: Any = 10, *, seed: int = 0, **grid: Any
 ) -> CrossValidation:
     """Score `solver(X, y, **parameters)` on held-out rows, for every combination in `grid`.
 
@@ -77,10 +76,11 @@ def cross_validate(
         The features, with a row for each example. A vector is one feature.
     y : array_like of shape (N,)
         The targets.
-    folds : int, default 10
-        How many parts the rows are split into. With fewer rows than folds, each row is a fold.
+    folds : int, splitter or array_like of shape (N,), default 10
+        How many parts the rows are split into; with fewer rows than that, each row is a part. Or a
+        scikit-learn splitter, or a label for each row: rows with one label are held out together.
     seed : int, default 0
-        Decides the shuffle of the rows.
+        Decides the shuffle of the rows, also for a splitter that has no `random_state` of its own.
     **grid
         The solver's parameters. A list, tuple, range or array is searched, and any other value is
         passed on. For ridge, the lasso and the elastic net, `lam` defaults to the path's grid.
@@ -100,47 +100,17 @@ def cross_validate(
     """
     _check_solver(solver, grid)
     features, target = as_data(X, y)
-    held_out = split_rows(len(target), folds, seed)
+    rounds = splits(folds, features, target, seed)
     searched = {name: values_to_try(name, v) for name, v in grid.items() if _is_searched(v)}
     fixed = {name: value for name, value in grid.items() if name not in searched}
     if solver in _PATHS and "lam" not in grid:
         searched["lam"] = _default_lams(_PATHS[solver], features, target, searched, fixed)
 
     errors = []
-    for test in held_out:
-        train = np.delete(np.arange(len(target)), test)
+    for train, test in rounds:
         split = features[train], target[train], features[test], target[test]
         errors.append(_fold_errors(solver, *split, searched, fixed))
     return summarise(np.array(errors), searched, refitter(solver, X, target, fixed))
-
-
-def split_rows(n_rows: int, folds: int = 10, seed: int = 0) -> list[Indices]:
-    """Shuffle the rows and deal them into folds, as `cross_validate` does.
-
-    Parameters
-    ----------
-    n_rows : int
-        The number of rows, at least 2.
-    folds : int, default 10
-        The number of folds. With fewer rows than folds, each row is a fold.
-    seed : int, default 0
-        Decides the shuffle.
-
-    Returns
-    -------
-    list of ndarray
-        The indices of the rows that each fold holds out.
-
-    Examples
-    --------
-    >>> from regwidgets import solvers
-    >>> [len(fold) for fold in solvers.split_rows(10, folds=3)]
-    [4, 3, 3]
-    """
-    folds = check_integer(folds, "folds", 2)
-    require_two_rows(n_rows)
-    order = np.random.default_rng(check_integer(seed, "seed")).permutation(n_rows)
-    return np.array_split(order, min(folds, n_rows))
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -155,7 +125,7 @@ class CrossValidation(Frozen):
         The mean of the folds' mean squared errors, with an axis for each name in `grid`. It is
         infinite where the solver raised `PrecisionError`.
     se : ndarray
-        The standard error of `mean`.
+        The standard error of `mean`; 0 if a splitter gave only one split.
     best : dict
         The searched parameters' values at the least mean error.
     best_fit : Fit
@@ -254,7 +224,7 @@ def summarise(errors: Array, searched: dict[str, Any], refit: Solver) -> CrossVa
     errors[:, ~scored] = 0.0
     mean = errors.mean(axis=0)
     errors /= np.where(mean > 0, mean, 1.0)  # or the squares of squared errors could overflow
-    se = mean * errors.std(axis=0, ddof=1) / np.sqrt(n_folds)
+    se = mean * errors.std(axis=0, ddof=min(1, n_folds - 1)) / np.sqrt(n_folds)
     return CrossValidation(
         _grid=searched,
         mean=np.where(scored, mean, np.inf),
@@ -298,12 +268,6 @@ def _check_solver(solver: Solver, grid: Mapping[str, Any]) -> None:
             if name not in known:
                 hint = suggestion(name, known)
                 raise TypeError(f"{solver.__name__} has no keyword {name!r}.{hint}")
-
-
-def require_two_rows(n_rows: int) -> None:
-    """Refuse data too small to hold a row out."""
-    if n_rows < 2:
-        raise ValueError("Cross-validation needs at least 2 rows: one to fit and one to hold out.")
 
 
 def _is_searched(value: Any) -> bool:

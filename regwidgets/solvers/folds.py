@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 
 from regwidgets.arrays import Array, Indices, check_integer
-from regwidgets.solvers.cross_validation import require_two_rows, split_rows
 from regwidgets.text import count
 
 Split = tuple[Indices, Indices]  # the rows to fit, and the rows to hold out
@@ -29,6 +28,41 @@ def splits(folds: Any, X: Array, y: Array, seed: int = 0) -> list[Split]:
             raise ValueError("folds gives every row the same label. Use at least two labels.")
         held_out = [np.flatnonzero(labels == label) for label in np.unique(labels)]
     return [(np.delete(np.arange(len(y)), rows), rows) for rows in held_out]
+
+
+def split_rows(n_rows: int, folds: int = 10, seed: int = 0) -> list[Indices]:
+    """Shuffle the rows and deal them into folds, as `cross_validate` does.
+
+    Parameters
+    ----------
+    n_rows : int
+        The number of rows, at least 2.
+    folds : int, default 10
+        The number of folds. With fewer rows than folds, each row is a fold.
+    seed : int, default 0
+        Decides the shuffle.
+
+    Returns
+    -------
+    list of ndarray
+        The indices of the rows that each fold holds out.
+
+    Examples
+    --------
+    >>> from regwidgets import solvers
+    >>> [len(fold) for fold in solvers.split_rows(10, folds=3)]
+    [4, 3, 3]
+    """
+    folds = check_integer(folds, "folds", 2)
+    require_two_rows(n_rows)
+    order = np.random.default_rng(check_integer(seed, "seed")).permutation(n_rows)
+    return np.array_split(order, min(folds, n_rows))
+
+
+def require_two_rows(n_rows: int) -> None:
+    """Refuse data too small to hold a row out."""
+    if n_rows < 2:
+        raise ValueError("Cross-validation needs at least 2 rows: one to fit and one to hold out.")
 
 
 def is_splitter(folds: Any) -> bool:

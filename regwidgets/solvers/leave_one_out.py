@@ -20,10 +20,10 @@ from regwidgets.arrays import Array, as_data
 from regwidgets.solvers.cross_validation import (
     CrossValidation,
     refitter,
-    require_two_rows,
     summarise,
     values_to_try,
 )
+from regwidgets.solvers.folds import require_two_rows
 from regwidgets.solvers.linear.ridge import RidgePath, ridge, ridge_path
 
 HIGH_LEVERAGE = 1 - 1e-3  # above this Hᵢᵢ, the difference 1 − Hᵢᵢ loses three digits or more

@@ -16,17 +16,13 @@ import numpy as np
 
 from regwidgets.arrays import Array
 from regwidgets.data import Table
-from regwidgets.engine import Changes, Params, memo
+from regwidgets.engine import Changes, Params, checkpoint, memo
 from regwidgets.engine.snapshot import Memos
 from regwidgets.solvers import PrecisionError
 from regwidgets.viewers.fitting.rows import splits
 
 DRAWN_REFITS = 20
 _KEPT = 8  # curves: a rough and a full one, for the data as given and as edited, for two sliders
-
-
-def checkpoint() -> None:
-    """Where work that is no longer wanted can be dropped."""
 
 
 class Sweep(NamedTuple):
@@ -57,6 +53,11 @@ class Fitter:
             checkpoint()
             with suppress(PrecisionError):
                 row[:] = self.fit(p.replace(**setting)).predict(X)
+        return predicted
+
+    def on_screen(self, p: Params, X: Array) -> Array | None:
+        """The predictions of the fit that a frame draws. A slow one is None until it is ready."""
+        predicted: Array = self.fit(p).predict(X)
         return predicted
 
     def unit_variances(self, p: Params, sweep: Sweep, X: Array) -> Array | None:

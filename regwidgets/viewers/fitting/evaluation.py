@@ -1,22 +1,19 @@
 """The errors that a frame shows. One that is slow is None at first, and fills in later."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
 import numpy as np
 
 from regwidgets.arrays import Array
-from regwidgets.engine import Params, Slider
+from regwidgets.data import Table
+from regwidgets.engine import Params, Slider, when_ready
 from regwidgets.viewers.fitting import errors
 
 R = TypeVar("R")
 _ROUGH_STOPS = 16
 _MANY_STOPS = 32  # with more, a rough curve comes first
-
-
-def when_ready(function: Callable[..., R], p: Params, *args: Any) -> R | None:
-    return function(p, *args)
 
 
 def is_evaluated(p: Params) -> bool:
@@ -62,7 +59,7 @@ class Evaluation:
         result = when_ready(function, p, self.fitter, self.name, stops, *more)
         return None if result is None else (np.array(stops), result)
 
-    def errors_here(self, p: Params, curve: errors.ErrorCurve | None) -> tuple[float, float | None]:
+    def errors_here(self, p: Params, curve: errors.ErrorCurve | None) -> Sequence[float | None]:
         """The training and held-out error of the fit on screen."""
         value, table, test = self.value(p), p._table, p._test
         if test is None and value not in self.stops:
@@ -70,9 +67,12 @@ class Evaluation:
             curve = found[1] if found else None
         if curve and len(at := np.flatnonzero(curve.values == value)):
             return float(curve.training[at[0]]), float(curve.held_out[at[0]])
-        predict = self.fitter.fit(p).predict
-        held_out = None if test is None else float(errors.mse(predict(test.X), test.y))
-        return float(errors.mse(predict(table.X), table.y)), held_out
+        return self._error_on(p, table), self._error_on(p, test)
+
+    def _error_on(self, p: Params, rows: Table | None) -> float | None:
+        if rows is None or (predicted := self.fitter.on_screen(p, rows.X)) is None:
+            return None
+        return float(errors.mse(predicted, rows.y))
 
     def refits(self, p: Params, x: tuple[float, ...]) -> Array:
         """A row for each refit's curve at `x`; none until they are ready."""

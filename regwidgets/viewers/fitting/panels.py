@@ -44,7 +44,7 @@ def heights_in_view(p: Params) -> Array:
     if p._simulation is not None:
         truth, reach = p._simulation.true_values(p._given.X), _NOISE_REACH * p._simulation.noise
         heights += [truth - reach, truth + reach]
-    everything = np.concatenate(heights)
+    everything: Array = np.concatenate(heights)
     return everything[np.isfinite(everything)]
 
 
@@ -88,7 +88,7 @@ class NewData:
         if self._parts:
             self._parts.show(p)
         verdict = ""
-        if evaluation.slider and curve and held_out is not None:
+        if evaluation.slider and curve and training is not None and held_out is not None:
             verdict = readout.verdict(p, evaluation.slider, curve, training, held_out)
         return readout.errors_line(p, training, held_out, remark(verdict), self._theme)
 
@@ -117,10 +117,9 @@ class Marks:
     def show(self, p: Params, color: str) -> None:
         if self._test:
             test = p._test.rows(drawn_rows(p._test))
-            x = test.X[:, 0]
-            if not self._plot.has_curve:
-                x = self._evaluation.fitter.fit(p).predict(test.X)
-            self._test.set_data(x, test.y)
+            fitter = self._evaluation.fitter
+            x = test.X[:, 0] if self._plot.has_curve else fitter.on_screen(p, test.X)
+            self._test.set_data(*(((), ()) if x is None else (x, test.y)))
         if self._refits:
             curves = self._evaluation.refits(p, self._x) if p.show_refits else ()
             self._refits.set(
@@ -157,12 +156,12 @@ class _SliderPanel:
             stage.scrub(ax, slider.name, slider.stops, "Drag the cursor.")
         else:
             ax.set_xticks([])
-        ax.set(yticks=[], ylabel=first_that_fits([label, "MSE"], ax.bbox.height, cut=False))
-        stage.pad(ax, left=36)  # for numbers that are not known yet
+        ax.set(ylim=(1, 10), ylabel=first_that_fits([label, "MSE"], ax.bbox.height, cut=False))
+        ax.set_yticks([3], ["88888"])  # keeps the room for numbers that are not known yet
         self._cursor = Cursor(stage, ax, linewidth=1.5, zorder=1.5)
         self._lines = ErrorCurves(stage, ax, curves, dotted=is_dotted)
         self._words = panel_labels(stage, ax, "message", halo=stage.theme.paper)
-        self._limits: tuple[float, float] | None = None
+        self._limits: tuple[float, float] | None = (1, 10)
 
     def _set_limits(
         self, set_axis: Callable[[Axes, float, float], None], limits: tuple[float, float] | None
@@ -191,14 +190,16 @@ class ErrorPanel(_SliderPanel):
         theme, name = stage.theme, readout.held_out_name(p).replace("-", " ")
         both = [Curve("training", theme.grey, "training"), Curve("held_out", theme.purple, name)]
         super().__init__(stage, ax, evaluation.slider, both, "mean squared error")
-        ax.set_yscale("log")
-        ax.set(ylim=(1, 10), yticks=[])
         self._evaluation = evaluation
         hollow: dict[str, Any] = {"markerfacecolor": "none", "markersize": 12, "clip_on": False}
         self._ring = stage.moving(stage.dots(ax, color=theme.purple, gid="best", **hollow))
 
     def show(
-        self, p: Params, curve: errors.ErrorCurve | None, training: float, held_out: float | None
+        self,
+        p: Params,
+        curve: errors.ErrorCurve | None,
+        training: float | None,
+        held_out: float | None,
     ) -> None:
         evaluation = self._evaluation
         given = evaluation.rough(errors.error_curve, p.replace(_table=p._given))
@@ -211,7 +212,7 @@ class ErrorPanel(_SliderPanel):
         self._say("")
         self._lines.show(curve.values, [curve.training, curve.held_out])
         self._ring.set_data([curve.best], [np.clip(curve.held_out.min(), *self._limits)])
-        self._show_cursor(evaluation.value(p), [training, held_out or math.nan])
+        self._show_cursor(evaluation.value(p), [training or math.nan, held_out or math.nan])
 
 
 def _error_limits(p: Params, curve: errors.ErrorCurve) -> tuple[float, float]:
@@ -242,6 +243,7 @@ class PartsPanel(_SliderPanel):
         evaluation = self._evaluation
         self._show_cursor(evaluation.value(p))
         if p._simulation is None or not evaluation.slider:
+            self._set_limits(linear_error_axis, None)
             self._say("Only for simulated data." if evaluation.slider else "No slider.")
             return
         given = evaluation.rough(errors.decomposition, p.replace(_table=p._given))

@@ -17,7 +17,7 @@ def held_out_name(p: Params) -> str:
 
 
 def errors_line(
-    p: Params, training: float, held_out: float | None, remark: str, theme: Theme
+    p: Params, training: float | None, held_out: float | None, remark: str, theme: Theme
 ) -> Line:
     """'training error 227 (R² 0.65) · test error 250 (R² 0.58) · ' and the remark."""
     scored = p._table if p._test is None else p._test
@@ -43,12 +43,20 @@ def _score(error: float | None, y: np.ndarray) -> str:
 def verdict(p: Params, slider: Slider, curve: ErrorCurve, training: float, held_out: float) -> str:
     """Where the fit stands on the curve. A simpler fit is one with more training error."""
     is_better = CLOSE * curve.held_out + ROUNDING * p._table.y.var() < held_out
+    if np.isinf(curve.held_out + curve.training).all():
+        return ""
     if not is_better.any():
         return f"No {slider.label} predicts much better."
     equals = "" if slider.label == "degree" else "= "
     better = f"{slider.label} {equals}{slider.show(curve.best)} predicts better."
-    is_simpler = curve.training > training
-    if is_simpler[curve.held_out.argmin()]:
+    best, is_simpler = curve.held_out.argmin(), curve.training > training
+    # Training error can also wobble, so it has to agree with the trend of the whole curve.
+    fitted = curve.training[np.isfinite(curve.training)]
+    trend = (fitted[-1] - fitted[0]) * (curve.values[-1] - curve.values[0])
+    lies_on_simpler_side = trend * (curve.best - getattr(p, slider.name)) > 0
+    if is_simpler[best] and lies_on_simpler_side:
         return f"Overfitting: {better}"
     # A fit that simpler ones also beat is erratic rather than too stiff.
-    return f"Here {better}" if (is_simpler & is_better).any() else f"Underfitting: {better}"
+    if lies_on_simpler_side or (is_simpler & is_better).any():
+        return f"Here {better}"
+    return f"Underfitting: {better}"

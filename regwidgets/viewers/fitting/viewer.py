@@ -162,7 +162,9 @@ class FittingViewer(TableViewer):
     def simulation(self) -> Simulation | None:
         """The simulation, with the training rows as they stand; None for other data."""
         p = self._params
-        return p._simulation and replace(p._simulation, X=p._table.X, y=p._table.y)
+        if p._simulation is None:
+            return None
+        return replace(self._simulation, X=p._table.X, y=p._table.y)
 
     @wraps(TableViewer.save)
     def save(
@@ -278,7 +280,7 @@ class FittingViewer(TableViewer):
                 split |= {"_whole": whole, "_is_example": False}
         training = whole
         if isinstance(test, float):
-            seed = self._store.declared["seed"]._validate(self, changes.get("seed", before["seed"]))
+            seed = type(self).seed.validate(self, changes.get("seed", before["seed"]))
             training, split["_test"] = rows.hold_out(whole, test, seed, self.LIMITS.min_rows)
         return split | {"_table": training, "_given": training}
 

@@ -4,10 +4,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from regwidgets.arrays import Array, Mask, as_features, rank_threshold
-from regwidgets.engine import Params, memo
+from regwidgets.engine import Params, checkpoint, memo
 from regwidgets.solvers import CurveFit, KernelRidgeFit, ridge_path
 from regwidgets.solvers.numerics.scaling import scale_columns
-from regwidgets.viewers.fitting.errors import Sweep, checkpoint, ridge_unit_variances
+from regwidgets.viewers.fitting.errors import Sweep, ridge_unit_variances
 from regwidgets.viewers.kernel_fits.model import ridge_fit
 from regwidgets.viewers.kernel_fits.viewer import KernelFitter
 
@@ -44,7 +44,7 @@ def _unit_variances(p: Params, X: Array, lams: Array) -> Array:
     kept = mu > rank_threshold(np.abs(mu).max(), K.shape)
     gains = 1 / (mu[kept] + n * lams[:, None])
     variances: Array = gains**2 @ np.mean((k @ U[:, kept]) ** 2, axis=0)
-    return variances + p.intercept / n
+    return variances + float(p.intercept) / n
 
 
 def added_rows(p: Params) -> Mask:
