@@ -89,7 +89,9 @@ def test_own_features_replace_the_degree_and_plot_error_against_lam():
     assert_allclose(w.fit.coef, fit.coef)
     assert "braking" in w.readout
     lams, held_out = artist(w.figure, "error", "held_out").get_data()
-    assert 0.123 in lams
+    [_, (lam, here)] = artist(w.figure, "error", "cursor_dots").get_offsets()
+    assert lam == 0.123
+    lams, held_out = np.append(lams, lam), np.append(held_out, here)
     design = np.column_stack([X, X**2])
     cv = solvers.cross_validate(solvers.ridge, design, Y, lam=lams, standardize=True)
     assert_allclose(held_out, cv.mean)

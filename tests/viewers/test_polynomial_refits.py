@@ -1,14 +1,15 @@
 """The viewer's quick refits against the solver's own, made one at a time."""
 
-from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
 from regwidgets import datasets
+from regwidgets.data import Table
 from regwidgets.engine import Params
 from regwidgets.solvers import PrecisionError, cross_validate, polynomial
+from regwidgets.viewers.fitting.errors import error_curve
 from regwidgets.viewers.polynomial_fit import model
 from regwidgets.viewers.polynomial_fit.refits import Refit
 
@@ -17,10 +18,12 @@ SPEED, DIST = CARS.X[:, 0], CARS.y
 
 
 def degree_errors(x, y, degree, lam, penalty, intercept=True, standardize=True):
-    table = SimpleNamespace(X=x[:, None], y=y, n_rows=len(y))
+    table = Table(x[:, None], y)
     data = {"_table": table, "_given": table, "features": None, "max_degree": degree}
     options = {"lam": lam, "penalty": penalty, "intercept": intercept, "standardize": standardize}
-    return model.errors(Params(data | options))[1:]
+    p = Params(data | options | {"_test": None, "folds": 10, "seed": 0})
+    curve = error_curve(p, model.FITTER, "degree", tuple(range(p.max_degree + 1)))
+    return curve.training, curve.held_out
 
 
 def check_errors(x, y, top, lam, penalty, rtol, **options):
@@ -68,7 +71,10 @@ def test_every_route_to_a_curve_gives_the_solvers(n, standardize, intercept, pen
             [polynomial(x, y, k, lam, penalty, **options).predict(x) for k in range(10)]
         )
         alone = np.transpose([refit.curve(x, k, lam, penalty) for k in range(10)])
-        for curves in (alone, refit.curves(x, lam, penalty), refit.curves(x, lam, penalty, False)):
+        by_lam = [
+            refit.curves_by_lam(x, k, np.array([lam]), penalty)[0] for k in range(alone.shape[1])
+        ]
+        for curves in (alone, refit.curves(x, lam, penalty), np.transpose(by_lam)):
             assert_allclose(curves, expected, rtol=0, atol=1e-6 * y.std())
 
 

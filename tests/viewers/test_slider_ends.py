@@ -70,8 +70,6 @@ def move_to_end(w, name, end):
 @every_viewer
 @pytest.mark.parametrize("table", [None, "dates"])
 def test_each_end_of_each_slider_and_all_ends_together(name, table):
-    if (name, table) == ("PolynomialFit", "dates"):
-        pytest.xfail("with no intercept, the flat curve at 0 is off the panel")
     w = make(name, table)
     visited = set()
     for mode in list(modes(w)):

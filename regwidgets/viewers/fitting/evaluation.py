@@ -18,7 +18,7 @@ _MANY_STOPS = 32  # with more, a rough curve comes first
 
 def is_evaluated(p: Params) -> bool:
     """Whether the user has asked, in any way, about new data."""
-    asked = {"error", "bias_variance"}.intersection(p.panels) if p.panels else p.show_error
+    asked = p.show_error or {"error", "bias_variance"}.intersection(p.panels or ())
     return bool(asked or p._test is not None or p._simulation is not None)
 
 

@@ -116,10 +116,10 @@ class Marks:
 
     def show(self, p: Params, color: str) -> None:
         if self._test:
-            test = p._test.rows(drawn_rows(p._test))
+            test, rows = p._test, drawn_rows(p._test)
             fitter = self._evaluation.fitter
             x = test.X[:, 0] if self._plot.has_curve else fitter.on_screen(p, test.X)
-            self._test.set_data(*(((), ()) if x is None else (x, test.y)))
+            self._test.set_data(*(((), ()) if x is None else (x[rows], test.y[rows])))
         if self._refits:
             curves = self._evaluation.refits(p, self._x) if p.show_refits else ()
             self._refits.set(

@@ -8,6 +8,8 @@ from dataclasses import replace
 from functools import wraps
 from typing import Any
 
+import numpy as np
+
 from regwidgets import engine as e
 from regwidgets.arrays import Array
 from regwidgets.data import Table
@@ -19,6 +21,8 @@ from regwidgets.viewers.code.source import Code
 from regwidgets.viewers.fitting import code, errors, rows
 from regwidgets.viewers.fitting.evaluation import Evaluation, is_evaluated
 from regwidgets.viewers.table_viewer import TableViewer
+
+_PATIENCE = 2.0  # seconds for which the button waits for an error curve
 
 
 class TestParam(e.Param[Any]):
@@ -40,6 +44,17 @@ class Seed(e.Integer):
 
 def _asks_about_new_data(p: e.Params) -> bool:
     return p._test is not None or p._simulation is not None or "folds" in p._chosen
+
+
+def error_switch(always: bool = False) -> e.Flag:
+    """The declaration of `show_error`. Some viewers `always` start with their errors in view."""
+    when = "" if always else " By default, given `test`, `folds` or a simulation."
+    return e.Flag(
+        help=f"Whether to show the errors on new data.{when}",
+        auto=lambda p: always or _asks_about_new_data(p),
+        label="error curves",
+        place=lambda p: "off" if p.panels else "more",
+    )
 
 
 def _has_refits(p: e.Params) -> bool:
@@ -65,12 +80,7 @@ class FittingViewer(TableViewer):
         "row.",
     )
     seed = Seed(help="Decides the folds, the rows of a test share, and a simulation's refits.")
-    show_error = e.Flag(
-        help="Whether to draw the error curves. By default, given `test`, `folds` or a simulation.",
-        auto=_asks_about_new_data,
-        label="error curves",
-        place=lambda p: "off" if p.panels else "more",
-    )
+    show_error = error_switch()
     error_axis = SliderName(
         help="The slider that the errors are drawn against. It follows the one last touched."
     )
@@ -198,9 +208,16 @@ class FittingViewer(TableViewer):
         return [*super()._controls(p), *buttons]
 
     def _best(self, p: e.Params) -> e.Changes:
-        name = self._checked_slider(p, self._error_axis(p), "name")
-        stops = tuple(self._slider(p, name).stops)
-        return {name: errors.error_curve(p, self._fitter(), name, stops).best}
+        """The best value on the curve as far as it is known, so that a press freezes nothing."""
+        with self._renderer.background.deferring(patience=_PATIENCE):
+            p = e.Params(p._values, p._memos, p._memos.defer)
+            found = self._evaluation(p.replace(show_error=True)).finest(errors.error_curve, p)
+        if found is None:
+            raise ValueError("The error curve is still being worked out. Try again in a moment.")
+        curve = found[1]
+        if np.isinf(curve.held_out).all():
+            raise ValueError("No value of this slider could be fitted and scored.")
+        return {curve.name: curve.best}
 
     def _from_control(self, changes: e.Changes) -> e.Changes:
         changes, p = super()._from_control(changes), self._params

@@ -4,7 +4,8 @@ The features are the powers of x up to `p.degree` or, where that is None, the us
 """
 
 from contextlib import suppress
-from typing import Any, NamedTuple
+from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -13,24 +14,16 @@ from regwidgets.arrays import LARGEST, Array, Indices
 from regwidgets.engine import Params, memo
 from regwidgets.plotting.lam_axis import LamAxis
 from regwidgets.plotting.scales import span
-from regwidgets.solvers.linear.feature_maps import PATHS, SOLVERS, expand
+from regwidgets.solvers.linear.feature_maps import PATHS, expand
+from regwidgets.viewers.fitting.errors import Fitter, Sweep, error_curve, mse, refitting
+from regwidgets.viewers.fitting.readout import CLOSE, ROUNDING
 from regwidgets.viewers.polynomial_fit.refits import Refit
 
 MOST_RESAMPLES = 40
-CLOSE = 1.05  # held-out errors within this ratio are not told apart
-ROUNDING = 1e-20  # errors below this share of y's variance are all as good as 0
 Y_MARGIN = 0.2  # the fit's panel reaches this share of y's range beyond the points
 _EXAMPLE_DEGREE = 8  # the example opens on a fit that is plainly too free
 _LEAST_TOP, _USUAL_TOP = 3, 15  # where the degree's slider ends
 _WIDEST_RANGE = 1e12  # of λ on standardised powers; smaller ones change nothing that can be seen
-
-
-class Errors(NamedTuple):
-    """Mean squared errors at `places`, which are degrees or λ; ∞ where a fit is refused."""
-
-    places: Array
-    training: Array
-    held_out: Array
 
 
 def as_given(p: Params) -> Params:
@@ -57,15 +50,41 @@ def curve(p: Params, x: Array) -> Array:
     return _own_features_at(p, x) @ fit(p).coef + fit(p).intercept
 
 
-def errors(p: Params) -> Errors:
-    """The errors of every degree at this λ or, with the user's own features, at every λ."""
-    if p.features is None:
-        return _errors_by_degree(p)
-    stops = lam_stops(p)
-    if p.lam in stops:
-        return _errors_by_lam(p, stops)
-    both = np.hstack([_errors_by_lam(p, stops), _errors_by_lam(p, (p.lam,))])
-    return Errors(*both[:, both[0].argsort()])
+class PolynomialFitter(Fitter):
+    """One factorisation of the rows serves every degree and every λ."""
+
+    def predictions(self, p: Params, sweep: Sweep, X: Array) -> Array:
+        x, values = X[:, 0], np.array(sweep.values)
+        if p.features is not None:
+            path = _own_path(p)
+            centred = _own_features_at(p, x) - path.problem.scaling.center
+            predicted: Array = path.coefs_at(values) @ centred.T + path.problem.y_center
+            return predicted
+        if sweep.name == "lam":
+            return powers(p).curves_by_lam(x, p.degree, values, p.penalty)
+        return powers(p).curves(x, p.lam, p.penalty).T.take(values, axis=0)
+
+    def unit_variances(self, p: Params, sweep: Sweep, X: Array) -> Array | None:
+        """The fit sees only y's part in the span of the features: S = SQQᵀ for their basis Q."""
+        if p.penalty == "lasso" and (sweep.name == "lam" or p.lam):
+            return None
+        table = p._table
+        Phi = powers(p).bases.newton(table.X[:, 0]) if p.features is None else design(p)
+        Q = np.linalg.qr(np.column_stack([np.ones(table.n_rows), Phi]))[0]
+        columns = (self.predictions(refitting(p, replace(table, y=q)), sweep, X) for q in Q.T)
+        variances: Array = np.sum([mse(column, 0.0) for column in columns], axis=0)
+        return variances
+
+
+FITTER = PolynomialFitter(fit)
+
+
+def least_error(p: Params) -> float:
+    """The training error of the freest fit at this λ."""
+    X, y = p._table.X, p._table.y
+    if p.features is not None:
+        return float(mse(fit(p).predict(X), y))
+    return float(mse(powers(p).curves(X[:, 0], p.lam, p.penalty).T, y).min())
 
 
 def resampled_curves(p: Params, x: Array) -> list[Array]:
@@ -99,32 +118,9 @@ def powers(p: Params) -> Refit:
     return _refit(p, np.arange(p._table.n_rows))
 
 
-@memo()
-def _folds(p: Params) -> list[tuple[Refit, Indices]]:
-    """For each fold, the fits to the other rows, and the rows that it holds out."""
-    rows = np.arange(p._table.n_rows)
-    return [(_refit(p, np.delete(rows, fold)), fold) for fold in solvers.split_rows(len(rows))]
-
-
 @memo(MOST_RESAMPLES)
 def _resampled_powers(p: Params, seed: int) -> Refit:
     return _refit(p, _resample(p._table.n_rows, seed))
-
-
-@memo(4)
-def _errors_by_degree(p: Params) -> Errors:
-    x, y = p._table.X[:, 0], p._table.y
-    # While a point is dragged each frame has new data, so no other λ is worth preparing.
-    by_paths = p._table is p._given
-
-    def mse(refit: Refit, rows: Indices | slice) -> Any:
-        curves = refit.curves(x[rows], p.lam, p.penalty, by_paths)
-        return np.nan_to_num(
-            np.mean((curves - y[rows, None]) ** 2, axis=0), nan=np.inf, posinf=np.inf
-        )
-
-    held_out = np.mean([mse(refit, fold) for refit, fold in _folds(p)], axis=0)
-    return Errors(np.arange(p.max_degree + 1.0), mse(powers(p), slice(None)), held_out)
 
 
 @memo()
@@ -136,12 +132,12 @@ def default_degree(p: Params) -> int:
     """
     if p._is_example:
         return int(min(_EXAMPLE_DEGREE, p.max_degree))
-    p, given = as_given(p).replace(lam=0.0, penalty="ridge"), p._given
+    p, given = as_given(p).replace(lam=0.0, penalty="ridge", _test=None), p._given
     curves = powers(p).least_squares_curves(np.linspace(*span(given.X, 0), 200))
     (low, high), most = span(given.y, Y_MARGIN), len(np.unique(given.X)) // 2
     is_tame = ((low <= curves) & (curves <= high)).all(axis=0)
     degrees = np.array([0, 1, *(k for k in np.flatnonzero(is_tame) if 1 < k <= most)])
-    held_out = _errors_by_degree(p).held_out[degrees]
+    held_out = error_curve(p, FITTER, "degree", tuple(range(p.max_degree + 1))).held_out[degrees]
     is_close = held_out <= CLOSE * held_out.min() + ROUNDING * given.y.var()
     return max(1, int(degrees[is_close][0]))
 
@@ -198,14 +194,6 @@ def _own_path(p: Params) -> solvers.Path:
 def _resampled_path(p: Params, seed: int) -> solvers.Path:
     rows = _resample(p._table.n_rows, seed)
     return PATHS[p.penalty](design(p)[rows], p._table.y[rows], **_options(p))
-
-
-@memo(4)
-def _errors_by_lam(p: Params, lams: tuple[float, ...]) -> Errors:
-    Phi, y = design(p), p._table.y
-    training = np.mean((_own_path(p).predict(Phi, lams).T - y) ** 2, axis=1)
-    cv = solvers.cross_validate(SOLVERS[p.penalty], Phi, y, lam=lams, **_options(p))
-    return Errors(np.array(lams), training, cv.mean)
 
 
 # The range of λ, which holds still while the degree moves and while points are edited.

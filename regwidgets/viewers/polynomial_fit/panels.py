@@ -1,27 +1,21 @@
 """The picture. Limits come from the data as first given, so they hold still while it is edited."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator
 
 from regwidgets.data import Limits
 from regwidgets.engine import Params, Readout, Stage, Update
 from regwidgets.plotting.coefficients import Bars, CoefficientChart
-from regwidgets.plotting.error_curves import (
-    LEAST_FOR_TWO_ROWS,
-    Cursor,
-    Curve,
-    ErrorCurves,
-    log_error_axis,
-)
+from regwidgets.plotting.error_curves import LEAST_FOR_TWO_ROWS
 from regwidgets.plotting.labels import first_that_fits
 from regwidgets.plotting.palette import color_of
 from regwidgets.plotting.scales import label_only_lowest, signed_log_axis, span
 from regwidgets.plotting.scatter import FitPlot, data_dots, drawn_rows
 from regwidgets.plotting.shapes import joined, segments
+from regwidgets.viewers.fitting.evaluation import Evaluation
+from regwidgets.viewers.fitting.panels import PANELS, NewData, heights_in_view, hidden_panels
 from regwidgets.viewers.polynomial_fit import model, readout
 
 LIMITS = Limits(max_columns=1)
@@ -29,15 +23,20 @@ _REFIT_POINTS = 4000  # shared between all the resampled curves
 _WILDEST = 1e6  # weights further than this from y's spread run off their panel
 
 
-def draw(stage: Stage, p: Params) -> Update:
+def draw(stage: Stage, p: Params, evaluation: Evaluation) -> Update:
     is_low = stage.max_height < LEAST_FOR_TWO_ROWS and not stage.stacked
-    right = ["error", "coefficients"]
+    hidden = hidden_panels(p) + ([] if p.show_residuals else ["residuals"])
+    if "bias_variance" not in hidden:
+        hidden.append("coefficients")
+    right: list[str | tuple[str, ...]] = (
+        [PANELS, "coefficients"] if is_low else [(*PANELS, "coefficients")]
+    )
     axes = stage.panels(
         ("fit", "residuals"),
-        *(right if is_low else [right]),
+        *right,
         widths=(4, 3, 3) if is_low else (4, 3),
         heights={"residuals": 0.8 if is_low else 0.45, "coefficients": 0.75},
-        hidden=() if p.show_residuals else ("residuals",),
+        hidden=hidden,
         height=400,
     )
     # The axes are made for the fits at λ = 0. By degree, those serve either penalty.
@@ -45,30 +44,30 @@ def draw(stage: Stage, p: Params) -> Update:
     if p.features is None:
         free = free.replace(penalty="ridge")
     deviations = p._given.y - p._given.y.mean() * p.intercept  # the residuals with no features
-    worst, least = float(np.mean(deviations**2)), float(model.errors(free).training.min())
+    worst, least = float(np.mean(deviations**2)), model.least_error(free)
 
-    show_fit = _fit_panels(stage, axes, p, np.sqrt(least), np.abs(deviations).max())
-    show_errors = _error_panel(stage, axes["error"], free, least, worst or 1.0)
+    # With no intercept, a strong penalty takes the curve to 0.
+    heights = np.append(heights_in_view(p), [] if p.intercept else 0)
+    plot = FitPlot(stage, axes["fit"], p._given, span(heights, model.Y_MARGIN), test=p._test)
+    show_fit = _fit_panels(stage, plot, axes["residuals"], np.sqrt(least), np.abs(deviations).max())
     show_weights = _weights_panel(stage, axes["coefficients"], free, np.sqrt(worst))
+    new_data = NewData(stage, p, evaluation, axes, plot)
 
     def update(p: Params) -> Readout:
         color = color_of(p.penalty if p.lam else "least_squares", stage.theme)
-        errors = model.errors(p)
-        current = int(np.searchsorted(errors.places, p.lam if p.degree is None else p.degree))
         show_fit(p, color)
-        show_errors(errors, current)
         show_weights(p, color)
-        return readout.readout(p, errors, current, color, stage.theme)
+        errors = new_data.show(p, color, lambda verdict: readout.remark(p, evaluation, verdict))
+        return [readout.summary(p, color), errors]
 
     return update
 
 
 def _fit_panels(
-    stage: Stage, axes: dict[str, Axes], p: Params, usual: float, reach: float
+    stage: Stage, plot: FitPlot, below: Axes, usual: float, reach: float
 ) -> Callable[[Params, str], None]:
     """The curve above its residuals. A good fit's are of the `usual` size, the worst's `reach`."""
-    ax, below, given = axes["fit"], axes["residuals"], p._given
-    plot = FitPlot(stage, ax, given, span(given.y, model.Y_MARGIN))
+    ax, given = plot.ax, plot.given
     plot.let_points_be_edited(LIMITS, lambda p: model.fit(p).predict(p._table.X))
     refits = stage.moving(stage.line(ax, linewidth=1, alpha=0.4, gid="resamples"))
     sticks = stage.moving(stage.line(ax, color=stage.theme.grey, linewidth=1, gid="sticks"))
@@ -97,40 +96,6 @@ def _fit_panels(
         grid = np.linspace(*ax.get_xlim(), min(200, _REFIT_POINTS // p.n_resamples))
         curves = model.resampled_curves(p, grid) if p.show_resamples else []
         refits.set(data=joined(np.column_stack([grid, ys]) for ys in curves), color=color)
-
-    return show
-
-
-def _error_panel(
-    stage: Stage, ax: Axes, p: Params, least: float, worst: float
-) -> Callable[[model.Errors, int], None]:
-    """Both errors, against the degree or λ. Training errors run from `least` to `worst`."""
-    theme, by_degree = stage.theme, p.features is None
-    if by_degree:
-        ax.set(xlim=(-0.4, p.max_degree + 0.4), xlabel="degree")
-        ax.xaxis.set_major_locator(
-            MaxNLocator(min(8, int(ax.bbox.width // 28)), integer=True, steps=[1, 2, 5, 10])
-        )
-        stage.scrub(ax, "degree", range(p.max_degree + 1), "Drag the cursor.")
-    else:
-        model.lam_axis(p).apply(ax, ax.bbox.width)
-        ax.set_xlabel("λ (log scale)")
-        stage.scrub(ax, "lam", model.lam_stops(p), "Drag the cursor.")
-    low, high = np.clip(least, 1e-5 * worst, worst) / 2, 4 * worst
-    low *= (low / high) ** 0.06  # room for a name under the lowest curve
-    log_error_axis(ax, low, high)
-    ax.set_ylabel(first_that_fits(["mean squared error", "MSE"], ax.bbox.height))
-    cursor = Cursor(stage, ax, linewidth=1.5, zorder=1.5)
-    both = [Curve("training", theme.grey, "training"), Curve("held_out", theme.purple, "held out")]
-    curves = ErrorCurves(stage, ax, both, dotted=by_degree)
-    hollow: dict[str, Any] = {"markerfacecolor": "none", "markersize": 12, "clip_on": False}
-    ring = stage.moving(stage.dots(ax, color=theme.purple, gid="best", **hollow))
-
-    def show(errors: model.Errors, current: int) -> None:
-        x, best = np.minimum(errors.places, ax.get_xlim()[1]), errors.held_out.argmin()
-        curves.show(x, [errors.training, errors.held_out])
-        cursor.show(x[current])
-        ring.set_data([x[best]], [np.clip(errors.held_out[best], low, high)])
 
     return show
 

@@ -1,34 +1,23 @@
-"""The equation of the fit, its two errors, and a sentence on how it is doing."""
+"""The equation of the fit, and a sentence on how it is doing."""
 
 import math
 
 import numpy as np
 
-from regwidgets.engine import Params, Readout, Theme, Tint
+from regwidgets.engine import Params, Tint
 from regwidgets.plotting.equations import linear_equation, plus
 from regwidgets.solvers.linear.polynomial import power_names
 from regwidgets.text import count, number
+from regwidgets.viewers.fitting.errors import error_curve
+from regwidgets.viewers.fitting.evaluation import Evaluation
+from regwidgets.viewers.fitting.readout import CLOSE, ROUNDING, Line
 from regwidgets.viewers.polynomial_fit import model
 
 _FAR = 10  # standard deviations from x to 0, beyond which the terms in x cancel on the page
 
 
-def readout(p: Params, errors: model.Errors, current: int, color: str, theme: Theme) -> Readout:
-    """`current` is the fit's index in `errors`."""
-    rounding = model.ROUNDING * p._table.y.var()
-    training, held_out = (
-        "≈ 0" if 0 < error < rounding else number(error)
-        for error in (errors.training[current], errors.held_out[current])
-    )
-    return [
-        [Tint(p.penalty.capitalize() if p.lam else "Least squares", color), f": {_equation(p)}"],
-        [
-            Tint("training", theme.grey),
-            f" error {training} · ",
-            Tint("held-out", theme.purple),
-            f" error {held_out} · {_verdict(p, errors, current, rounding)}",
-        ],
-    ]
+def summary(p: Params, color: str) -> Line:
+    return [Tint(p.penalty.capitalize() if p.lam else "Least squares", color), f": {_equation(p)}"]
 
 
 def weight_names(p: Params, degree: int) -> list[str]:
@@ -51,7 +40,8 @@ def _equation(p: Params) -> str:
     return linear_equation(intercept if p.intercept else None, terms) + where
 
 
-def _verdict(p: Params, errors: model.Errors, current: int, rounding: float) -> str:
+def remark(p: Params, evaluation: Evaluation, verdict: str) -> str:
+    """What is particular to this fit, or else the error curve's `verdict`."""
     table, by_degree = p._table, p.features is None
     if not np.ptp(table.y):
         return f"{table.target_name} is constant, so there is nothing to learn."
@@ -60,24 +50,20 @@ def _verdict(p: Params, errors: model.Errors, current: int, rounding: float) -> 
     if by_degree and not p.lam and p.degree > (rank := model.powers(p).bases.rank):
         distinct = count(rank + p.intercept, "distinct x value")
         return f"More unknowns than the {distinct}: one of many fits."
+    if evaluation.name == "degree" and p.lam and _is_too_flat(p, evaluation):
+        return "Underfitting: λ is too large."
+    weights = model.fit(p).weights
+    if verdict.startswith("No ") and p.lam and len(weights) and not weights.any():
+        return "The penalty has set every coefficient to 0."
+    return verdict
 
-    training, held_out = errors.training[current], errors.held_out[current]
-    if by_degree and p.lam:
-        # A large λ flattens every degree alike, so the curves at this λ cannot show the harm.
-        free = model.errors(p.replace(lam=0.0))
-        k = int(free.held_out.argmin())
-        beats_all = model.CLOSE * free.held_out[k] + rounding < errors.held_out.min()
-        if beats_all and model.CLOSE * free.training[k] < training:
-            return "Underfitting: λ is too large."
-    is_better = model.CLOSE * errors.held_out + rounding < held_out
-    if not is_better.any():
-        if p.lam and len(weights := model.fit(p).weights) and not weights.any():
-            return "The penalty has set every coefficient to 0."
-        return f"No {'degree' if by_degree else 'λ'} predicts much better."
-    best = int(errors.held_out.argmin())
-    better = f"{'degree' if by_degree else 'λ ='} {number(errors.places[best])} predicts better."
-    is_simpler = errors.training > training
-    if is_simpler[best]:
-        return f"Overfitting: {better}"
-    # A fit that simpler ones also beat is erratic rather than too stiff.
-    return f"Here {better}" if (is_simpler & is_better).any() else f"Underfitting: {better}"
+
+def _is_too_flat(p: Params, evaluation: Evaluation) -> bool:
+    """A large λ flattens every degree alike, so the curves at this λ cannot show the harm."""
+    found = evaluation.rough(error_curve, p), evaluation.rough(error_curve, p.replace(lam=0.0))
+    if not (found[0] and found[1]):
+        return False
+    here, free = found[0][1], found[1][1]
+    k = int(free.held_out.argmin())
+    beats_all = CLOSE * free.held_out[k] + ROUNDING * p._table.y.var() < here.held_out.min()
+    return bool(beats_all and CLOSE * free.training[k] < here.training[p.degree])

@@ -4,6 +4,7 @@ The curves are those of `solvers.polynomial`. Calling that instead would take 17
 one frame of the usual error panel: 16 degrees, on 10 folds and on all the rows.
 """
 
+from bisect import bisect_left
 from contextlib import suppress
 from functools import cached_property
 
@@ -44,11 +45,8 @@ class Refit:
         curve: Array = self._powers_at(x)[:, :degree] @ w + self._y_center
         return curve
 
-    def curves(self, x: Array, lam: float, penalty: str, by_paths: bool = True) -> Array:
-        """The values at x, with a column for each degree from 0; NaN where a fit is refused.
-
-        Finding the lasso's whole paths (`by_paths`) pays only if more λ are to come.
-        """
+    def curves(self, x: Array, lam: float, penalty: str) -> Array:
+        """The values at x, with a column for each degree from 0; NaN where a fit is refused."""
         bases = self.bases
         curves = np.full((len(x), bases.degree + 1), np.nan)
         if lam == 0:
@@ -59,11 +57,29 @@ class Refit:
             if penalty == "ridge":
                 weights = self._ridge_weights(top, lam)
             else:
-                weights = self._lasso_weights(top, lam, by_paths)
+                weights = self._lasso_weights(top, lam)
             curves[:, : top + 1] = self._powers_at(x)[:, :top] @ weights + self._y_center
         for degree in range(bases.rank + 1, bases.degree + 1):
             with suppress(PrecisionError):
                 curves[:, degree] = self.curve(x, degree, lam, penalty)
+        return curves
+
+    def curves_by_lam(self, x: Array, degree: int, lams: Array, penalty: str) -> Array:
+        """The values at x, with a row for each of the rising `lams`; NaN where a fit is refused."""
+        if degree == 0:
+            return np.tile(self.curve(x, 0, 0.0, penalty), (len(lams), 1))
+        curves = np.full((len(lams), len(x)), np.nan)
+        # A λ that is large enough to be fitted precisely vouches for all above it.
+        first = bisect_left(
+            lams.tolist(), True, key=lambda lam: lam > 0 and self.bases.is_precise(degree, lam)
+        )
+        with suppress(PrecisionError):
+            if first < len(lams):
+                weights = self.path(degree, penalty).coefs_at(lams[first:])
+                curves[first:] = weights @ self._powers_at(x)[:, :degree].T + self._y_center
+        with suppress(PrecisionError):
+            if lams[0] == 0:
+                curves[0] = self.curve(x, degree, 0.0, penalty)
         return curves
 
     def least_squares_curves(self, x: Array) -> Array:
@@ -85,15 +101,12 @@ class Refit:
         R = np.asarray(np.linalg.qr(np.vstack([data, penalty]), mode="r"))
         return _solve_every_degree(R[:top, :top], R[:top, top])
 
-    def _lasso_weights(self, top: int, lam: float, by_paths: bool) -> Array:
+    def _lasso_weights(self, top: int, lam: float) -> Array:
         """A column for each degree up to `top`."""
         weights, degree = np.zeros((top, top + 1)), top
         while degree:
             try:
-                if by_paths:
-                    w = self.path(degree, "lasso").coefs_at([lam])[0]
-                else:
-                    w = lasso(*self._reduced(degree), lam, intercept=False).coef
+                w = lasso(*self._reduced(degree), lam, intercept=False).coef
             except PrecisionError:
                 w = np.full(degree, np.nan)
             # Dropping the highest powers changes nothing while their weights are 0.

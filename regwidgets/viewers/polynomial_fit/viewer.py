@@ -12,8 +12,9 @@ from regwidgets.plotting.scatter import sampling_note
 from regwidgets.solvers import CurveFit
 from regwidgets.solvers.linear.feature_maps import SOLVERS, FeatureMap
 from regwidgets.viewers.code.sklearn_script import Estimator
+from regwidgets.viewers.fitting.errors import Fitter
+from regwidgets.viewers.fitting.viewer import FittingViewer, error_switch
 from regwidgets.viewers.polynomial_fit import model, panels, sklearn_code
-from regwidgets.viewers.table_viewer import TableViewer
 
 _HIGHEST_DEGREE = 30
 
@@ -27,7 +28,7 @@ def _check_function(features: Any) -> Any:
     return features
 
 
-class PolynomialFit(TableViewer):
+class PolynomialFit(FittingViewer):
     """A polynomial, or a fit on your own features, with its training and held-out error.
 
     It minimises (1/N)‖y − Φw − b‖² + λ‖w‖², or + λ‖w‖₁, where the columns of Φ are the powers of
@@ -47,7 +48,7 @@ class PolynomialFit(TableViewer):
     """
 
     TITLE = "Polynomial fit"
-    PANELS = ("fit", "error", "coefficients", "residuals")
+    PANELS = ("fit", "error", "coefficients", "residuals", "bias_variance")
     LIMITS = panels.LIMITS
 
     degree = e.Integer(
@@ -95,6 +96,7 @@ class PolynomialFit(TableViewer):
         stops=range(1, model.MOST_RESAMPLES + 1),
         place=lambda p: "more" if p.show_resamples else "off",
     )
+    show_error = error_switch(always=True)
     show_residuals = e.Flag(False, help="Whether to draw the residuals.", label="residuals")
     standardize = e.Flag(
         True,
@@ -108,6 +110,12 @@ class PolynomialFit(TableViewer):
     def _fit(self, p: e.Params) -> CurveFit:
         return model.fit(p)
 
+    def _fit_sliders(self, p: e.Params) -> Sequence[str]:
+        return ["degree", "lam"] if p.features is None else ["lam"]
+
+    def _fitter(self) -> Fitter:
+        return model.FITTER
+
     def _coef_names(self, p: e.Params) -> Sequence[str]:
         return model.fit(p).names
 
@@ -115,10 +123,10 @@ class PolynomialFit(TableViewer):
         return sklearn_code.pipeline(p)
 
     def _draw(self, stage: e.Stage, p: e.Params) -> e.Update:
-        return panels.draw(stage, p)
+        return panels.draw(stage, p, self._evaluation(p))
 
     def _note(self, p: e.Params) -> str:
-        parts = [super()._note(p), "held-out error by cross-validation", sampling_note(p._table)]
+        parts = [super()._note(p), sampling_note(p._table)]
         return "; ".join(filter(None, parts))
 
     def _settle(self, p: e.Params, changed: Collection[str]) -> e.Changes:
