@@ -17,10 +17,10 @@ from regwidgets.data.columns import Column, printable
 from regwidgets.data.frames import RawTable, read_frame
 from regwidgets.data.leakage import target_columns
 from regwidgets.data.limits import Limits, listed
+from regwidgets.data.non_data import MOST_COLUMNS, NonData, find_non_data
 from regwidgets.data.parsing import numbers_among_text, parse_text, reads_as
 from regwidgets.data.screening import missing_note, screen, why_not_a_feature
 from regwidgets.data.table import Table
-from regwidgets.data.totals import MOST_COLUMNS, NonData, find_non_data
 from regwidgets.datasets import Dataset
 from regwidgets.text import count
 
@@ -50,7 +50,7 @@ def read_table(
     is_bundled = isinstance(X, Dataset) or isinstance(data, Dataset)
     if given.features.is_plain or is_bundled:
         nothing = np.zeros(frame.n_rows, bool)
-        non_data = NonData(nothing, nothing, "")
+        non_data = NonData(nothing, nothing)
     else:
         non_data = non_data_rows(given.whole, [*raw_target, *offered])
     body = non_data.observations
@@ -78,13 +78,13 @@ def read_table(
     limits.check_size(int(rows.sum()), len(names))
     values = np.vstack([c.apply(column).T for c, column in zip(codings, columns, strict=True)]).T
     as_loaded = y is None and feature_names is None and target_name is None
-    left_out = "; ".join(filter(None, [row_note, non_data.note, *notes]))
+    left_out = "; ".join(filter(None, [row_note, non_data.left_out, *notes]))
     return Table(
         X=values[:, : len(names)],
         y=values[:, -1] if target else np.zeros(len(values)),
         feature_names=tuple(names),
         target_name=target.name if target else "y",
-        note="; ".join(filter(None, [left_out, _coding_note(codings)])),
+        note="; ".join(filter(None, [left_out, non_data.kept, _coding_note(codings)])),
         left_out=left_out,
         codings=tuple(codings[: len(kept)]),
         offered=tuple(frame.keys),

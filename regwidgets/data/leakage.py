@@ -1,11 +1,12 @@
 """Target leakage: finding the column of a table that a separately passed y was made from.
 
 With y = log(df["price"]), price must not be a feature. With y = 3·df["a"] + noise, a must be one.
-Both series carry the column's name, so the values decide: y was made from a column if it is a
-function of that column with no noise at all.
+Both series carry the column's name, so the values decide: y was made from a column if it is a copy
+or a usual transformation of it. Any other function with no noise may as well be a simulation, and
+is an error.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Mapping
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,56 +21,39 @@ _VALUES_PER_RUN = 6  # noise changes sign at every second value, and a smooth cu
 
 
 def target_columns(columns: Mapping[int, Column], target: Column) -> list[int]:
-    """The positions of the columns that `target` was made from.
-
-    A copy, or one of the usual transformations of a response, identifies its column. Any other
-    function without noise may as well be a simulation, and raises an error.
-    """
+    """The positions of the columns that `target` was made from. Its namesakes are tried first."""
     if target.kind == "other":
         return []
-    y, key = _as_numbers(target), target.key
-    namesakes = [j for j, c in columns.items() if key is not None and c.key == key]
-    if found := [j for j in namesakes if _is_namesakes_source(columns[j], y)]:
-        return found
+    y = _as_numbers(target)
+    columns = {j: column for j, column in columns.items() if column.kind != "other"}
+    namesakes = [j for j, c in columns.items() if target.key is not None and c.key == target.key]
     kinds = ("number", "boolean", target.kind)
-    numeric = {j: c for j, c in columns.items() if c.kind in kinds and j not in namesakes}
-    copies = [j for j, c in numeric.items() if np.array_equal(_as_numbers(c), y, equal_nan=True)]
-    return copies or [j for j, c in numeric.items() if _is_source(c, y, key is not None)]
+    others = {j: c for j, c in columns.items() if c.kind in kinds and j not in namesakes}
+    with np.errstate(all="ignore"):  # the logarithm of a negative number simply fails to match
+        return (
+            [j for j in namesakes if _is_source(columns[j], y, target.key)]
+            or [j for j, c in others.items() if np.array_equal(_as_numbers(c), y, equal_nan=True)]
+            or [j for j, c in others.items() if _is_source(c, y, target.key)]
+        )
 
 
-def _is_namesakes_source(column: Column, target: Array) -> bool:
-    """Whether `target`, which has the label of `column`, was made from it."""
-    if column.kind == "other":
-        return False
+def _is_source(column: Column, target: Array, key: Hashable) -> bool:
+    """Whether `target`, which came with the label `key` or with None, was made from `column`."""
+    is_namesake = key is not None and key == column.key
     x, y = _pairs(_as_numbers(column), target)
     if column.kind in ("text", "category"):  # as after .map({"no": 0, "yes": 1})
-        return bool((np.diff(y)[np.diff(x) == 0] == 0).all())
-    if _is_copy(x, y) or _is_transformed(x, y):
-        return True
-    if _is_transformed(x, np.sort(y)):
-        raise _reordered(column)
-    if _is_monotone(x, y) and (not np.diff(y).all() or _is_affine(x, y) or _is_smooth(x, y)):
-        raise _ambiguous(column)
-    return False
-
-
-def _is_source(column: Column, target: Array, has_own_name: bool) -> bool:
-    """Whether `target` was made from `column`, when no name suggests it."""
-    x, y = _pairs(_as_numbers(column), target)
-    if len(x) < _FEWEST_VALUES or np.allclose(np.diff(x), x[1] - x[0], atol=0):
-        return False  # a regular grid is a design, and not a measured response
-    in_order = np.sort(y)
-    if np.count_nonzero(np.diff(in_order)) + 1 < _FEWEST_VALUES:
+        return not np.diff(y)[np.diff(x) == 0].any()
+    if not is_namesake and (len(np.unique(y)) < _FEWEST_VALUES or _is_grid(x)):
         return False
-    if has_own_name:
+    if key is not None and not is_namesake:  # a name of its own suggests a variable of its own
         if _is_transformed(x, y):
             raise _ambiguous(column)
         return False
     if _is_copy(x, y) or _is_transformed(x, y):
         return True
-    if _is_monotone(x, y) and _is_affine(x, y):
+    if _is_monotone(x, y) and (_is_linear(x, y) or (is_namesake and _is_curve(x, y))):
         raise _ambiguous(column)
-    if np.array_equal(x, in_order) and np.ptp(np.diff(np.unique(x))) > 0:  # ranks prove nothing
+    if _is_transformed(x, np.sort(y)) if is_namesake else _is_sorted_copy(x, target):
         raise _reordered(column)
     return False
 
@@ -92,48 +76,67 @@ def _pairs(x: Array, y: Array) -> tuple[Array, Array]:
     return x[order], y[order]
 
 
+def _is_grid(x: Array) -> bool:
+    """Whether sorted values are evenly spaced, as a design is and a measured response is not."""
+    return np.allclose(np.diff(x), x[1] - x[0], atol=0)
+
+
 def _is_copy(x: Array, y: Array) -> bool:
     """Whether y is x but for a few corrections. A value that is repeated counts once."""
-    same = x == y
-    kept = len(np.unique(x[same]))
-    return bool(kept >= _MOSTLY * (kept + np.count_nonzero(~same)))
+    kept = len(np.unique(x[x == y]))
+    return bool(kept >= _MOSTLY * (kept + np.count_nonzero(x != y)))
+
+
+def _is_sorted_copy(x: Array, y: Array) -> bool:
+    """Whether y holds the sorted values x, in an order that cannot be a variable's own.
+
+    Two variables may well share ranks, or a few values, as the origin and the goal of a trip do.
+    """
+    y = y[np.isfinite(y)]
+    if not np.array_equal(x, np.sort(y)) or _is_grid(distinct := np.unique(x)):
+        return False
+    return len(distinct) > len(x) / 2 or np.array_equal(x, y) or np.array_equal(x, y[::-1])
 
 
 def _is_monotone(x: Array, y: Array) -> bool:
     """Whether y is a function of x that only rises or only falls."""
     steps = np.diff(y)
-    one_way = (steps >= 0).all() != (steps <= 0).all()
-    return bool(one_way and not steps[np.diff(x) == 0].any())
+    return bool((steps >= 0).all() != (steps <= 0).all() and not steps[np.diff(x) == 0].any())
 
 
 def _is_transformed(x: Array, y: Array) -> bool:
-    """Whether y is a usual transformation of x, perhaps in other units, clipped or rounded."""
+    """Whether y is a usual transformation of x, perhaps clipped or rounded."""
     if not _is_monotone(x, y):
         return False
-    inside = _unclipped(y)
-    with np.errstate(all="ignore"):
-        for guess, size in _transformations(x):
-            tolerance = _rounding_error(y, size)
-            unit = 10 ** np.round(np.log10(np.abs(y[inside]).max() / np.abs(guess[inside]).max()))
-            for scaled in (guess, unit * guess):
-                if inside.sum() < len(y):
-                    scaled = np.clip(scaled, y.min(), y.max())
-                error = np.abs(y - scaled).max()
-                if error <= tolerance or error < decimal_step(y) - tolerance:
-                    return True
+    inside, tolerance = _unclipped(y), _rounding_error(x, y)
+    tolerance = max(tolerance, decimal_step(y) - tolerance)
+    low, high = (-np.inf, np.inf) if inside.all() else (y.min(), y.max())
+    logs = (np.log(x), np.log10(x), np.log2(x), np.log1p(x), np.log(x / 1e3), np.log(x / 1e6))
+    for curve in (x, np.sqrt(x), 1 / x, *logs):
+        unit = 10 ** np.round(np.log10(np.abs(y[inside]).max() / np.abs(curve[inside]).max()))
+        guesses = [curve, unit * curve, (curve - curve.min()) / np.ptp(curve)]
+        guesses += [(curve - curve.mean()) / s for s in (1, curve.std(), curve.std(ddof=1))]
+        if (np.abs(y - np.clip(guesses, low, high)).max(axis=1) <= tolerance).any():
+            return True
     return False
 
 
-def _transformations(x: Array) -> Iterator[tuple[Array, float]]:
-    """What people do to a response, each with the size of the terms that cancel in it."""
-    for curve in (x, np.log(x), np.log10(x), np.log2(x), np.log1p(x), np.sqrt(x), 1 / x):
-        yield curve, 1.0 if curve is not x else 0.0
-        size, centred = np.abs(curve).max(), curve - curve.mean()
-        for spread in (1.0, curve.std(), curve.std(ddof=1)):
-            yield centred / spread, size / spread
-        yield (curve - curve.min()) / np.ptp(curve), size / np.ptp(curve)
-    for thousands in (1e3, 1e6):
-        yield np.log(x / thousands), np.log(thousands)
+def _is_linear(x: Array, y: Array) -> bool:
+    """Whether y is exactly linear in x or in log x, where it is not clipped."""
+    inside, tolerance = _unclipped(y), _rounding_error(x, y)
+    return any(np.abs(_residuals(c[inside], y[inside])).max() <= tolerance for c in (x, np.log(x)))
+
+
+def _is_curve(x: Array, y: Array) -> bool:
+    """Whether y has steps, or leaves its best line as a curve does and noise does not."""
+    sign_changes = np.count_nonzero(np.diff(_residuals(x, y) > 0))  # a runs test
+    return bool(sign_changes * _VALUES_PER_RUN < len(y) or not np.diff(y).all())
+
+
+def _residuals(x: Array, y: Array) -> Array:
+    """The residuals of the least-squares line."""
+    x, y = x - x.mean(), y - y.mean()
+    return np.asarray(y - x * (x @ y) / (x @ x))
 
 
 def _unclipped(y: Array) -> NDArray[np.bool_]:
@@ -142,34 +145,11 @@ def _unclipped(y: Array) -> NDArray[np.bool_]:
     return inside if len(np.unique(y[inside])) >= 3 else np.ones(len(y), bool)
 
 
-def _rounding_error(y: Array, size: float) -> float:
-    """How far floating-point arithmetic can move y, if it was computed from terms of this size."""
+def _rounding_error(x: Array, y: Array) -> float:
+    """How far floating-point arithmetic can have moved y, if it was computed from x."""
     is_single = np.array_equal(y, y.astype(np.float32))
-    return float(8 * np.finfo(np.float32 if is_single else float).eps * (np.abs(y).max() + size))
-
-
-def _residuals(x: Array, y: Array) -> tuple[Array, float]:
-    """The residuals of the best line in x or in log x, and the size of that line's terms."""
-    fits = []
-    for curve in (x, np.log(x)) if x[0] > 0 else (x,):
-        centred = curve - curve.mean()
-        slope = centred @ (y - y.mean()) / (centred @ centred)
-        fits.append((y - y.mean() - slope * centred, abs(slope) * np.abs(curve).max()))
-    return min(fits, key=lambda fit: np.abs(fit[0]).max())
-
-
-def _is_affine(x: Array, y: Array) -> bool:
-    inside = _unclipped(y)
-    with np.errstate(all="ignore"):
-        residuals, size = _residuals(x[inside], y[inside])
-        return bool(np.abs(residuals).max() <= _rounding_error(y, size))
-
-
-def _is_smooth(x: Array, y: Array) -> bool:
-    """A runs test: whether y leaves its best line as a curve does, and not as noise does."""
-    with np.errstate(all="ignore"):
-        sign_changes = np.count_nonzero(np.diff(_residuals(x, y)[0] > 0))
-    return bool(sign_changes * _VALUES_PER_RUN < len(y))
+    size = np.abs(y).max() + np.ptp(y) / np.ptp(x) * np.abs(x).max()
+    return float(8 * np.finfo(np.float32 if is_single else float).eps * size)
 
 
 def _ambiguous(column: Column) -> ValueError:

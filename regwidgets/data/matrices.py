@@ -16,9 +16,9 @@ from regwidgets.arrays import LARGEST
 from regwidgets.data import pictures
 from regwidgets.data.columns import Column, printable, read_column
 from regwidgets.data.frames import as_array, is_records, read_frame
+from regwidgets.data.non_data import MOST_COLUMNS, find_non_data
 from regwidgets.data.parsing import parse_text
 from regwidgets.data.screening import missing_note, screen, why_not_a_feature
-from regwidgets.data.totals import MOST_COLUMNS, find_non_data
 from regwidgets.datasets import Dataset
 
 MAX_CELLS = 4_000_000
@@ -155,12 +155,12 @@ def _from_frame(source: Any) -> Matrix:
     index = None if frame.index is None else frame.index[body]
     n_missing = int((~complete).sum() + non_data.footnotes.sum())
     labels = _row_labels(index, others) if complete.sum() <= MOST_LABELS else ()
-    left_out = "; ".join(filter(None, [missing_note(n_missing), non_data.note, *notes]))
+    left_out = "; ".join(filter(None, [missing_note(n_missing), non_data.left_out, *notes]))
     return Matrix(
         values[complete],
         row_labels=tuple(map(printable, compress(labels, complete))),
         column_labels=tuple(column.name for column in kept.values()),
-        note=left_out,
+        note="; ".join(filter(None, [left_out, non_data.kept])),
         left_out=left_out,
     )
 

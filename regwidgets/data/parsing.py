@@ -42,6 +42,7 @@ _PLACEHOLDER = re.compile(r"[-–—−?._*/ ]+|#N/A|#[A-Z/0]+[!?]|<NA>|NA|NaT|(
 # Marks that do not tell two names apart. Those in "A+", "A-", "<5" and "1.5" do.
 _PUNCTUATION = re.compile(r"""^[.'"]+(?!\d)|[.,;:!?'"]+$|\s|(?<=[^\W\d])[-_.'’]+(?=[^\W\d])""")
 _ACCENTS_AND_INVISIBLES = re.compile(r"[\u0300-\u036f\xad\u200b-\u200f\u2060\ufeff]")
+_STARTS_AS_NUMBER = re.compile(r"\W*\d")
 _SAMPLE = 2_000  # distinct values are plenty to tell a column's kind
 _OR_CATEGORIES = "If the values are categories, give the column a categorical type."
 
@@ -82,6 +83,11 @@ def numbers_among_text(column: Column) -> Column | None:
         return None
     words = [word if _PLAIN_NUMBER.fullmatch(word) else "nan" for word in column.values]
     return column.holding("number", np.array(words, float))
+
+
+def is_label(word: str) -> bool:
+    """Whether a word can name a row. "1,200", "$4" and "n/a" cannot."""
+    return not (NO_VALUE.fullmatch(word) or _STARTS_AS_NUMBER.match(word))
 
 
 def reads_as(word: str, kind: str) -> bool:

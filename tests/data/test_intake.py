@@ -271,7 +271,8 @@ def test_a_spreadsheets_row_of_totals_is_left_out(read):
     text = "town,x,y\nA,1,10\nB,2,30\nC,4,20\nTotal,7,{}\n"
     table = read_table("x", "y", read(io.StringIO(text.format(60))))
     assert (table.y.tolist(), "last row" in table.note) == ([10, 30, 20], True)
-    assert read_table("x", "y", read(io.StringIO(text.format(45)))).n_rows == 4
+    with pytest.raises(ValueError, match="'Total' seem to add up"):
+        read_table("x", "y", read(io.StringIO(text.format(45))))
 
 
 @pytest.mark.parametrize(

@@ -125,3 +125,16 @@ def test_predictors_that_only_move_with_the_target_are_kept():
     for y in (2 * year + 1, np.exp((year - 1990) / 10), np.sin(X.year), X.people.shift(-1) + 1):
         assert "year" in read_table(X, y).feature_names
     assert read_table(X, np.exp((year - 1990) / 10)).feature_names == ("year", "people")
+
+
+def test_a_column_that_shares_a_few_values_with_the_target_is_kept():
+    sizes = [11, 49, 62, 76, 96, 578]
+    origin, goal = np.array([(a, b) for a in sizes for b in sizes if a != b]).T
+    df = pd.DataFrame({"origin": origin, "km": np.sqrt(np.arange(30))})
+    assert read_table(df, goal).feature_names == ("origin", "km")
+
+
+def test_a_count_is_not_taken_for_a_rescaled_predictor():
+    age = np.tile([-1, -0.75, -0.46, -0.16, 0, 0.25, 0.56, 0.78, 0.99], 2) + np.arange(18) / 1e4
+    df = pd.DataFrame({"age": age, "height": np.sqrt(np.arange(18))})
+    assert read_table(df, np.tile(np.arange(1, 10), 2)).feature_names == ("age", "height")
