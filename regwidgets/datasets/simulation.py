@@ -110,7 +110,7 @@ def simulate(
     if noise > LARGEST:
         raise ValueError(f"noise must be at most 1e100, not {noise:g}.")
     seed = check_integer(seed, "seed")
-    features, labels = as_matrix(X).copy(), column_labels(X)
+    features, labels = as_matrix(X, "X").copy(), column_labels(X)
     d = features.shape[1]
     places = default_test_rows(features) if X_test is None else _test_rows(X_test, labels, d)
     places.flags.writeable = False

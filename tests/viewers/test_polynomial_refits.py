@@ -1,6 +1,5 @@
 """The viewer's quick refits against the solver's own, made one at a time."""
 
-
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose

@@ -1,5 +1,7 @@
 """Test rows, folds and simulations as Python source."""
 
+import re
+from textwrap import indent
 from typing import Any
 
 import numpy as np
@@ -89,17 +91,49 @@ def _simulate_call(simulation: Simulation, table: Table) -> str:
 
 
 def with_scoring(p: Params, script: str) -> Code:
-    """A script that fits `model`, and then finds its `test_error` if there is a test set."""
-    test = p._test
-    if test is None:
+    """A script that fits `model` and, if `test` or `folds` is set, finds its `held_out_error`."""
+    if p._test is not None:
+        imports, lines = [], _test_lines(p._test)
+    elif "folds" in p._chosen:
+        imports, lines = ["from regwidgets.solvers.folds import splits"], _fold_lines(p, script)
+    else:
         return Code(script)
+    header, body = script.split("\n\n", 1)
+    imports += ["import numpy as np", *header.splitlines()]
+    header = "\n".join(sorted(set(imports), key=lambda line: (line.startswith("from "), line)))
+    return Code("\n\n".join([header, body, "\n".join(lines)]))
+
+
+def _test_lines(test: Table) -> list[str]:
     lines = [f"# {_TEST_ROWS}"]
     if is_small(test):
         lines = [
             f"X_test = np.array({literal(test.X.ravel())}).reshape(-1, {test.n_columns})",
             f"y_test = np.array({literal(test.y)})",
         ]
-    lines.append("test_error = np.mean((y_test - model.predict(X_test)) ** 2)")
-    if "import numpy as np" not in script:
-        script = f"import numpy as np\n{script}"
-    return Code("\n".join([script, "", *lines]))
+    return [*lines, "held_out_error = np.mean((y_test - model.predict(X_test)) ** 2)"]
+
+
+def _fold_lines(p: Params, script: str) -> list[str]:
+    """`cross_val_score` would keep ridge's alpha = Nλ, although a fold has fewer rows than N."""
+    model = script.rpartition("\nmodel = ")[2].rpartition("\nmodel.fit(")[0]
+    model = re.sub(r"\balpha=(len\(y\)|\d+) \* ", "alpha=len(train) * ", model)
+    # Nor has it as many principal components, where the rows limit those.
+    fewest = min(len(train) for train, _ in rows.splits(p))
+    for step, rank in re.findall(r"\b(PCA|TruncatedSVD)\((\d+)", model):
+        if int(rank) >= fewest:
+            most = "len(train) - 1" if step == "PCA" else "len(train)"
+            model = model.replace(f"{step}({rank}", f"{step}(min({rank}, {most})")
+    first = f"# {_FOLDS}" if is_splitter(p.folds) else f"folds = {literal(rows.folds_of(p))}"
+    loop = [
+        f"refit = {model}",
+        "refit.fit(X[train], y[train])",
+        "errors.append(np.mean((y[test] - refit.predict(X[test])) ** 2))",
+    ]
+    return [
+        first,
+        "errors = []",
+        f"for train, test in splits(folds, X, y, seed={p.seed}):",
+        indent("\n".join(loop), "    "),
+        "held_out_error = np.mean(errors)",
+    ]

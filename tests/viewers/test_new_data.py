@@ -1,0 +1,356 @@
+"""Test sets, folds and error curves, which all the fitting viewers share."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.kernel_ridge import KernelRidge
+from sklearn.linear_model import Lasso, LinearRegression
+from sklearn.metrics import mean_squared_error, r2_score
+from sklearn.model_selection import (
+    GroupKFold,
+    KFold,
+    LeaveOneGroupOut,
+    ShuffleSplit,
+    TimeSeriesSplit,
+    cross_val_score,
+    train_test_split,
+)
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import PolynomialFeatures, StandardScaler
+from sklearn.svm import SVR
+
+import regwidgets as rw
+from regwidgets import solvers
+from regwidgets.engine.scene import Scene
+from regwidgets.viewers.fitting import errors
+from tests.viewers.driving import artist, axes, control, drag, drawn, pointer, run, use, wave
+from tests.viewers.everyone import TABLES, assert_sound, make, picture, walk
+
+NAMES = ["SVRTube", "KernelRegression", "PolynomialFit"]
+every_fitter = pytest.mark.parametrize("name", NAMES)
+x, y = wave(40)
+X = x[:, None]
+X_TEST = np.linspace(0.2, 9.8, 15)[:, None]
+Y_TEST = np.sin(X_TEST[:, 0]) + 0.2 * np.cos(40 * X_TEST[:, 0])
+GROUPS = np.random.default_rng(1).choice(["north", "south", "east"], 40)
+
+# A viewer, its options, a slider, and scikit-learn's model at a value of it for n rows.
+MODELS = {
+    "SVR by C": (
+        "SVRTube",
+        {"length_scale": 1, "epsilon": 0.1},
+        "C",
+        lambda C, n: SVR(gamma=0.5, epsilon=0.1, C=C, tol=1e-9),
+    ),
+    "SVR by λ": (
+        "SVRTube",
+        {"length_scale": 1, "epsilon": 0.1},
+        "lam",
+        lambda lam, n: SVR(gamma=0.5, epsilon=0.1, C=1 / (80 * lam), tol=1e-9),
+    ),
+    "SVR by ε": (
+        "SVRTube",
+        {"length_scale": 1, "C": 2},
+        "epsilon",
+        lambda epsilon, n: SVR(gamma=0.5, epsilon=epsilon, C=2, tol=1e-9),
+    ),
+    "kernel ridge by λ": (
+        "KernelRegression",
+        {"length_scale": 1, "intercept": False},
+        "lam",
+        lambda lam, n: KernelRidge(kernel="rbf", gamma=0.5, alpha=n * lam),
+    ),
+    "kernel ridge by width": (
+        "KernelRegression",
+        {"lam": 0.01, "intercept": False},
+        "length_scale",
+        lambda width, n: KernelRidge(kernel="rbf", gamma=0.5 / width**2, alpha=n * 0.01),
+    ),
+    "polynomial by degree": (
+        "PolynomialFit",
+        {"max_degree": 6},
+        "degree",
+        lambda k, n: make_pipeline(StandardScaler(), PolynomialFeatures(k), LinearRegression()),
+    ),
+    "polynomial by λ": (
+        "PolynomialFit",
+        {"degree": 3, "penalty": "lasso"},
+        "lam",
+        lambda lam, n: make_pipeline(
+            StandardScaler(),
+            PolynomialFeatures(3, include_bias=False),
+            StandardScaler(),
+            Lasso(lam / 2, tol=1e-12, max_iter=100_000),
+        ),
+    ),
+}
+
+
+def some_stops(curve):
+    return [round(share * (len(curve.values) - 1)) for share in (0.35, 0.5, 0.65)]
+
+
+def rebuilt(w, **names):
+    return run(w.code().replace("rw.", "twin = rw.", 1), **names)["twin"]
+
+
+@pytest.mark.parametrize("case", MODELS)
+def test_training_and_test_errors_equal_scikit_learns(case):
+    name, options, slider, model = MODELS[case]
+    curve = getattr(rw, name)(X, y, test=(X_TEST, Y_TEST), **options).error_curve(slider)
+    for i in some_stops(curve):
+        fitted = model(curve.values[i], 40).fit(X, y)
+        theirs = [mean_squared_error(b, fitted.predict(a)) for a, b in ((X, y), (X_TEST, Y_TEST))]
+        assert_allclose([curve.training[i], curve.held_out[i]], theirs, rtol=1e-4)
+    assert curve.bias2 is curve.variance is curve.noise is None
+
+
+@pytest.mark.parametrize("case", MODELS)
+def test_held_out_errors_equal_scikit_learns_on_the_same_folds(case):
+    name, options, slider, model = MODELS[case]
+    folds = KFold(4, shuffle=True, random_state=3)
+    curve = getattr(rw, name)(X, y, folds=folds, **options).error_curve(slider)
+    for i in some_stops(curve):
+        fold_model = model(curve.values[i], 30)
+        scores = cross_val_score(fold_model, X, y, cv=folds, scoring="neg_mean_squared_error")
+        assert curve.held_out[i] == pytest.approx(-scores.mean(), rel=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [
+        (GROUPS, list(LeaveOneGroupOut().split(X, y, GROUPS))),
+        (pd.Series(GROUPS, dtype="category"), list(LeaveOneGroupOut().split(X, y, GROUPS))),
+        (TimeSeriesSplit(3), TimeSeriesSplit(3)),
+        (ShuffleSplit(1, test_size=0.3), ShuffleSplit(1, test_size=0.3, random_state=7)),
+        (3, [(np.delete(np.arange(40), rows), rows) for rows in solvers.split_rows(40, 3, 7)]),
+    ],
+)
+def test_every_kind_of_folds_in_a_viewer_and_in_cross_validate(ours, theirs):
+    score = cross_val_score(LinearRegression(), X, y, cv=theirs, scoring="neg_mean_squared_error")
+    curve = rw.PolynomialFit(X, y, folds=ours, seed=7).error_curve("degree")
+    assert curve.held_out[1] == pytest.approx(-score.mean())
+    cv = solvers.cross_validate(solvers.ridge, X, y, ours, seed=7, lam=[0])
+    assert cv.mean[0] == pytest.approx(-score.mean())
+    assert getattr(ours, "random_state", None) is None
+
+
+def test_fold_labels_follow_their_rows_past_gaps_shares_and_edits():
+    table = pd.DataFrame({"x": x, "y": np.where(np.arange(40) % 7 == 0, np.nan, y)})
+    kept = table.y.notna().to_numpy()
+
+    def held_out(w):
+        return w.error_curve("degree").held_out[:4]
+
+    w = rw.PolynomialFit(data=table, y="y", folds=GROUPS)
+    assert_allclose(held_out(w), held_out(rw.PolynomialFit(x[kept], y[kept], folds=GROUPS[kept])))
+    use(w, "add_or_remove", pointer(w, x[2], y[2]))
+    kept = kept & (np.arange(40) != 2)
+    assert_allclose(held_out(w), held_out(rw.PolynomialFit(x[kept], y[kept], folds=GROUPS[kept])))
+    use(w, "add_or_remove", pointer(w, 5, 1.4))
+    assert_allclose(held_out(rebuilt(w)), held_out(w))
+    before = held_out(w)
+    w.test = 0.25
+    w.test = None
+    assert_allclose(held_out(w), before)
+
+
+@every_fitter
+def test_changing_the_test_rows_changes_no_fit_nor_any_default(name):
+    plain = getattr(rw, name)(X, y)
+    w = getattr(rw, name)(X, y, test=(X_TEST, Y_TEST))
+    for test in ((X_TEST, Y_TEST), (5 * X_TEST[:4] - 9, 1e3 * Y_TEST[:4])):
+        w.test = test
+        for other in (w, getattr(rw, name)(X, y, test=test)):
+            assert_array_equal(other.fit.predict(X_TEST), plain.fit.predict(X_TEST))
+            differing = {n for n, v in plain._values.items() if other._values[n] != v}
+            assert {n for n in differing if n[0] != "_"} <= {"test", "show_error"}
+            for slider in plain._fit_sliders(plain._params)[:2]:
+                assert control(other, slider).stops == control(plain, slider).stops
+
+
+@every_fitter
+def test_a_share_is_train_test_splits_and_its_rows_teach_nothing(name):
+    w = getattr(rw, name)(X, y, test=0.25, seed=4)
+    train, test = map(np.sort, train_test_split(np.arange(40), test_size=0.25, random_state=4))
+    assert_array_equal(w.y, y[train])
+    assert_array_equal(w.X_test, X[test])
+    spoilt = getattr(rw, name)(X, np.where(np.isin(np.arange(40), test), 99, y), test=0.25, seed=4)
+    for other in (spoilt, getattr(rw, name)(X[train], y[train])):
+        assert_allclose(other.fit.predict(X), w.fit.predict(X), atol=1e-12)
+    w.seed = 5
+    assert not np.array_equal(w.y, y[train])
+    w.test = None
+    assert_array_equal(w.y, y)
+    w.reset()
+    assert_array_equal(w.y_test, y[test])
+
+
+def test_a_test_table_gets_the_intake_of_the_training_table():
+    table = TABLES["categories"]
+    train, test = table[:22], table[22:].copy()
+    test.loc[25, "a"] = np.nan
+    w = rw.KernelRegression(data=train, y="y", test=test[["y", "tall", "a", "tree"]])
+    assert "7 test rows" in w._status["note"]
+    assert "missing" in w._status["note"]
+    complete = test.dropna()
+    predicted = w.fit.predict(complete)
+    assert f"(R² {r2_score(complete.y, predicted):.2f})".replace("-", "−") in w.readout
+    assert_allclose(drawn(w.figure, "fit", "test"), np.column_stack([predicted, complete.y]))
+    w.test = (test.drop(columns="y"), test.y)
+    assert_array_equal(w.y_test, complete.y)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"test": 1}, "share between 0 and 1"),
+        ({"test": True}, "share between 0 and 1"),
+        ({"test": np.nan}, "share between 0 and 1"),
+        ({"test": X_TEST}, r"pair \(X_test, y_test\)"),
+        ({"test": 0.99}, "leaves 0 rows of 40"),
+        ({"test": (X_TEST, Y_TEST[:3])}, "In test: .*3"),
+        ({"test": (np.ones((3, 2)), [1, 2, 3])}, "In test: X has 2 columns"),
+        ({"test": ([np.nan], [1.0])}, "no row without a missing value"),
+        ({"test": ([1.0, np.inf], [1.0, 2.0])}, "In test: "),
+        ({"test": pd.DataFrame({"x": [1.0], "y": [1.0]})}, "y came without a name"),
+        ({"folds": 1}, "whole number from 2"),
+        ({"folds": "site"}, "a label for each row"),
+        ({"folds": KFold}, "splitter such as KFold"),
+        ({"folds": GROUPS[:5]}, "5 labels but the data has 40 rows"),
+        ({"folds": [0] * 40}, "at least two labels"),
+        ({"folds": [None, *GROUPS[1:]]}, "no label for row 0"),
+        ({"folds": pd.Series([1, pd.NA] * 20, dtype="Int64")}, "no label for row 1"),
+        ({"folds": KFold(50)}, "could not split these 40 rows"),
+        ({"folds": GroupKFold(2)}, "pass their labels"),
+        ({"seed": -1, "test": 0.5}, "seed must be a whole number"),
+        ({"error_axis": "lamb"}, "Did you mean 'lam'"),
+    ],
+)
+def test_bad_input_is_refused_and_changes_nothing(options, message):
+    w = rw.KernelRegression(X, y)
+    values = w._values
+    with pytest.raises(ValueError, match=message):
+        w.set(**options)
+    assert w._values is values
+    with pytest.raises(ValueError, match=message):
+        rw.KernelRegression(X, y, **options)
+
+
+def test_only_a_slider_that_shapes_the_fit_has_a_curve():
+    with pytest.raises(ValueError, match="slider that shapes the fit, not 'n_bumps'"):
+        rw.KernelRegression().error_curve("n_bumps")
+
+
+@pytest.mark.parametrize("name", ["SVRTube", "KernelRegression"])
+def test_the_first_view_is_calm_until_new_data_is_asked_about(name):
+    w = getattr(rw, name)()
+    assert not axes(w.figure, "error").get_visible()
+    assert "R²" not in w.readout
+    for options in ({"test": 0.3}, {"folds": 3}, {"show_error": True}, {"panels": ["error"]}):
+        w = getattr(rw, name)(**options)
+        assert axes(w.figure, "error").get_visible()
+        assert not axes(w.figure, "bias_variance").get_visible()
+        assert w.readout.count("R²") == 2
+
+
+def test_the_panel_follows_the_slider_last_touched_and_best_jumps_along_it():
+    w = rw.KernelRegression(X, y, test=(X_TEST, Y_TEST))
+    assert_array_equal(drawn(w.figure, "fit", "test"), np.column_stack([X_TEST, Y_TEST]))
+    assert artist(w.figure, "fit", "test").get_markerfacecolor() == "none"
+    for slider, end, word in (("length_scale", 0, "Overfitting"), ("lam", -1, "Underfitting")):
+        stops = control(w, slider).stops
+        ahead = picture(w._server.frame(slider, stops[end], w._look))
+        use(w, slider, stops[end])
+        assert w._status["cause"] == slider  # so the frames that were read ahead are kept
+        assert ahead == picture(Scene(w._draw, w._values, w._look).frame(w._values, 1, slider))
+        curve = w.error_curve(slider)
+        assert_array_equal(curve.values, stops)
+        shown = drawn(w.figure, "error", "held_out")
+        assert_allclose(shown, np.column_stack([stops, curve.held_out]))
+        assert [g["name"] for g in ahead["gestures"] if g["kind"] == "scrub"] == [slider]
+        assert word in w.readout
+        use(w, "best", None)
+        assert getattr(w, slider) == stops[curve.held_out.argmin()]
+        assert "predicts much better" in w.readout
+
+
+@pytest.mark.parametrize("slider", ["epsilon", "C", "length_scale"])
+def test_a_slider_keeps_its_curve_and_its_figure_while_it_moves(slider):
+    w = rw.SVRTube(X, y, test=(X_TEST, Y_TEST), error_axis=slider)
+    first = w._server.frame("", None, w._look).content["backdrop"]
+    curves = set(w._store.memos.kept[errors.error_curve])
+    for value in control(w, slider).stops[::40]:
+        assert w._server.frame(slider, value, w._look).content["backdrop"] == first
+    assert set(w._store.memos.kept[errors.error_curve]) == curves
+
+
+def test_a_dragged_point_moves_the_curves_and_not_their_axis():
+    w = rw.KernelRegression(X, y, folds=4)
+    limits, before = axes(w.figure, "error").get_ylim(), w.error_curve().held_out
+    drag(w, "point", "fit", (5, 1.2))
+    assert axes(w.figure, "error").get_ylim() == limits
+    assert not np.allclose(w.error_curve().held_out, before)
+
+
+def test_an_export_draws_the_errors_against_the_slider_that_it_moves(tmp_path, monkeypatch):
+    w, labels = rw.SVRTube(X, y, test=0.3), set()
+    show = Scene.show
+
+    def noting(scene, values):
+        labels.add(axes(scene.stage.figure, "error").get_xlabel())
+        return show(scene, values)
+
+    monkeypatch.setattr(Scene, "show", noting)
+    w.save(tmp_path / "C.gif", over="C", stops=3)
+    w.save(tmp_path / "C.html", over="C", stops=3)
+    assert labels == {"C (log scale)"}
+    assert w.error_axis is None
+
+
+def test_new_data_keeps_a_share_or_a_splitter_and_drops_rows_and_labels():
+    w = rw.PolynomialFit(X, y, test=0.25, folds=KFold(3))
+    w.set_data(rw.datasets.cars())
+    assert (len(w.y), len(w.y_test), w.folds.n_splits) == (37, 13, 3)
+    w.set_data(X, y, test=(X_TEST, Y_TEST), folds=GROUPS)
+    assert len(w.y_test) == 15
+    w.set_data(rw.datasets.cars())
+    assert (w.test, w.y_test, w.folds) == (None, None, 10)
+
+
+@every_fitter
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"test": 0.25, "seed": 2},
+        {"test": (X_TEST, Y_TEST)},
+        {"folds": 4, "seed": 1},
+        {"folds": GROUPS},
+        {"folds": KFold(3, shuffle=True)},
+    ],
+)
+def test_code_and_sklearn_code_give_the_same_held_out_error(name, options):
+    w = getattr(rw, name)(X, y, **options)
+    w.lam = w._slider(w._params, "lam").stops[55]
+    error = w.error_curve("lam").held_out[55]
+    assert rebuilt(w, folds=w.folds).readout == w.readout
+    assert run(w.sklearn_code(), folds=w.folds)["held_out_error"] == pytest.approx(error, rel=1e-3)
+
+
+def test_code_for_a_share_of_named_edited_and_large_data():
+    assert rw.SVRTube(test=0.2).code() == "rw.SVRTube(test=0.2)"
+    w = rw.PolynomialFit(rw.datasets.cars(), test=0.2)
+    assert w.code() == "rw.PolynomialFit(rw.datasets.cars(), test=0.2)"
+    drag(w, "point", "fit", (10, 90))
+    assert rebuilt(w).readout == w.readout
+    w = rw.PolynomialFit(*wave(1500), test=0.4)
+    assert rebuilt(w, X=w.X, y=w.y, X_test=w.X_test, y_test=w.y_test).readout == w.readout
+
+
+@every_fitter
+@pytest.mark.parametrize("table", [table for table in TABLES if table != "plain"])
+def test_a_walk_on_awkward_data_with_a_test_set(name, table):
+    w = make(name, table, test=0.3)
+    assert_sound(w)
+    walk(w, np.random.default_rng(list(f"{name} {table}".encode())), 3, assert_sound)
