@@ -32,6 +32,7 @@ LARGE = {
     "PseudoInverse": "*table(100, 1000)",
     "PolynomialFit": "*table(10_000, 1)",
     "KernelRegression": "*table(2000, 1)",
+    "ModelFit": "None, *table(10_000, 1)",
 }
 
 

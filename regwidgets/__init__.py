@@ -15,6 +15,7 @@ _HOMES = {
     "KernelRegression": "viewers.kernel_regression",
     "LeastSquares": "viewers.least_squares",
     "LowRank": "viewers.low_rank",
+    "ModelFit": "viewers.model_fit",
     "PolynomialFit": "viewers.polynomial_fit",
     "PseudoInverse": "viewers.pseudo_inverse",
     "RegularizationPath": "viewers.regularization_path",
@@ -32,6 +33,7 @@ if TYPE_CHECKING:
     from regwidgets.viewers.kernel_regression import KernelRegression
     from regwidgets.viewers.least_squares import LeastSquares
     from regwidgets.viewers.low_rank import LowRank
+    from regwidgets.viewers.model_fit import ModelFit
     from regwidgets.viewers.polynomial_fit import PolynomialFit
     from regwidgets.viewers.pseudo_inverse import PseudoInverse
     from regwidgets.viewers.regularization_path import RegularizationPath
@@ -44,6 +46,7 @@ __all__ = [
     "KernelRegression",
     "LeastSquares",
     "LowRank",
+    "ModelFit",
     "PolynomialFit",
     "PseudoInverse",
     "RegularizationPath",

@@ -28,7 +28,7 @@ MAY_IMPORT = {
     "datasets": DATA,
     "engine": ENGINE,
     "plotting": PLOTTING,
-    "viewers": PLOTTING | {"viewers"},
+    "viewers": PLOTTING | {"viewers", "sklearn"},
     "live_viewer": ENGINE | {"live_viewer"},
     "exercises": NUMERICS | DATA | {"exercises"},
     "cli": BASE,

@@ -10,16 +10,13 @@ import ipywidgets
 from IPython.core.getipython import get_ipython
 from IPython.display import display
 
-from regwidgets.engine import Params
-from regwidgets.engine.export.sweep import SWEPT
-from regwidgets.live_viewer.shorthands import UNSET, Knob, LogRange, knob
+from regwidgets.engine.shorthands import UNSET, Knob, LogRange, knob, trait_names
 from regwidgets.live_viewer.viewer import LiveViewer
 from regwidgets.text import suggestion
 
 Drawing = Callable[..., Any]
 
 _OPTIONS = ("pure", "show", "controls", "projector")
-_READ_BY_THE_PAGE = ("id", "style")  # ipywidgets gives these a meaning on any model
 
 
 @overload
@@ -76,7 +73,7 @@ def live(function: Drawing | None = None, /, **shorthands: Any) -> Any:
             known = [*parameters, *_OPTIONS]
             raise TypeError(f"{title} has no argument {name!r}.{suggestion(name, known)}")
     knobs, fixed = _knobs(title, parameters, shorthands)
-    names = _trait_names(knobs)
+    names = trait_names(knobs, LiveViewer)
     members = {names[name]: knob.trait for name, knob in knobs.items()} | {
         "TITLE": title,
         "__doc__": function.__doc__,
@@ -127,20 +124,6 @@ def _knobs(
         elif isinstance(shorthand, Real | str | tuple | list | dict | LogRange | ipywidgets.Widget):
             knobs[name] = knob(name, shorthand)
     return knobs, fixed
-
-
-def _trait_names(arguments: dict[str, Knob]) -> dict[str, str]:
-    """Each argument's own name; but `log_` for `log`, and so for any that a viewer already has."""
-    reserved = {*dir(LiveViewer), *dir(Params), *_READ_BY_THE_PAGE, SWEPT}
-    names: dict[str, str] = {}
-    for argument in arguments:
-        name = argument.lstrip("_") + "_" * argument.startswith("_")
-        while (
-            name in reserved or name in names.values() or (name != argument and name in arguments)
-        ):
-            name += "_"
-        names[argument] = name if name.strip("_") else f"x{name}"
-    return names
 
 
 def _show_when_the_cell_ends(viewer: LiveViewer) -> None:

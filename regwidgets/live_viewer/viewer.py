@@ -8,9 +8,9 @@ from typing import Any, ClassVar
 
 from regwidgets import engine as e
 from regwidgets.engine.export.sweep import SWEPT
+from regwidgets.engine.guards import guarded
 from regwidgets.engine.snapshot import same
 from regwidgets.live_viewer import limits
-from regwidgets.live_viewer.guards import guarded
 from regwidgets.live_viewer.mistakes import short_traceback
 from regwidgets.live_viewer.sheet import Sheet
 

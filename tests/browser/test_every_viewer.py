@@ -1,4 +1,4 @@
-"""What holds for each of the ten viewers in a real JupyterLab."""
+"""What holds for every viewer in a real JupyterLab."""
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe

@@ -1,6 +1,7 @@
-"""All ten viewers, awkward data for any of them, and a hand that moves whatever it finds."""
+"""All the viewers, awkward data for any of them, and a hand that moves whatever it finds."""
 
 import re
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ import regwidgets as rw
 from regwidgets.engine import Button, Menu, Slider, Switch
 from regwidgets.engine.gestures import Gesture
 from regwidgets.engine.readout import plain
-from tests.viewers.driving import use
+from tests.viewers.driving import run, use
 
 NAMES = [name for name in rw.__all__ if name[0].isupper()]
 every_viewer = pytest.mark.parametrize("name", NAMES)
@@ -37,9 +38,20 @@ def _tables():
 TABLES = _tables()
 
 
+def constructor(name):
+    """What takes the viewer's data. ModelFit's model comes first: None is its example."""
+    return partial(rw.ModelFit, None) if name == "ModelFit" else getattr(rw, name)
+
+
+def rebuilt(w):
+    """The viewer that `w.code()` makes."""
+    head, call, tail = w.code().rpartition(f"rw.{type(w).__name__}(")
+    return run(f"{head}twin = {call}{tail}")["twin"]
+
+
 def make(name, table=None, **options):
     """The viewer on as much of `table`, whose last column is the target, as it can take."""
-    viewer = getattr(rw, name)
+    viewer = constructor(name)
     if table is None:
         return viewer(**options)
     table = TABLES[table] if isinstance(table, str) else table
@@ -48,7 +60,7 @@ def make(name, table=None, **options):
     X, y = table.iloc[:, :-1], table.iloc[:, -1]
     if name == "PolynomialFit":
         X = X.select_dtypes(["number", "datetime"]).iloc[:, :1]
-    if X.shape[1] < viewer.LIMITS.min_columns:
+    if X.shape[1] < getattr(rw, name).LIMITS.min_columns:
         X = X.assign(extra=np.cos(np.arange(len(X))))
     return viewer(X, y, **options)
 

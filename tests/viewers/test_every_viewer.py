@@ -17,14 +17,11 @@ from tests.viewers.everyone import (
     make,
     on_screen,
     picture,
+    rebuilt,
     walk,
 )
 
 WITH_A_FIT = [name for name in NAMES if name not in ("GramInspector", "LowRank")]
-
-
-def rebuilt(w):
-    return run(w.code().replace("rw.", "twin = rw.", 1))["twin"]
 
 
 def public(w):
@@ -136,7 +133,10 @@ def test_a_refused_value_changes_nothing(name):
         Point: [(np.nan, 0), "ab", np.zeros(99)],
     }
     for option, trait in w._store.declared.items():
-        for value in [] if option.startswith("_") else wrong.get(type(trait), [object()]):
+        refused = wrong.get(type(trait), [object()])
+        if option == "max_depth":  # only a user's model knows its bounds, and it shows its error
+            refused = [0.5, "1"]
+        for value in [] if option.startswith("_") else refused:
             with pytest.raises(ValueError, match=f"(?i){option}|no feature"):
                 w.set(**{"projector": True, option: value})
     with pytest.raises(ValueError, match=r"no rows|shape \(0, 1\)"):

@@ -19,14 +19,24 @@ from PIL import Image
 
 import regwidgets as rw
 from tests.engine.leftovers import open_widgets
-from tests.viewers.driving import run
-from tests.viewers.everyone import NAMES, TABLES, every_viewer, make, on_screen, picture, texts
+from tests.viewers.everyone import (
+    NAMES,
+    TABLES,
+    constructor,
+    every_viewer,
+    make,
+    on_screen,
+    picture,
+    rebuilt,
+    texts,
+)
 
 ODD_NAMES = ["cost ($) in $", "_x", "<b>", "größe", 0, "'\"\\{}&"]
 
 WITNESS = """
 import json, random, sys, warnings
 import anywidget, matplotlib, numpy as np, PIL.Image, scipy.linalg, scipy.optimize, scipy.spatial
+import sklearn.tree
 
 def state():
     return {
@@ -90,7 +100,13 @@ class Page(HTMLParser):
 def test_odd_names_stay_as_typed(name, tmp_path):
     first, second = np.roll(np.array(ODD_NAMES, object), NAMES.index(name))[:2]
     table = TABLES["plain"].head(6).set_axis([f"<b>$a$ {first}", second, "<i>$y$"], axis=1)
-    one_column = name in ("GramInspector", "SVRTube", "KernelRegression", "LeastSquares")
+    one_column = name in (
+        "GramInspector",
+        "SVRTube",
+        "KernelRegression",
+        "LeastSquares",
+        "ModelFit",
+    )
     w = make(name, table.iloc[:, [0, 2]] if one_column else table)
     typed = "<b>$a$"
     assert any(typed in text for text in texts(on_screen(w)))
@@ -104,7 +120,7 @@ def test_odd_names_stay_as_typed(name, tmp_path):
     assert not {"b", "i"} & {tag for tag, _ in tags}
     assert w.readout.splitlines()[0] in next(attrs["alt"] for tag, attrs in tags if tag == "img")
 
-    assert texts(on_screen(run(f"twin = {w.code()}")["twin"])) == texts(on_screen(w))
+    assert texts(on_screen(rebuilt(w))) == texts(on_screen(w))
 
 
 @pytest.mark.parametrize("name", ["RegularizationPath", "LowRank"])
@@ -164,11 +180,12 @@ def too_large(name):
 
 @every_viewer
 def test_past_a_limit_the_refusal_comes_before_any_copy(name):
+    make(name)  # so that no import is measured
     for arguments in too_large(name):
         tracemalloc.start()
         try:
             with pytest.raises(ValueError, match=r"(at most|exactly) [\d,]+ "):
-                getattr(rw, name)(*arguments)
+                constructor(name)(*arguments)
             peak = tracemalloc.get_traced_memory()[1]
         finally:
             tracemalloc.stop()

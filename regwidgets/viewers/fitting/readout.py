@@ -23,13 +23,13 @@ def errors_line(
     scored = p._table if p._test is None else p._test
     return [
         Tint("training", theme.grey),
-        f" error {_score(training, p._table.y)} · ",
+        f" error {score(training, p._table.y)} · ",
         Tint(held_out_name(p), theme.purple),
-        f" error {_score(held_out, scored.y)}{' · ' * bool(remark)}{remark}",
+        f" error {score(held_out, scored.y)}{' · ' * bool(remark)}{remark}",
     ]
 
 
-def _score(error: float | None, y: np.ndarray) -> str:
+def score(error: float | None, y: np.ndarray) -> str:
     if error is None:
         return "…"
     text = "≈ 0" if 0 < error < ROUNDING * y.var() else number(error)

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from inspect import Parameter
@@ -12,14 +12,26 @@ from typing import Any
 import ipywidgets
 import numpy as np
 
-from regwidgets import engine as e
-from regwidgets.engine.controls import STOPS
-from regwidgets.engine.snapshot import same
+from regwidgets.engine.controls import (
+    STOPS,
+    Control,
+    Entry,
+    Menu,
+    ParameterError,
+    Slider,
+    Switch,
+    linear_stops,
+    log_stops,
+)
+from regwidgets.engine.export.sweep import SWEPT
+from regwidgets.engine.params import Choice, Flag, Integer, Number, Param
+from regwidgets.engine.snapshot import Params, same
 from regwidgets.text import number, suggestion
 
 MAX_STOPS = 2_001
 MAX_ENTRIES = 1_000
 UNSET = Parameter.empty
+_READ_BY_THE_PAGE = ("id", "style")  # ipywidgets gives these a meaning on any model
 _FORMS = (
     "(low, high), (low, high, step), rw.log(low, high), a number, a list, True or False, or text"
 )
@@ -29,8 +41,8 @@ _FORMS = (
 class Knob:
     """`control` makes the control, given the trait's name and a label."""
 
-    trait: e.Param[Any]
-    control: Callable[[str, str], e.Control]
+    trait: Param[Any]
+    control: Callable[[str, str], Control]
 
 
 @dataclass(frozen=True)
@@ -50,7 +62,7 @@ def log(low: float, high: float) -> LogRange:
     Returns
     -------
     LogRange
-        A value for a keyword of `live`.
+        A value for a keyword of `live` or `ModelFit`.
 
     Examples
     --------
@@ -75,14 +87,14 @@ def knob(name: str, shorthand: Any, start: Any = UNSET) -> Knob:
         return _of_widget(name, shorthand)
     if isinstance(shorthand, bool | np.bool_):
         on = start if isinstance(start, bool) else bool(shorthand)
-        return Knob(e.Flag(on), partial(e.Switch, place="main"))
+        return Knob(Flag(on), partial(Switch, place="main"))
     if isinstance(shorthand, str):
-        return Knob(_Text(shorthand), partial(e.Entry, place="main"))
+        return Knob(_Text(shorthand), partial(Entry, place="main"))
     if _is_number(shorthand):
         ends = sorted((-shorthand, 3 * shorthand)) if shorthand else (shorthand, shorthand + 1)
         return _range(name, ends, shorthand)
     if isinstance(shorthand, LogRange):
-        stops = e.log_stops(shorthand.low, shorthand.high)
+        stops = log_stops(shorthand.low, shorthand.high)
         return _slider(stops, start if _is_number(start) else stops[len(stops) // 2], whole=False)
     if (
         isinstance(shorthand, tuple)
@@ -96,6 +108,20 @@ def knob(name: str, shorthand: Any, start: Any = UNSET) -> Knob:
         f"Cannot make a control for {name} from {shorthand!r}. Give {_FORMS}; "
         "or ipywidgets.fixed(value) to pass it on as it is."
     )
+
+
+def trait_names(arguments: Collection[str], viewer_class: type) -> dict[str, str]:
+    """Each argument's own name; but `log_` for `log`, and so for any that a viewer already has."""
+    reserved = {*dir(viewer_class), *dir(Params), *_READ_BY_THE_PAGE, SWEPT}
+    names: dict[str, str] = {}
+    for argument in arguments:
+        name = argument.lstrip("_") + "_" * argument.startswith("_")
+        while (
+            name in reserved or name in names.values() or (name != argument and name in arguments)
+        ):
+            name += "_"
+        names[argument] = name if name.strip("_") else f"x{name}"
+    return names
 
 
 def _is_number(value: Any) -> bool:
@@ -125,7 +151,7 @@ def _range(name: str, ends: Sequence[Any], start: Any) -> Knob:
     elif whole and high - low < 2 * STOPS:
         stops = range(low, high + 1)
     else:
-        stops = e.linear_stops(low, high)
+        stops = linear_stops(low, high)
     stops = tuple(map(int if whole else float, stops))
     return _slider(stops, start if has_start else stops[(len(stops) - 1) // 2], whole)
 
@@ -133,9 +159,9 @@ def _range(name: str, ends: Sequence[Any], start: Any) -> Knob:
 def _slider(stops: Sequence[float], start: float, whole: bool) -> Knob:
     # As many digits as tell neighbours apart.
     digits = next((n for n in range(3, 16) if len({number(s, n) for s in stops}) == len(stops)), 16)
-    trait = e.Integer(int(start)) if whole else e.Number(float(start), infinite=math.isinf(start))
+    trait = Integer(int(start)) if whole else Number(float(start), infinite=math.isinf(start))
     show = partial(number, digits=digits)
-    return Knob(trait, partial(e.Slider, stops=stops, show=show, place="main"))
+    return Knob(trait, partial(Slider, stops=stops, show=show, place="main"))
 
 
 def _menu(name: str, entries: Iterable[Any], start: Any) -> Knob:
@@ -163,8 +189,8 @@ def _menu(name: str, entries: Iterable[Any], start: Any) -> Knob:
     values = list(options.values())
     first = next(iter(_matches(values, start)), values[0])
     is_text = all(type(value) is str for value in values)
-    trait = e.Choice(first, values) if is_text else _OneOf(first, options)
-    return Knob(trait, partial(e.Menu, options=options, place="main"))
+    trait = Choice(first, values) if is_text else _OneOf(first, options)
+    return Knob(trait, partial(Menu, options=options, place="main"))
 
 
 def _matches(values: Sequence[Any], wanted: Any) -> list[Any]:
@@ -189,14 +215,14 @@ def _of_widget(name: str, widget: Any) -> Knob:
     )
 
 
-class _Text(e.Param[str]):
+class _Text(Param[str]):
     def validate(self, obj: Any, value: Any) -> str:
         if not isinstance(value, str):
             raise self.refuse(value, "text")
         return value
 
 
-class _OneOf(e.Param[Any]):
+class _OneOf(Param[Any]):
     def __init__(self, default: Any, options: Mapping[str, Any]) -> None:
         super().__init__(default)
         self.options = options
@@ -206,4 +232,4 @@ class _OneOf(e.Param[Any]):
             return found[0]
         if isinstance(value, str) and value in self.options:
             return self.options[value]
-        raise e.ParameterError(f"{self.name} cannot be {value!r}.{suggestion(value, self.options)}")
+        raise ParameterError(f"{self.name} cannot be {value!r}.{suggestion(value, self.options)}")
