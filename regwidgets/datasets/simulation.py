@@ -102,7 +102,7 @@ def simulate(
     --------
     >>> import regwidgets as rw
     >>> rw.datasets.simulate(lambda x: 2 * x, [1, 2, 3], noise=0.1).y.round(2)
-    array([2.01, 3.99, 6.06])
+    array([2.01, 3.9 , 5.92])
     """
     if not callable(truth):
         raise TypeError(f"truth must be a function of X, such as np.sin, not {truth!r:.60}.")
@@ -130,7 +130,8 @@ def simulate(
 
 def sample(simulation: Simulation, X: Array, seed: int) -> Simulation:
     """The same simulation at the rows `X`, with the noise of this `seed`."""
-    noise = simulation.noise * np.random.default_rng(seed).normal(size=len(X))
+    # Not `default_rng(seed)`: the user may have drawn X from that, and the noise would equal X.
+    noise = simulation.noise * np.random.default_rng([seed, 1]).normal(size=len(X))
     return replace(simulation, X=X, y=simulation.true_values(X) + noise, seed=seed)
 
 

@@ -23,6 +23,7 @@ MOST_MARKS = 1500
 _CROWD = 200  # points; with more, they start to hide each other and the fit
 _SPOT = 1.5  # pixels, which is half of the smallest mark
 _CURVE_POINTS = 241
+_OWN_STREAM = (0, 3)  # seed 0 would draw the very numbers that a user's x was made from
 
 Fitted = Callable[[Params], Array]  # the prediction for each row
 
@@ -40,7 +41,7 @@ def _sample(n_rows: int, most: int) -> Indices:
     rows = np.arange(n_rows)
     if n_rows > most:
         # Each row keeps its random key when another is added, and the newest is always drawn.
-        keys = np.random.default_rng(0).random(n_rows)
+        keys = np.random.default_rng(_OWN_STREAM).random(n_rows)
         keys[-1] = 0
         rows = np.sort(np.argpartition(keys, most)[:most])
     rows.flags.writeable = False

@@ -93,6 +93,14 @@ def test_bias_and_variance_of_svr_are_those_of_a_large_simulation():
         assert_near_a_large_simulation(curve, i, np.array(refits), np.sin(GRID))
 
 
+def test_noise_and_drawn_rows_are_independent_of_an_x_from_the_same_seed():
+    normal = np.random.default_rng(0).normal(size=2000)
+    assert abs(np.corrcoef(normal, simulate(lambda x: 0, normal).y)[0, 1]) < 0.1
+    uniform = np.random.default_rng(0).random(2000)
+    shown = drawn(rw.PolynomialFit(uniform, normal).figure, "fit", "points")[:, 0]
+    assert shown.mean() == pytest.approx(uniform.mean(), abs=0.02)
+
+
 def test_the_picture_has_the_truth_its_refits_and_the_parts_of_the_error():
     w = rw.KernelRegression(SINE)
     figure, curve = w.figure, w.error_curve("lam")

@@ -202,7 +202,7 @@ def noiseless(p: Params) -> Table:
 
 def _samples(p: Params) -> Iterator[Params]:
     """The training rows with ever new noise. It is the same noise at every value of a slider."""
-    table, rng = noiseless(p), np.random.default_rng([p.seed, 1])  # not `simulate`'s own stream
+    table, rng = noiseless(p), np.random.default_rng([p.seed, 2])  # not `simulate`'s own stream
     while True:
         y = table.y + p._simulation.noise * rng.normal(size=table.n_rows)
         yield refitting(p, replace(table, y=y))

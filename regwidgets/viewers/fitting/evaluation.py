@@ -19,7 +19,11 @@ _MANY_STOPS = 32  # with more, a rough curve comes first
 def is_evaluated(p: Params) -> bool:
     """Whether the user has asked, in any way, about new data."""
     asked = p.show_error or {"error", "bias_variance"}.intersection(p.panels or ())
-    return bool(asked or p._test is not None or p._simulation is not None)
+    return bool(asked) or has_new_data(p) or "folds" in p._chosen
+
+
+def has_new_data(p: Params) -> bool:
+    return p._test is not None or p._simulation is not None
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 
 from regwidgets.arrays import Array
 from regwidgets.engine import Params, Slider, Stage
@@ -17,8 +18,8 @@ from regwidgets.plotting.error_curves import (
     log_error_axis,
     slider_axis,
 )
-from regwidgets.plotting.labels import first_that_fits, panel_labels
-from regwidgets.plotting.scales import label_only_lowest, shares
+from regwidgets.plotting.labels import LINE_HEIGHT, first_that_fits, panel_labels
+from regwidgets.plotting.scales import label_only_lowest
 from regwidgets.plotting.scatter import FitPlot, drawn_rows, mark_size
 from regwidgets.plotting.shapes import joined
 from regwidgets.viewers.fitting import errors, readout
@@ -99,20 +100,24 @@ class Marks:
     def __init__(self, stage: Stage, p: Params, evaluation: Evaluation, plot: FitPlot) -> None:
         ax, theme, self._plot, self._evaluation = plot.ax, stage.theme, plot, evaluation
         self._test = self._refits = None
+        named: dict[str, Line2D] = {}
         if p._test is not None:
             size = 0.85 * mark_size(p._given.n_rows + p._test.n_rows)
-            # Diamonds, since a hollow circle is a point inside SVR's tube.
-            dots = stage.dots(ax, color=theme.purple, marker="D", gid="test", zorder=2.4)
+            # Squares, since SVR has hollow circles and diamonds of its own.
+            dots = stage.dots(ax, color=theme.purple, marker="s", gid="test", zorder=2.4)
             dots.set(markerfacecolor="none", markersize=size, markeredgewidth=size / 4.5)
             self._test = stage.moving(dots)
+            named["test"] = dots
         if p._simulation is not None and plot.has_curve:
             truth = p._simulation.true_values(plot.grid[:, None])
             line = stage.line(ax, plot.grid, truth, linewidth=2, linestyle=(0, (4, 2)), gid="truth")
             stage.moving(line).set_zorder(plot.curve_zorder + 0.2)
-            _name_truth(stage, ax, plot.grid, truth)
+            named["truth"] = line
             faint = stage.line(ax, linewidth=1, alpha=0.25, gid="refits", zorder=1.2)
             self._refits = stage.moving(faint)
             self._x = tuple(np.linspace(*ax.get_xlim(), _REFIT_POINTS).tolist())
+        if named:
+            _key(stage, plot, named)
 
     def show(self, p: Params, color: str) -> None:
         if self._test:
@@ -127,17 +132,23 @@ class Marks:
             )
 
 
-def _name_truth(stage: Stage, ax: Axes, x: Array, truth: Array) -> None:
-    """A key in whichever top corner the true function stays further from."""
-    heights = np.nan_to_num(shares(ax.yaxis, truth))
-    on_left = heights[: len(x) // 4].max() <= heights[-len(x) // 4 :].max()
+def _key(stage: Stage, plot: FitPlot, named: Mapping[str, Line2D]) -> None:
+    """A sample of each mark with its name, in the top corner that the data stays further from."""
+    ax, x, y = plot.ax, plot.given.X[:, 0], plot.given.y
+    near = np.ptp(x) / 4
+    on_left = not plot.has_curve or y[x <= x.min() + near].max() <= y[x >= x.max() - near].max()
     start = 8 if on_left else ax.bbox.width - 90
-    near, far, name = (start + np.array([0, 24, 30])) / ax.bbox.width
-    level = 1 - 10 / ax.bbox.height
-    dashes: dict[str, Any] = {"linewidth": 2, "linestyle": (0, (4, 2)), "transform": ax.transAxes}
-    stage.line(ax, [near, far], [level, level], **dashes)
-    key = panel_labels(stage, ax, "truth_name", ha="left", halo=stage.theme.paper)
-    key.set_labels(["truth"], name, level, stage.theme.ink)
+    across = (start + np.array([0, 12, 24, 30])) / ax.bbox.width
+    levels = 1 - (10 + LINE_HEIGHT * np.arange(len(named))) / ax.bbox.height
+    for mark, level in zip(named.values(), levels, strict=True):
+        sample = stage.line(ax, across[:3], [level] * 3)
+        sample.update_from(mark)
+        sample.set(transform=ax.transAxes, markersize=7, markeredgewidth=1.5)
+        if mark.get_linestyle() == "None":
+            sample.set_data([across[1]], [level])
+    inks = [stage.theme.readable(str(mark.get_color())) for mark in named.values()]
+    names = panel_labels(stage, ax, "new_data_key", ha="left", halo=stage.theme.paper)
+    names.set_labels(list(named), across[3], levels, inks)
 
 
 class _SliderPanel:

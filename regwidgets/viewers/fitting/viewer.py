@@ -201,7 +201,7 @@ class FittingViewer(TableViewer):
             buttons.append(e.Button("new_sample", "New sample", _new_sample, place="main"))
         if name := self._error_axis(p):
             place: Place = "more" if is_evaluated(p) else "off"
-            if p._test is not None or p._simulation is not None:
+            if p.show_error and (_asks_about_new_data(p) or "show_error" in p._chosen):
                 place = "main"
             label = f"Best {self._slider(p, name).label}"
             buttons.append(e.Button("best", label, self._best, place=place))
