@@ -19,6 +19,8 @@ from regwidgets.data import Table
 from regwidgets.engine import Changes, Params, checkpoint, memo
 from regwidgets.engine.snapshot import Memos
 from regwidgets.solvers import PrecisionError
+from regwidgets.solvers.numerics.graded_svd import design_svd
+from regwidgets.solvers.numerics.scaling import prepare
 from regwidgets.viewers.fitting.rows import splits
 
 DRAWN_REFITS = 20
@@ -208,14 +210,22 @@ def _samples(p: Params) -> Iterator[Params]:
         yield refitting(p, replace(table, y=y))
 
 
-def ridge_unit_variances(Phi: Array, new: Array, lams: Array, intercept: bool) -> Array:
+def spectrum(
+    Phi: Array, new: Array, intercept: bool, standardize: bool = False
+) -> tuple[Array, Array]:
+    """For the scaled Φ = UΣVᵀ: each σ, and the mean square of the `new` rows along its v."""
+    problem = prepare(Phi, np.zeros(len(Phi)), intercept, standardize)
+    svd = design_svd(problem)
+    return svd.s, np.mean((problem.scaling(new) @ svd.Vt.T) ** 2, axis=0)
+
+
+def ridge_unit_variances(
+    Phi: Array, new: Array, lams: Array, intercept: bool, standardize: bool = False
+) -> Array:
     """`Fitter.unit_variances` for ridge on the features `Phi`, at the features `new`.
 
-    With Φ = UΣVᵀ centred, a row of S is φᵀV diag(σ/(σ² + Nλ))Uᵀ, plus 1/N for an intercept.
+    A row of S is φᵀV diag(σ/(σ² + Nλ))Uᵀ, plus 1/N in each place for an intercept.
     """
-    center = Phi.mean(axis=0) * intercept
-    _, s, Vt = np.linalg.svd(Phi - center, full_matrices=False)
-    kept = s > s.max(initial=0) * max(Phi.shape) * np.finfo(float).eps
-    gains = s[kept] / (s[kept] ** 2 + len(Phi) * lams[:, None])
-    variances: Array = gains**2 @ np.mean(((new - center) @ Vt[kept].T) ** 2, axis=0)
-    return variances + intercept / len(Phi)
+    s, squares = spectrum(Phi, new, intercept, standardize)
+    variances: Array = (s / (s**2 + len(Phi) * lams[:, None])) ** 2 @ squares
+    return variances + float(intercept) / len(Phi)

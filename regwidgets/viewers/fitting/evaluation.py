@@ -12,6 +12,7 @@ from regwidgets.engine import Params, Slider, when_ready
 from regwidgets.viewers.fitting import errors
 
 R = TypeVar("R")
+FOLDS = 10
 _ROUGH_STOPS = 16
 _MANY_STOPS = 32  # with more, a rough curve comes first
 
@@ -19,7 +20,7 @@ _MANY_STOPS = 32  # with more, a rough curve comes first
 def is_evaluated(p: Params) -> bool:
     """Whether the user has asked, in any way, about new data."""
     asked = p.show_error or {"error", "bias_variance"}.intersection(p.panels or ())
-    return bool(asked) or has_new_data(p) or "folds" in p._chosen
+    return bool(asked) or has_new_data(p) or p.folds != FOLDS
 
 
 def has_new_data(p: Params) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from functools import wraps
 from typing import Any
@@ -19,7 +19,7 @@ from regwidgets.text import count, suggestion
 from regwidgets.viewers.code import rebuild
 from regwidgets.viewers.code.source import Code
 from regwidgets.viewers.fitting import code, errors, rows
-from regwidgets.viewers.fitting.evaluation import Evaluation, is_evaluated
+from regwidgets.viewers.fitting.evaluation import FOLDS, Evaluation, has_new_data, is_evaluated
 from regwidgets.viewers.table_viewer import TableViewer
 
 _PATIENCE = 2.0  # seconds for which the button waits for an error curve
@@ -43,15 +43,14 @@ class Seed(e.Integer):
 
 
 def _asks_about_new_data(p: e.Params) -> bool:
-    return p._test is not None or p._simulation is not None or "folds" in p._chosen
+    return has_new_data(p) or "folds" in p._chosen
 
 
-def error_switch(always: bool = False) -> e.Flag:
-    """The declaration of `show_error`. Some viewers `always` start with their errors in view."""
-    when = "" if always else " By default, given `test`, `folds` or a simulation."
+def error_switch(auto: Callable[[e.Params], bool], when: str) -> e.Flag:
+    """The declaration of `show_error`, which is on by default `when` `auto` says so."""
     return e.Flag(
-        help=f"Whether to show the errors on new data.{when}",
-        auto=lambda p: always or _asks_about_new_data(p),
+        help=f"Whether to show the errors on new data. By default, {when}.",
+        auto=auto,
         label="error curves",
         place=lambda p: "off" if p.panels else "more",
     )
@@ -74,13 +73,13 @@ class FittingViewer(TableViewer):
         "columns, or the share of the data to hold out, such as 0.25."
     )
     folds = FoldsParam(
-        10,
+        FOLDS,
         rows.read_folds,
         help="For cross-validation: how many folds, a scikit-learn splitter, or a label for each "
         "row.",
     )
     seed = Seed(help="Decides the folds, the rows of a test share, and a simulation's refits.")
-    show_error = error_switch()
+    show_error = error_switch(_asks_about_new_data, "given `test`, `folds` or a simulation")
     error_axis = SliderName(
         help="The slider that the errors are drawn against. It follows the one last touched."
     )
@@ -269,7 +268,7 @@ class FittingViewer(TableViewer):
         if changes.keys() & {"_given", "test", "seed"}:
             changes = {**changes, **self._split(changes, before)}
         if "folds" in changes and changes["folds"] is None:
-            before = {**before, "folds": type(self).folds.default_value}
+            before = {**before, "folds": FOLDS}
             before |= {"_chosen": tuple(name for name in before["_chosen"] if name != "folds")}
             changes = {name: value for name, value in changes.items() if name != "folds"}
         values = super()._after(changes, before)

@@ -96,7 +96,7 @@ class PolynomialFit(FittingViewer):
         stops=range(1, model.MOST_RESAMPLES + 1),
         place=lambda p: "more" if p.show_resamples else "off",
     )
-    show_error = error_switch(always=True)
+    show_error = error_switch(lambda p: True, "yes")
     show_residuals = e.Flag(False, help="Whether to draw the residuals.", label="residuals")
     standardize = e.Flag(
         True,
