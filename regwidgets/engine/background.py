@@ -20,6 +20,8 @@ R = TypeVar("R")
 
 QUICK_SECONDS = 0.025  # a frame waits this long rather than show a gap that closes at once
 _LONGEST_AHEAD = 0.5  # seconds; longer work is not read ahead, as the screen might wait behind it
+_LONG = 0.1  # seconds; work that has run so long pauses while a control moves
+_STILL_SECONDS = 0.2  # a control counts as moving for so long after its last step
 
 _this_thread = threading.local()
 
@@ -132,12 +134,17 @@ class Background:
         self._ahead: list[_Request] = []
         self._is_drawing = False
         self._awaited: _Worker | None = None
+        self._moving_until = 0.0
         self.pending: Literal["working", "skipped"] | None = None
 
     @property
     def is_busy(self) -> bool:
         with self._changed:
             return any(worker.is_running for worker in self._workers.values())
+
+    def make_way(self) -> None:
+        """A control has moved. Python runs one thread at a time, so long work would make it lag."""
+        self._moving_until = time.perf_counter() + _STILL_SECONDS
 
     def drop(self) -> None:
         """Want nothing, until the next frame."""
@@ -234,9 +241,16 @@ class Background:
             with contextlib.suppress(_Dropped):
                 self._run(request)
 
-    def _next(self, worker: _Worker) -> _Request | None:
+    def _pause_for(self, worker: _Worker) -> float:
+        now = time.perf_counter()
+        is_long = now - worker.started > _LONG and self._awaited is not worker
+        return self._moving_until - now if is_long else 0.0
+
+    def _next(self, worker: _Worker, pause: float = 0.0) -> _Request | None:
         """What `worker` should be doing. Beside a frame it would slow both, so that goes first."""
         paused = time.perf_counter()
+        if pause:
+            self._changed.wait(pause)
         self._changed.wait_for(lambda: not self._is_drawing or self._awaited is worker)
         worker.started += time.perf_counter() - paused
         if not threading.main_thread().is_alive():
@@ -252,11 +266,16 @@ class Background:
             (list(request.args), dict[str, Any]()),
         )
 
-        def check() -> None:
+        def is_this_call(wanted: _Request | None) -> bool:
             # Judged by what it has read so far, so a curve outlasts a drag of its own slider.
+            return bool(wanted and wanted.is_met_by(worker, Memo(arguments, p._read, None)))
+
+        def check() -> None:
             with self._changed:
                 wanted = self._next(worker)
-            if not (wanted and wanted.is_met_by(worker, Memo(arguments, p._read, None))):
+                while is_this_call(wanted) and (seconds := self._pause_for(worker)) > 0:
+                    wanted = self._next(worker, seconds)
+            if not is_this_call(wanted):
                 raise _Dropped
 
         _this_thread.check, worker.started = check, time.perf_counter()

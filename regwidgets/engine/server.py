@@ -48,6 +48,7 @@ class Server:
         self.look: Look | None = None  # of the view that spoke last
         self._assets_sent: dict[str, set[str]] = {}
         self._stroke: tuple[object, Gesture, Params] | None = None
+        self._last_wanted: tuple[str, list[Any]] | None = None
         self._interrupts = 0
         self.is_interrupted = False
 
@@ -108,6 +109,9 @@ class Server:
         return None
 
     def _frames(self, name: str, values: list[Any], look: Look, ahead: bool) -> list[Frame]:
+        if name and not ahead and (name, values) != self._last_wanted:
+            self._last_wanted = name, values
+            self._renderer.background.make_way()
         frames: list[Frame] = []
         deadline = time.perf_counter() + BATCH_SECONDS
         for value in values:

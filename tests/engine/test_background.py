@@ -228,3 +228,18 @@ def test_without_threads_a_frame_waits(job, monkeypatch):
 def test_only_a_memo_can_be_put_off():
     with pytest.raises(TypeError, match="under @memo"):
         e.when_ready(lambda p: 1, e.Params({}))
+
+
+def test_long_work_pauses_while_a_control_moves_and_then_goes_on(page, job, monkeypatch):
+    monkeypatch.setattr(background, "_LONG", 0)
+    monkeypatch.setattr(background, "_STILL_SECONDS", 60)
+    ask(page)
+    until(lambda: job.started)
+    ask(page, "other", 1)
+    time.sleep(0.3)  # many steps of the work
+    job.gate.set()
+    time.sleep(0.05)
+    assert not job.finished
+    monkeypatch.setattr(background, "_STILL_SECONDS", 0.01)
+    assert whole(page, "other", 2) == "4"
+    assert job.started == [2]

@@ -76,7 +76,8 @@ export class Toolbar {
     if (!playing) return;
     const stops = session.controls.get(playing.name)?.stops ?? [];
     if (playing.index >= stops.length - 1 || session.isInterrupted) return this.stop();
-    if (session.exact()) session.move(playing.name, stops[++playing.index]);
+    const frame = session.exact();
+    if (frame && !frame.pending) session.move(playing.name, stops[++playing.index]);
     session.later("play", Math.min(PLAY_MS / stops.length, LONGEST_STEP_MS), () => this.step());
   }
 
