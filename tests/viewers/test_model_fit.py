@@ -177,6 +177,8 @@ def test_errors_are_scikit_learns_and_infinite_where_the_model_refuses():
         for k in range(1, 27, 5)
     ]
     np.testing.assert_allclose(curve.held_out, [*np.mean(scores, axis=1), np.inf, np.inf])
+    w.set(n_neighbors=6, folds=3)
+    assert run(w.sklearn_code())["held_out_error"] == pytest.approx(w.error_curve().held_out[1])
     assert_sound(w)
 
 
@@ -184,7 +186,7 @@ def test_a_test_set_is_scored_and_teaches_nothing():
     w = rw.ModelFit(SVR(), x[:30], y[:30], C=(1.0, 3.0, 1.0), test=(x[30:], y[30:]))
     error = np.mean((SVR().fit(X[:30], y[:30]).predict(X[30:]) - y[30:]) ** 2)
     assert w.error_curve("C").held_out[0] == pytest.approx(error)
-    assert run(w.sklearn_code())["test_error"] == pytest.approx(error)
+    assert run(w.sklearn_code())["held_out_error"] == pytest.approx(error)
     assert f"test error {error:.3g}" in w.readout
 
 
