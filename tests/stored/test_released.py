@@ -1,4 +1,5 @@
-"""What users kept from a release still runs: their copies of the lessons, and `code()`'s text.
+"""What users kept from a release still runs: copies of the lessons, `code()`'s text, and
+programs that follow its manual.
 
 Each JSON file here was written by the release that it is named for, and never changes.
 """
@@ -21,6 +22,19 @@ LESSONS = {
     for version, release in RELEASES.items()
     for name, cells in release["lessons"].items()
 }
+PAGES = {
+    f"{version}-{name}": examples
+    for version, release in RELEASES.items()
+    for name, examples in release["docs"].items()
+}
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_a_manuals_examples_run_and_their_own_assertions_hold(name, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    scope = {"__name__": "__main__"}
+    for example in PAGES[name]:
+        exec(compile(example, name, "exec"), scope)
 
 
 @pytest.mark.parametrize("code", CALLS, ids=lambda code: code.partition("(")[0])
