@@ -7,6 +7,7 @@ Each method has a file that opens with its formula or its loop:
 
 least_squares                               linear/least_squares.py
 ridge, ridge_path                           linear/ridge.py
+pcr, pcr_path                               linear/pcr.py
 lasso, lasso_path                           linear/lasso.py
 elastic_net, elastic_net_path               linear/elastic_net.py
 least_absolute, huber, epsilon_insensitive  linear/robust.py
@@ -42,6 +43,7 @@ from regwidgets.solvers.linear.feature_maps import CurveFit, feature_fit
 from regwidgets.solvers.linear.lasso import Knot, LassoPath, lasso, lasso_path
 from regwidgets.solvers.linear.least_squares import LeastSquaresFit, least_squares
 from regwidgets.solvers.linear.path import Path
+from regwidgets.solvers.linear.pcr import PCRPath, pcr, pcr_path
 from regwidgets.solvers.linear.polynomial import polynomial
 from regwidgets.solvers.linear.ridge import RidgePath, ridge, ridge_path
 from regwidgets.solvers.linear.robust import epsilon_insensitive, huber, least_absolute
@@ -65,6 +67,7 @@ __all__ = [
     "LassoPath",
     "LeastSquaresFit",
     "LinearFit",
+    "PCRPath",
     "Path",
     "PrecisionError",
     "RidgePath",
@@ -83,6 +86,8 @@ __all__ = [
     "lasso_path",
     "least_absolute",
     "least_squares",
+    "pcr",
+    "pcr_path",
     "pinv",
     "polynomial",
     "ridge",

@@ -1,7 +1,8 @@
 """The numbers behind the picture: the path, its cross-validation, and the penalty beside it.
 
 A *weight* here is a coefficient as the penalty sees it: per standard deviation of its feature if
-the features are standardised, and otherwise per unit.
+the features are standardised, and otherwise per unit. A *setting* is a value of the main slider:
+λ or, for principal component regression (PCR), the rank.
 """
 
 from dataclasses import dataclass
@@ -17,10 +18,16 @@ from regwidgets.engine import Params, memo
 from regwidgets.plotting.lam_axis import LamAxis
 from regwidgets.plotting.scales import rounded
 
-PENALTIES = {"lasso": "lasso", "ridge": "ridge", "elastic_net": "elastic net"}
-X_AXES = {"lam": "λ", "l1_fraction": "share of the L1 norm", "df": "degrees of freedom"}
+PENALTIES = {"lasso": "lasso", "ridge": "ridge", "elastic_net": "elastic net", "pcr": "PCR"}
+X_AXES = {
+    "lam": "λ",
+    "l1_fraction": "share of the L1 norm",
+    "l2_fraction": "share of the L2 norm",
+    "df": "degrees of freedom",
+}
 FEW_KNOTS = 40  # up to this many are stops of the λ slider
 _DRAWN_KNOTS = 300  # more lie closer than a pixel
+_MOST_RANKS = 200  # stops of the rank slider; more lie closer than a few pixels
 _FEW_FEATURES = 30  # up to this many, the lasso's path is cheap enough to rank them for any penalty
 
 
@@ -39,7 +46,7 @@ class SampledPath:
         return tuple(sorted({*self.axis.stops, *(knot.lam for knot in knots)}))
 
     @cached_property
-    def lams(self) -> Array:
+    def settings(self) -> Array:
         """Where the drawn curves have their corners, rising from 0."""
         corners = [knot.lam for knot in self.knots[:_DRAWN_KNOTS]]
         if self.path.lam_max < self.axis.top:
@@ -48,22 +55,24 @@ class SampledPath:
 
     @cached_property
     def weights(self) -> Array:
-        """A row of weights for each of `lams`."""
-        return self.path.coefs_at(self.lams) * self.path.scale
+        """A row of weights for each of `settings`."""
+        return self.weights_for(self.settings)
+
+    def weights_for(self, lams: ArrayLike) -> Array:
+        return self.path.coefs_at(lams) * self.path.scale
 
     def weights_at(self, lam: float) -> Array:
         """The weights at one λ. At a stop of the slider they are known already."""
-        known = self.weights[self.lams == lam]
-        weights: Array = known[0] if len(known) else self.path.coefs_at([lam])[0] * self.path.scale
+        known = self.weights[self.settings == lam]
+        weights: Array = known[0] if len(known) else self.weights_for([lam])[0]
         return weights
 
     def places(self, x_axis: str, lams: ArrayLike) -> Array:
         """Where these λ lie on one of the `X_AXES`."""
         if x_axis == "lam":
             return np.minimum(lams, self.axis.top)
-        if x_axis == "l1_fraction":
-            norms: Array = np.abs(self.path.coefs_at(lams) * self.path.scale).sum(axis=1)
-            return norms / float(np.abs(self.weights[0]).sum() or 1)
+        if x_axis != "df":
+            return _share_of_norm(x_axis, self.weights_for(lams), self.weights)
         if self.knots:  # the count jumps at a knot, so join the knots' counts with straight lines
             return np.asarray(np.interp(np.asarray(lams), self.path.lams[::-1], self._knot_counts))
         return self.path.df_at(lams)
@@ -71,6 +80,68 @@ class SampledPath:
     @cached_property
     def _knot_counts(self) -> Array:
         return self.path.df_at(self.path.lams[::-1])
+
+
+@dataclass(frozen=True, eq=False)
+class SampledRanks:
+    """PCR's path, with the members of `SampledPath`. Its settings fall from least squares to 0."""
+
+    path: solvers.PCRPath
+    knots: tuple[solvers.Knot, ...] = ()
+
+    @cached_property
+    def stops(self) -> tuple[int, ...]:
+        """Every rank or, of very many, all the first and then fewer and fewer."""
+        ranks = self.path.ranks
+        if len(ranks) > _MOST_RANKS:
+            ranks = ranks[
+                np.unique(np.geomspace(1, len(ranks), _MOST_RANKS).round().astype(int)) - 1
+            ]
+        return tuple(ranks.tolist())
+
+    @cached_property
+    def settings(self) -> Array:
+        return np.array(self.stops[::-1], float)
+
+    @cached_property
+    def weights(self) -> Array:
+        return self.weights_for(self.settings)
+
+    def weights_for(self, ranks: ArrayLike) -> Array:
+        rows = np.searchsorted(self.path.ranks, np.asarray(ranks))
+        weights: Array = self.path.coefs[rows] * self.path.scale
+        return weights
+
+    def weights_at(self, rank: float) -> Array:
+        weights: Array = self.weights_for([rank])[0]
+        return weights
+
+    def places(self, x_axis: str, ranks: ArrayLike) -> Array:
+        """The rank stands in for λ, and is also the degrees of freedom."""
+        if x_axis in ("lam", "df"):
+            return np.asarray(ranks, float)
+        return _share_of_norm(x_axis, self.weights_for(ranks), self.weights)
+
+
+Sampled = SampledPath | SampledRanks
+
+
+def _share_of_norm(x_axis: str, weights: Array, whole_path: Array) -> Array:
+    """Each row's ‖w‖₁ over that of least squares, or its ‖w‖₂ over the largest on the path."""
+    order, references = (1, whole_path[:1]) if x_axis == "l1_fraction" else (2, whole_path)
+    norms: Array = np.linalg.norm(weights, order, axis=1)
+    return norms / float(np.linalg.norm(references, order, axis=1).max() or 1)
+
+
+def slider(p: Params) -> str:
+    """The name of the parameter that moves along the path."""
+    return "rank" if p.penalty == "pcr" else "lam"
+
+
+def setting(p: Params) -> float:
+    """Where the cursor is. Components beyond the rank of X are zero, and do not count."""
+    value: float = min(p.rank, len(pcr_path(p).svd.s)) if p.penalty == "pcr" else p.lam
+    return value
 
 
 def l1_ratio(p: Params) -> float:
@@ -91,8 +162,22 @@ def _options(p: Params) -> dict[str, Any]:
     return {"l1_ratio": l1_ratio(p), "intercept": p.intercept, "standardize": p.standardize}
 
 
+def sampled_path(p: Params) -> Sampled:
+    return _sampled_ranks(p) if p.penalty == "pcr" else lam_path(p)
+
+
+def pcr_path(p: Params) -> solvers.PCRPath:
+    return _sampled_ranks(p).path
+
+
+@memo()
+def _sampled_ranks(p: Params) -> SampledRanks:
+    X, y = p._table.X, p._table.y
+    return SampledRanks(solvers.pcr_path(X, y, intercept=p.intercept, standardize=p.standardize))
+
+
 @memo(6)
-def sampled_path(p: Params) -> SampledPath:
+def lam_path(p: Params) -> SampledPath:
     X, y = p._table.X, p._table.y
     if p.penalty == "elastic_net":
         axis = lam_axis(p)
@@ -106,36 +191,82 @@ def sampled_path(p: Params) -> SampledPath:
 def lam_axis(p: Params) -> LamAxis:
     """The range of λ. The elastic net has one for every ρ, so that its axis holds still."""
     if p.penalty != "elastic_net":
-        return sampled_path(p).axis
-    lasso, ridge = (sampled_path(end).axis for end in extremes(p))
+        return lam_path(p).axis
+    lasso, ridge = (lam_path(end).axis for end in extremes(p))
     # λ_max is the lasso's divided by ρ, so this reaches it down to about ρ = 0.1.
     return LamAxis(min(lasso.bend, ridge.bend), rounded(max(7 * lasso.top, ridge.top)))
 
 
-def lam_stops(p: Params) -> tuple[float, ...]:
-    return sampled_path(p).stops if p.penalty == "lasso" else lam_axis(p).stops
+def stops(p: Params) -> tuple[float, ...]:
+    """The values of the main slider."""
+    return sampled_path(p).stops if p.penalty in ("lasso", "pcr") else lam_axis(p).stops
 
 
 @memo(6)
 def cross_validation(p: Params) -> solvers.CrossValidation:
     X, y = p._table.X, p._table.y
-    return solvers.cross_validate(solvers.elastic_net, X, y, lam=lam_stops(p), **_options(p))
+    if p.penalty == "pcr":
+        return solvers.cross_validate(_FoldwisePCR(p.intercept, p.standardize), X, y, rank=stops(p))
+    return solvers.cross_validate(solvers.elastic_net, X, y, lam=stops(p), **_options(p))
+
+
+@dataclass(eq=False)
+class _FoldwisePCR:
+    """`solvers.pcr`, with one SVD for all the ranks that are tried on a fold's rows."""
+
+    intercept: bool
+    standardize: bool
+    _last: tuple[ArrayLike, solvers.PCRPath] | None = None
+
+    def __call__(self, X: ArrayLike, y: ArrayLike, rank: int) -> solvers.LinearFit:
+        if self._last is None or self._last[0] is not X:
+            path = solvers.pcr_path(X, y, intercept=self.intercept, standardize=self.standardize)
+            self._last = X, path
+        return self._last[1].at(rank)
+
+
+def scores(p: Params) -> tuple[Array, Array, Array]:
+    """The settings that cross-validation could score, from rising λ or rank, with mean and SE."""
+    cv = cross_validation(p)
+    scored = np.isfinite(cv.mean)
+    return np.asarray(cv.grid[slider(p)])[scored], cv.mean[scored], cv.se[scored]
+
+
+def one_se_setting(p: Params) -> float:
+    """That of the simplest fit whose error is within one standard error of the least."""
+    if p.penalty != "pcr":
+        return cross_validation(p).lam_1se
+    ranks, mean, se = scores(p)
+    return int(ranks[mean <= (mean + se)[mean.argmin()]].min())
+
+
+def _nearly_best(p: Params) -> Array:
+    """The settings whose cross-validation error is hardly above the least.
+
+    This is the one-standard-error rule, held back where few rows make that error large: it gives
+    up at most 5%, and at most half of what the features gain.
+    """
+    settings, mean, se = scores(p)
+    least, of_constant = mean.min(), mean[0 if p.penalty == "pcr" else -1]
+    slack = min(se[mean.argmin()], 0.05 * least, (of_constant - least) / 2)
+    nearly_best: Array = settings[mean <= least + slack]
+    return nearly_best
+
+
+def default_rank(p: Params) -> int | None:
+    return int(_nearly_best(p).min()) if p.penalty == "pcr" else None
 
 
 @memo()
-def default_lam(p: Params) -> float:
+def default_lam(p: Params) -> float | None:
     """The largest λ whose cross-validation error is hardly above the least.
 
-    This is the one-standard-error rule, held back where few rows make that error large: it gives
-    up at most 5%, and at most half of what the features gain. The elastic net takes the lesser of
-    the lasso's λ and ridge's, so that neither part is too strong at any ρ, and ρ need not move λ.
+    The elastic net takes the lesser of the lasso's λ and ridge's, so that neither part is too
+    strong at any ρ, and ρ need not move λ.
     """
-    lam = np.inf
-    for end in extremes(p):
-        cv = cross_validation(end)
-        least, se = cv.mean.min(), cv.se[cv.mean.argmin()]
-        slack = min(se, 0.05 * least, (cv.mean[-1] - least) / 2)
-        lam = min(lam, cv.grid["lam"][cv.mean <= least + slack].max())
+    if p.penalty == "pcr":
+        return None
+    lam = min(_nearly_best(end).max() for end in extremes(p))
     # These stops leave out the knots, whose captions would crowd the first picture.
     return max(stop for stop in lam_axis(p).stops if stop <= lam)
 
@@ -157,30 +288,41 @@ def compared(p: Params) -> Params:
     return p.replace(penalty="lasso" if p.penalty == "ridge" else "ridge")
 
 
-def lams_of_equal_error(p: Params, lams: ArrayLike) -> Array:
-    """The λ at which the compared penalty has the training error that our own has at `lams`.
+def lams_of_equal_error(p: Params, settings: ArrayLike) -> Array:
+    """The λ at which the compared penalty has the training error that ours has at `settings`.
 
     That error rises with λ, so a fine table of it can be read backwards, to about three digits.
     Ridge never quite reaches w = 0: there the answer is the table's largest λ.
     """
-    errors = _excess_error(sampled_path(p), lams)
-    equal: Array = np.interp(errors, *_error_table(compared(p))) * np.greater(lams, 0)
-    return equal
+    sampled = sampled_path(p)
+    equal = np.interp(_excess_error(sampled, settings), *_error_table(compared(p)))
+    return np.where(np.equal(settings, sampled.settings[0]), 0.0, equal)
+
+
+def ridge_and_pcr_like(p: Params) -> tuple[float, int]:
+    """Ridge's λ and PCR's rank whose training errors are nearest to that of the viewer's fit."""
+    lam = p.lam if p.penalty == "ridge" else float(lams_of_equal_error(p, [setting(p)])[0])
+    if p.penalty == "pcr":
+        return lam, int(setting(p))
+    path = pcr_path(p)
+    # Each component that is left out adds (uᵢᵀy)² to the least sum of squares.
+    added = np.append(np.cumsum(path.svd.Uty[::-1] ** 2)[::-1], 0)[path.ranks]
+    misses = np.abs(added - _excess_error(sampled_path(p), [p.lam]) ** 2)
+    return lam, int(path.ranks[misses.argmin() if p.lam else -1])
 
 
 @memo()
 def _error_table(p: Params) -> tuple[Array, Array]:
-    sampled = sampled_path(p)
+    sampled = lam_path(p)
     high, low = np.minimum(sampled.path.grid(2), LARGEST / 1000)
     lams = np.append(0, np.geomspace(low, 100 * high if p.penalty == "ridge" else high, 600))
     return np.maximum.accumulate(_excess_error(sampled, lams)), lams
 
 
-def _excess_error(sampled: SampledPath, lams: ArrayLike) -> Array:
+def _excess_error(sampled: Sampled, settings: ArrayLike) -> Array:
     """‖X(w − ŵ)‖: the root of what the penalty adds to the least sum of squares."""
-    path = sampled.path
-    shifts = path.coefs_at(lams) * path.scale - sampled.weights[0]
-    lengths: Array = np.linalg.norm(shifts @ path.problem.reduced[0].T, axis=1)
+    shifts = sampled.weights_for(settings) - sampled.weights[0]
+    lengths: Array = np.linalg.norm(shifts @ sampled.path.problem.reduced[0].T, axis=1)
     return lengths
 
 
@@ -188,5 +330,5 @@ def _excess_error(sampled: SampledPath, lams: ArrayLike) -> Array:
 def stop_places(p: Params, is_compared: bool) -> Array:
     """Where the slider's stops lie on the x axis of our own path, or of the compared one."""
     if is_compared:
-        return sampled_path(compared(p)).places(p.x_axis, lams_of_equal_error(p, lam_stops(p)))
-    return sampled_path(p).places(p.x_axis, lam_stops(p))
+        return sampled_path(compared(p)).places(p.x_axis, lams_of_equal_error(p, stops(p)))
+    return sampled_path(p).places(p.x_axis, stops(p))

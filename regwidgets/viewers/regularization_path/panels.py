@@ -20,11 +20,11 @@ from regwidgets.plotting.error_curves import (
     Flags,
 )
 from regwidgets.plotting.labels import first_that_fits
-from regwidgets.plotting.palette import color_of
 from regwidgets.plotting.scales import label_only_lowest, span
 from regwidgets.solvers import CrossValidation
 from regwidgets.viewers.regularization_path import model, readout
 from regwidgets.viewers.regularization_path.path_panel import Features, PathPanel
+from regwidgets.viewers.regularization_path.shrinkage_panel import ShrinkagePanel, penalty_color
 
 COMPARED = {"path": "compared_path", "cv": "compared_cv"}
 _UNLIT: Changes = {"_pointed": None}
@@ -40,7 +40,7 @@ def with_compared(panels: Sequence[str], compare: bool) -> tuple[str, ...]:
 
 
 def draw(stage: Stage, p: Params) -> Update:
-    hidden = [] if p.compare else list(COMPARED.values())
+    hidden = ["shrinkage"] if p.compare else ["shrinkage", *COMPARED.values()]
     if p.compare and stage.width < _THREE_COLUMNS and not stage.stacked:
         hidden.append("coefficients")
     is_low, share = stage.max_height < LEAST_FOR_TWO_ROWS and not stage.stacked, 0.47
@@ -50,9 +50,16 @@ def draw(stage: Stage, p: Params) -> Update:
         share = 0.85
     elif is_low:
         layout, widths = ["path", "cv", layout[1]], [5, 3.2, 5, 3.2]
+    widths.insert(-1, 4.2)
     heights = {"cv": share, "compared_cv": share}
     axes = stage.panels(
-        *layout, "coefficients", widths=widths, heights=heights, hidden=hidden, height=432
+        *layout,
+        "shrinkage",
+        "coefficients",
+        widths=widths,
+        heights=heights,
+        hidden=hidden,
+        height=432,
     )
     paired = p.compare or any(axes[name].get_visible() for name in COMPARED.values())
     shown = [p, model.compared(p)] if paired else [p]
@@ -61,7 +68,7 @@ def draw(stage: Stage, p: Params) -> Update:
     name_share = 0.26 if stage.stacked else 0.095 if paired else 0.135
     order = model.feature_order(p)
     features = Features(stage, p._table.feature_names, order, max(72, name_share * stage.width))
-    hues = [color_of(q.penalty, stage.theme) for q in shown]
+    hues = [penalty_color(q.penalty, stage.theme) for q in shown]
 
     columns = []
     for i, prefix in enumerate(["", "compared_"][: len(shown)]):
@@ -70,6 +77,9 @@ def draw(stage: Stage, p: Params) -> Update:
         columns.append(Column(stage, top, bottom, p, i > 0, own, limits))
     features = replace(features, hue=hues[0]) if paired else features
     bars = BarsPanel(stage, axes["coefficients"], p, features, limits, hues)
+    shrinkage = (
+        ShrinkagePanel(stage, axes["shrinkage"], p) if axes["shrinkage"].get_visible() else None
+    )
 
     def update(p: Params) -> Readout:
         lit = p._pointed
@@ -77,15 +87,19 @@ def draw(stage: Stage, p: Params) -> Update:
             lit = features.names.index(p.highlight)
         shown = [p]
         if paired:
-            equal = float(model.lams_of_equal_error(p, [p.lam])[0])
+            equal = float(model.lams_of_equal_error(p, [model.setting(p)])[0])
             shown.append(model.compared(p).replace(lam=equal, knot=None))
         scores = [column.show(q, lit) for column, q in zip(columns, shown, strict=True)]
         bars.show(shown, lit)
+        if shrinkage:
+            shrinkage.show(p)
         summary = readout.summary(p, scores[0], hues[0])
         if lit is not None:
             return [summary, readout.about_feature(p, lit, features.color(lit, stage.theme.ink))]
-        if paired and model.sampled_path(p).weights_at(p.lam).any():
+        if paired and model.sampled_path(p).weights_at(model.setting(p)).any():
             return [summary, readout.comparison(shown[1], scores[1], hues[1])]
+        if shrinkage:
+            return [summary, readout.about_shrinkage(p)]
         return [summary, readout.remark(p, scores[0])]
 
     return update
@@ -97,7 +111,7 @@ def _units(p: Params) -> list[str]:
 
 
 class Column:
-    """One penalty's path above its cross-validation error. Either can be dragged to set λ."""
+    """One penalty's path above its cross-validation error. Either can be dragged to move along."""
 
     def __init__(
         self,
@@ -115,36 +129,40 @@ class Column:
         def point(p: Params, at: Pointer) -> Changes:
             return {"_pointed": self._path.feature_under(own(p), at)}
 
-        stops, p = model.lam_stops(p), own(p)
+        slider, stops, p = model.slider(p), model.stops(p), own(p)
         self._path = PathPanel(stage, top, p, features, limits)
         self._errors = ErrorPanel(stage, bottom, p) if bottom.get_visible() else None
         width = max(top.bbox.width - self._path.name_width, 100)
         for ax, hint in ((top, "Drag the cursor."), (bottom, "")):
             _set_x_axis(ax, p, min(width, ax.bbox.width))
-            stage.scrub(ax, "lam", stops, hint, lambda p: model.stop_places(p, is_compared))
+            stage.scrub(ax, slider, stops, hint, lambda p: model.stop_places(p, is_compared))
         stage.hover(top, f"point_at_{top.get_gid()}", point, _UNLIT)
         if top.bbox.y0 > bottom.bbox.y0:
             label_only_lowest(stage, [top, bottom])
-        name, units = model.PENALTIES[p.penalty].capitalize(), _units(p)
+        name, units = readout.method(p), _units(p)
         titles = [f"{name} coefficients, {units[0]}", *(f"{name}, {unit}" for unit in units)]
         top.set_title(first_that_fits(titles, width, cut=False))
 
     def show(self, p: Params, lit: int | None) -> CrossValidation | None:
         """Move to this column's `p`, and return its cross-validation if that is on screen."""
-        x = float(model.sampled_path(p).places(p.x_axis, [p.lam])[0])
+        x = float(model.sampled_path(p).places(p.x_axis, [model.setting(p)])[0])
         self._path.show(p, x, lit)
         return self._errors.show(p, x) if self._errors else None
 
 
+def x_axis_names(p: Params) -> dict[str, str]:
+    return model.X_AXES | ({"lam": "number of components"} if p.penalty == "pcr" else {})
+
+
 def _set_x_axis(ax: Axes, p: Params, width: float) -> None:
-    if p.x_axis == "lam":
+    if p.x_axis == "lam" and p.penalty != "pcr":
         model.lam_axis(p).apply(ax, width)
         ax.set_xlabel("λ (log scale)")
         return
     paths = [model.sampled_path(end) for end in model.extremes(p)]
-    reach = max(path.places(p.x_axis, path.lams).max() for path in paths) or 1
-    ax.set(xlim=(0, reach), xlabel=model.X_AXES[p.x_axis])
-    if p.x_axis == "df":
+    reach = max(path.places(p.x_axis, path.settings).max() for path in paths) or 1
+    ax.set(xlim=(0, reach), xlabel=x_axis_names(p)[p.x_axis])
+    if p.x_axis in ("lam", "df"):
         ax.xaxis.set_major_locator(MaxNLocator(max(2, int(width // 70)), integer=True))
 
 
@@ -152,15 +170,19 @@ class ErrorPanel:
     """The cross-validation error in a band of one standard error, with the two usual choices."""
 
     def __init__(self, stage: Stage, ax: Axes, p: Params) -> None:
-        scores = [model.cross_validation(end) for end in model.extremes(p)]
-        low = min(max((cv.mean - cv.se).min(), 0) for cv in scores)
+        scores = [model.scores(end)[1:] for end in model.extremes(p)]
+        low = min(max((mean - se).min(), 0) for mean, se in scores)
+        constant = 0 if p.penalty == "pcr" else -1  # the stop at which the fit is simplest
         # An unpenalised fit can be wild, and must not flatten the part where λ is chosen.
-        high = max(min(cv.mean.max(), 1.5 * cv.mean[-1]) + cv.se[-1] for cv in scores)
+        high = max(min(mean.max(), 1.5 * mean[constant]) + se[constant] for mean, se in scores)
         ax.set(
             ylim=span([low, high or 1], 0.06), ylabel="CV error" if ax.bbox.height > 30 else "CV"
         )
-        self._color, moves = color_of(p.penalty, stage.theme), p.penalty == "elastic_net"
-        self._curve = ErrorCurves(stage, ax, [Curve("cv_curve", self._color)], moves=moves)
+        self._color, moves = penalty_color(p.penalty, stage.theme), p.penalty == "elastic_net"
+        dotted = p.penalty == "pcr" and len(model.stops(p)) <= model.FEW_KNOTS
+        self._curve = ErrorCurves(
+            stage, ax, [Curve("cv_curve", self._color)], dotted=dotted, moves=moves
+        )
         self._flags, self._cursor = Flags(stage, ax, moves), Cursor(stage, ax, FLAG_HEIGHT)
         level = stage.line(ax, color=stage.theme.grey, lw=1.3, ls=(0, (1, 2.5)), gid="one_se_bar")
         self._one_se_level = stage.moving(level)
@@ -168,13 +190,16 @@ class ErrorPanel:
 
     def show(self, p: Params, x: float) -> CrossValidation:
         cv, places = model.cross_validation(p), model.sampled_path(p).places
+        settings, mean, se = model.scores(p)
         if cv is not self._laid_out:
-            self._curve.show(places(p.x_axis, cv.grid["lam"]), [cv.mean], cv.se)
-            choices = places(p.x_axis, [cv.best["lam"], cv.lam_1se])
+            self._curve.show(places(p.x_axis, settings), [mean], se)
+            choices = places(p.x_axis, [settings[mean.argmin()], model.one_se_setting(p)])
             self._flags.show(choices, ["best", "1-SE"])
-            self._one_se_level.set_data(choices, [(cv.mean + cv.se)[cv.mean.argmin()]] * 2)
+            self._one_se_level.set_data(choices, [(mean + se)[mean.argmin()]] * 2)
             self._laid_out = cv
-        self._cursor.show(x, [np.interp(p.lam, cv.grid["lam"], cv.mean)], [self._color])
+        self._cursor.show(
+            x, [np.interp(model.setting(p), cv.grid[model.slider(p)], cv.mean)], [self._color]
+        )
         return cv
 
 
@@ -198,9 +223,11 @@ class BarsPanel:
         chart.leave_room_for_numbers(*span(limits, 0.02), width)
         if width < 170:  # no room for more ticks; the bars have their numbers
             ax.set_xticks([0])
-        titles = [f"At this λ, {_units(p)[0]}", *(unit.capitalize() for unit in _units(p))]
+        at = "At this rank" if p.penalty == "pcr" else "At this λ"
+        titles = [f"{at}, {_units(p)[0]}", *(unit.capitalize() for unit in _units(p))]
         ax.set_title(first_that_fits(titles, width, cut=False))
-        notes = [] if paired else ["thin bars: λ = 0"]
+        unpenalised = "full rank" if p.penalty == "pcr" else "λ = 0"
+        notes = [] if paired else [f"thin bars: {unpenalised}"]
         self._rename_last = None
         if len(rows) < len(features.names):
             notes.insert(0, f"{len(rows)} of {len(features.names):,}")
@@ -231,7 +258,7 @@ class BarsPanel:
             borrower = None if lit in rows else lit
             rows = rows if borrower is None else [*rows[:-1], borrower]
             self._rename_last(None if borrower is None else features.names[borrower])
-        weights = [model.sampled_path(p).weights_at(p.lam)[rows] for p in shown]
+        weights = [model.sampled_path(p).weights_at(model.setting(p))[rows] for p in shown]
         for numbers, values in zip(self._numbers, weights, strict=True):
             numbers.show(values)
         colors: Sequence[str | list[str]] = self._hues

@@ -62,7 +62,7 @@ class PathPanel:
     ) -> None:
         theme, moves = stage.theme, p.penalty == "elastic_net"
         self.ax, self._features, self._x_axis = ax, features, p.x_axis
-        self._laid_out: model.SampledPath | None = None
+        self._laid_out: model.Sampled | None = None
         self._drawn = features.order[: most_curves(p)]
         low, high = span(limits, 0.04)
         # Room for λ_max's name under the zero line, and for the caption at the top.
@@ -72,7 +72,8 @@ class PathPanel:
         # Names stand where the penalty is least, since the curves are furthest apart there.
         is_crowded = len(self._drawn) >= 2 * _MOST_NAMES
         self._names = features.short_names(_NAMES_IN_A_CROWD if is_crowded else _MOST_NAMES)
-        side: Any = "left" if p.x_axis == "lam" else "right"
+        self._names_on_left = p.x_axis == "lam" and p.penalty != "pcr"
+        side: Any = "left" if self._names_on_left else "right"
         self._name_labels = LineNames(stage, ax, side, leaders=True, moves=moves)
         self.name_width = self._name_labels.room(self._names)
         stage.pad(ax, **{side: self.name_width})
@@ -102,14 +103,14 @@ class PathPanel:
         self._caption = panel_labels(stage, ax, "caption", halo=theme.paper, weight="bold")
 
     def show(self, p: Params, x: float, lit: int | None) -> None:
-        """Move the cursor to `p.lam`, which lies at `x`."""
+        """Move the cursor to the setting of `p`, which lies at `x`."""
         sampled, features, ink = (
             model.sampled_path(p),
             self._features,
             self._features.stage.theme.ink,
         )
         self._lay_out(sampled)
-        weights = sampled.weights_at(p.lam)
+        weights = sampled.weights_at(model.setting(p))
         self._veil.set_visible(lit is not None)
         self._lit.set_visible(lit is not None)
         if lit is None:
@@ -127,11 +128,11 @@ class PathPanel:
         middle = shares(self.ax.xaxis, x).clip(half, 1 - half)
         self._caption.set_labels([caption] if caption else [], middle[0], 1 - 8 / box.height, ink)
 
-    def _lay_out(self, sampled: model.SampledPath) -> None:
+    def _lay_out(self, sampled: model.Sampled) -> None:
         """Draw what does not follow λ. This waits for a frame, when the panel's size is known."""
         if sampled is self._laid_out:
             return
-        box, lams = self.ax.bbox, sampled.lams
+        box, lams = self.ax.bbox, sampled.settings
         self._x = x = sampled.places(self._x_axis, lams)
         curves = []
         for weights in sampled.weights.T[self._drawn]:
@@ -147,12 +148,13 @@ class PathPanel:
         self._knots.set_data(
             *segments(knots, 0, knots, 1 if len(knots) < model.FEW_KNOTS else 0.025)
         )
-        lam_max = x[(lams == sampled.path.lam_max) & (lams > 0)]
+        last = sampled.path.lam_max if isinstance(sampled, model.SampledPath) else np.inf
+        lam_max = x[(lams == last) & (lams > 0)]
         self._lam_max.set_data(*segments(lam_max, 26 / box.height, lam_max, 1))
         at = shares(self.ax.xaxis, lam_max).clip(20 / box.width, 1 - 20 / box.width)
         self._lam_max_name.set_labels(["λₘₐₓ"] * len(at), at, 16 / box.height)
 
-        count, edge = len(self._names), 0 if self._x_axis == "lam" else self.ax.get_xlim()[1]
+        count, edge = len(self._names), 0 if self._names_on_left else self.ax.get_xlim()[1]
         ends = sampled.weights[0, self._drawn[:count]]
         self._name_labels.show(self._names, edge, ends, self._features.name_colors(count))
         self._laid_out = sampled

@@ -12,12 +12,41 @@ from regwidgets.viewers.regularization_path import model
 Line = list[str | Tint]
 
 
+def method(p: Params) -> str:
+    """The penalty's name at the start of a sentence."""
+    name = model.PENALTIES[p.penalty]
+    return name[0].upper() + name[1:]
+
+
 def summary(p: Params, cv: CrossValidation | None, color: str) -> Line:
     """'Lasso minimises MSE + 10.9 ‖w‖₁ · 5 of 10 features in use · CV error 3133'."""
+    name = Tint(method(p), color)
+    if p.penalty == "pcr":
+        return [name, _components_kept(p, cv)]
     mixed = f"({number(p.l1_ratio)} ‖w‖₁ + {number(1 - p.l1_ratio)} ‖w‖²)"
     norm = {"lasso": "‖w‖₁", "ridge": "‖w‖²"}.get(p.penalty, mixed)
-    name = Tint(model.PENALTIES[p.penalty].capitalize(), color)
     return [name, f" minimises MSE + {number(p.lam)} {norm}{_results(p, cv)}"]
+
+
+def _components_kept(p: Params, cv: CrossValidation | None) -> str:
+    rank, s = int(model.setting(p)), model.pcr_path(p).svd.s
+    text = f" keeps {rank:,} of {count(len(s), 'principal component')}"
+    if len(s):
+        squares = (s / s[0]) ** 2
+        share = squares[:rank].sum() / squares.sum()
+        percent = "over 99.9" if share > 0.999 and rank < len(s) else number(100 * share)
+        text += f" · {percent}% of X’s {'variance' if p.intercept else 'sum of squares'}"
+    if cv and np.isfinite(error := np.interp(rank, cv.grid["rank"], cv.mean)):
+        text += f" · CV error {'' if rank in cv.grid['rank'] else '≈ '}{number(error, 4)}"
+    return text
+
+
+def about_shrinkage(p: Params) -> str:
+    if p.penalty == "ridge":
+        return "Ridge keeps σ²/(σ² + Nλ) of each direction. PCR is at the nearest training error."
+    if p.penalty == "pcr":
+        return "PCR keeps all of a direction or none. Ridge is at the same training error."
+    return "Ridge and PCR are shown at the training errors nearest to this fit’s."
 
 
 def comparison(p: Params, cv: CrossValidation | None, color: str) -> Line:
@@ -26,7 +55,7 @@ def comparison(p: Params, cv: CrossValidation | None, color: str) -> Line:
 
 
 def _results(p: Params, cv: CrossValidation | None) -> str:
-    sampled = model.sampled_path(p)
+    sampled = model.lam_path(p)
     if sampled.path.l1_ratio:
         weights = sampled.weights_at(p.lam)
         text = f" · {np.count_nonzero(weights):,} of {count(len(weights), 'feature')} in use"
@@ -41,7 +70,7 @@ def _results(p: Params, cv: CrossValidation | None) -> str:
 
 def about_feature(p: Params, feature: int, color: str) -> Line:
     sampled = model.sampled_path(p)
-    weight = sampled.weights_at(p.lam)[feature]
+    weight = sampled.weights_at(model.setting(p))[feature]
     text = f" has the coefficient {number(weight)}"
     if weight and p.standardize:
         text += f" per standard deviation, or {number(weight / sampled.path.scale[feature])}"
@@ -84,12 +113,36 @@ def knot_captions(p: Params) -> list[str]:
 
 def remark(p: Params, cv: CrossValidation | None) -> str:
     """The one thing most worth saying about this state."""
-    sampled, table = model.sampled_path(p), p._table
-    path = sampled.path
-    if not path.problem.y.any():
-        return f"{table.target_name} is constant, so every coefficient is 0 at every λ."
+    sampled, always = model.sampled_path(p), "rank" if p.penalty == "pcr" else "λ"
+    if not sampled.path.problem.y.any():
+        return f"{p._table.target_name} is constant, so every coefficient is 0 at every {always}."
     if not sampled.weights[0].any():
-        return "No feature helps to predict the target, so every coefficient is 0 at every λ."
+        return (
+            f"No feature helps to predict the target, so every coefficient is 0 at every {always}."
+        )
+    return _about_rank(p, cv) if p.penalty == "pcr" else _about_lam(p, cv)
+
+
+def _about_rank(p: Params, cv: CrossValidation | None) -> str:
+    rank = model.setting(p)
+    if not rank:
+        return f"With no component, the fit is {'just the mean' if p.intercept else '0'}."
+    if rank == model.stops(p)[-1]:
+        if rank < p._table.n_columns:
+            return "With every component, this is the least-squares fit of least norm."
+        return "With every component, this is the least-squares fit."
+    if not p.standardize and (warning := _unequal_spreads(p, "draw the first components to it")):
+        return warning
+    if cv and rank == cv.best["rank"]:
+        return "This number of components has the least cross-validation error."
+    if cv and rank == model.one_se_setting(p):
+        return "This is the least rank within one standard error of the best."
+    return "The components are the directions in which the features vary most, whatever the target."
+
+
+def _about_lam(p: Params, cv: CrossValidation | None) -> str:
+    sampled, table = model.lam_path(p), p._table
+    path = sampled.path
     if changes := _changes_here(p):
         events = (f"{who} {down} as λ falls, and {up} as λ rises" for who, down, up in changes)
         return f"{'A knot' if p.knot else 'λₘₐₓ, the first knot'}: {'; '.join(events)}."
@@ -100,7 +153,7 @@ def remark(p: Params, cv: CrossValidation | None) -> str:
         if table.n_columns + p.intercept > table.n_rows:
             return "No penalty, and more unknowns than rows: one of many least-squares fits."
         return "No penalty: this is the least-squares fit."
-    if not p.standardize and (warning := _unequal_spreads(p)):
+    if not p.standardize and (warning := _unequal_spreads(p, "let it off most of the penalty")):
         return warning
     if cv and p.lam == cv.best["lam"]:
         return "This λ has the least cross-validation error."
@@ -119,7 +172,7 @@ def remark(p: Params, cv: CrossValidation | None) -> str:
     return "Ridge shrinks the coefficients towards 0, and never quite gets there."
 
 
-def _unequal_spreads(p: Params) -> str:
+def _unequal_spreads(p: Params, effect: str) -> str:
     """Why standardising matters for these columns, if it does."""
     norms, names = model.sampled_path(p).path.problem.norms, p._table.feature_names
     wide, narrow = int(norms.argmax()), int(np.where(norms > 0, norms, np.inf).argmin())
@@ -127,6 +180,5 @@ def _unequal_spreads(p: Params) -> str:
         return ""
     return (
         f"Not standardised: {variable(names[wide])} has {number(norms[wide] / norms[narrow], 2)} "
-        f"times the spread of {variable(names[narrow])}, so its units alone let it off most of "
-        "the penalty."
+        f"times the spread of {variable(names[narrow])}, so its units alone {effect}."
     )

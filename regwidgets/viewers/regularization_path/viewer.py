@@ -8,11 +8,12 @@ from regwidgets import datasets
 from regwidgets import engine as e
 from regwidgets.arrays import LARGEST
 from regwidgets.engine.controls import Place
-from regwidgets.solvers import CrossValidation, LinearFit, Path
+from regwidgets.solvers import CrossValidation, LinearFit, Path, PCRPath
 from regwidgets.text import suggestion
 from regwidgets.viewers.code.sklearn_linear import linear_estimator
 from regwidgets.viewers.code.sklearn_script import Estimator
 from regwidgets.viewers.regularization_path import model, panels, path_panel
+from regwidgets.viewers.regularization_path.sklearn_code import pcr_estimator
 from regwidgets.viewers.table_viewer import TableViewer
 
 
@@ -20,16 +21,17 @@ class RegularizationPath(TableViewer):
     """Every coefficient of the lasso, ridge or the elastic net, for every λ.
 
     It minimises (1/N)‖y − Xw − b‖² + λ(ρ‖w‖₁ + (1 − ρ)‖w‖²), with ρ = 1 for the lasso and 0 for
-    ridge. With no data it shows the diabetes data.
+    ridge. Principal component regression (PCR) has a `rank` in place of λ. With no data it shows
+    the diabetes data.
 
     Attributes
     ----------
     fit : TableFit
-        The fit at `lam`, in the data's own units.
-    path : Path
-        The fits at every λ.
+        The fit at `lam` or `rank`, in the data's own units.
+    path : Path or PCRPath
+        The fits at every λ or rank.
     cv : CrossValidation
-        The 10-fold error at each stop of the λ slider.
+        The 10-fold error at each stop of the main slider.
 
     Examples
     --------
@@ -40,7 +42,7 @@ class RegularizationPath(TableViewer):
     """
 
     TITLE = "Regularisation path"
-    PANELS = ("path", "cv", "coefficients", *panels.COMPARED.values())
+    PANELS = ("path", "cv", "coefficients", "shrinkage", *panels.COMPARED.values())
 
     lam = e.Number(
         low=0,
@@ -48,8 +50,16 @@ class RegularizationPath(TableViewer):
         help="The weight λ of the penalty; 0 is least squares. By default, from cross-validation.",
         auto=model.default_lam,
         label="λ",
-        stops=model.lam_stops,
-        place="main",
+        stops=model.stops,
+        place=lambda p: None if p.penalty == "pcr" else "main",
+    )
+    rank = e.Integer(
+        low=0,
+        help="How many principal components PCR keeps. By default, from cross-validation.",
+        auto=model.default_rank,
+        label="components",
+        stops=model.stops,
+        place=lambda p: "main" if p.penalty == "pcr" else None,
     )
     l1_ratio = e.Number(
         0.5,
@@ -63,8 +73,9 @@ class RegularizationPath(TableViewer):
     penalty = e.Choice(
         None,
         model.PENALTIES,
-        help="By default the lasso or, once `l1_ratio` is set, the elastic net.",
-        auto=lambda p: "elastic_net" if "l1_ratio" in p._chosen else "lasso",
+        help="By default the lasso or, once `l1_ratio` or `rank` is set, the elastic net or PCR.",
+        auto=lambda p: _implied_penalty(p),
+        menu=lambda p: _penalty_menu(p),
         label="penalty",
         place="main",
     )
@@ -77,7 +88,13 @@ class RegularizationPath(TableViewer):
         stops=lambda p: range(len(model.sampled_path(p).knots)),
         place="off",
     )
-    x_axis = e.Choice("lam", model.X_AXES, help="What the paths are drawn against.", label="x axis")
+    x_axis = e.Choice(
+        "lam",
+        model.X_AXES,
+        help="What the paths are drawn against.",
+        label="x axis",
+        menu=lambda p: {label: name for name, label in panels.x_axis_names(p).items()},
+    )
     compare = e.Flag(
         False,
         help="Whether to draw ridge (or, for ridge, the lasso) alongside, at equal training error.",
@@ -89,24 +106,29 @@ class RegularizationPath(TableViewer):
     _pointed: e.Param[int | None] = e.Param(transient=True)
 
     @property
-    def path(self) -> Path:
-        """The whole path: `lams`, `coefs`, `at(lam)` and, for the lasso, `knots`."""
+    def path(self) -> Path | PCRPath:
+        """The whole path: `lams` (for PCR, `ranks`), `coefs`, `at` and the lasso's `knots`."""
         return model.sampled_path(self._params).path
 
     @property
     def cv(self) -> CrossValidation:
-        """10-fold cross-validation at the slider's stops: `mean`, `se`, `best` and `lam_1se`."""
+        """10-fold cross-validation at the slider's stops: `mean`, `se`, `best`, λ's `lam_1se`."""
         return model.cross_validation(self._params)
 
     def _example(self) -> datasets.Dataset:
         return datasets.diabetes()
 
     def _fit(self, p: e.Params) -> LinearFit:
-        return model.sampled_path(p).path.at(p.lam)
+        if p.penalty == "pcr":
+            return model.pcr_path(p).at(int(model.setting(p)))
+        return model.lam_path(p).path.at(p.lam)
 
     def _sklearn(self, p: e.Params) -> Estimator:
         X, y = p._table.X, p._table.y
-        return linear_estimator(p.lam, model.l1_ratio(p), X, p.intercept, p.standardize, y)
+        if p.penalty == "pcr" and p.rank < model.stops(p)[-1]:
+            return pcr_estimator(model.pcr_path(p), p.rank)
+        lam = 0 if p.penalty == "pcr" else p.lam  # with every component, PCR is least squares
+        return linear_estimator(lam, model.l1_ratio(p), X, p.intercept, p.standardize, y)
 
     def _draw(self, stage: e.Stage, p: e.Params) -> e.Update:
         return panels.draw(stage, p)
@@ -122,22 +144,40 @@ class RegularizationPath(TableViewer):
             raise e.ParameterError(
                 f"There is no feature {p.highlight!r} to highlight.{suggestion(p.highlight, names)}"
             )
+        if p.penalty == "pcr" and "rank" in p._chosen:
+            model.pcr_path(p).components_kept(p.rank)  # refuses a rank that defines no fit
         follows = _lam_and_knot(p, changed)
         if p.panels and "compare" in changed:
             return {**follows, "panels": panels.with_compared(p.panels, p.compare)}
         return follows
 
     def _controls(self, p: e.Params) -> list[e.Control]:
-        place: Place = "main" if p.penalty == "ridge" else "more"
-        cv = model.cross_validation
+        place: Place = "main" if p.penalty in ("ridge", "pcr") else "more"
+        slider, name = model.slider(p), "rank" if p.penalty == "pcr" else "λ"
         buttons = [
-            e.Button("best", "Best λ", lambda p: cv(p).best, place=place),
-            e.Button("one_se", "1-SE λ", lambda p: {"lam": cv(p).lam_1se}, place=place),
+            e.Button("best", f"Best {name}", lambda p: model.cross_validation(p).best, place=place),
+            e.Button(
+                "one_se", f"1-SE {name}", lambda p: {slider: model.one_se_setting(p)}, place=place
+            ),
         ]
         if p.penalty == "lasso":
             buttons.append(e.Button("knot_below", "◂ Knot", _knot_below, place="main"))
             buttons.append(e.Button("knot_above", "Knot ▸", _knot_above, place="main"))
         return [*super()._controls(p), *buttons]
+
+
+def _implied_penalty(p: e.Params) -> str:
+    """The penalty whose own parameter was set last."""
+    owners = {"l1_ratio": "elastic_net", "rank": "pcr"}
+    return next((owners[name] for name in reversed(p._chosen) if name in owners), "lasso")
+
+
+def _penalty_menu(p: e.Params) -> dict[str, str]:
+    """Where `controls` offers λ or the rank alone, only the penalties which that slider moves."""
+    names = list(model.PENALTIES)
+    if p.controls and model.slider(p) in p.controls:
+        names = ["pcr"] if p.penalty == "pcr" else [name for name in names if name != "pcr"]
+    return {model.PENALTIES[name]: name for name in names}
 
 
 def _lam_and_knot(p: e.Params, changed: Collection[str]) -> e.Changes:
@@ -159,9 +199,9 @@ def _lam_and_knot(p: e.Params, changed: Collection[str]) -> e.Changes:
 
 
 def _knot_below(p: e.Params) -> e.Changes:
-    lams = model.sampled_path(p).path.lams
+    lams = model.lam_path(p).path.lams
     return {"knot": min(int((lams >= p.lam).sum()), len(lams) - 1)}
 
 
 def _knot_above(p: e.Params) -> e.Changes:
-    return {"knot": max(int((model.sampled_path(p).path.lams > p.lam).sum()) - 1, 0)}
+    return {"knot": max(int((model.lam_path(p).path.lams > p.lam).sum()) - 1, 0)}
