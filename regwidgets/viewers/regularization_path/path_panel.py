@@ -137,7 +137,7 @@ class PathPanel:
         curves = []
         for weights in sampled.weights.T[self._drawn]:
             # Leave out the stretches along 0, where curves would only hide each other.
-            is_used = np.convolve(weights != 0, np.ones(3), "same") > 0
+            is_used = np.convolve(weights != 0, np.ones(3))[1:-1] > 0
             curves.append(np.column_stack([x, np.where(is_used, weights, np.nan)]))
         self._curves = np.array(curves)
         for line, curve in zip(self._leading, curves, strict=False):
