@@ -53,7 +53,7 @@ def log_error_axis(ax: Axes, low: float, high: float) -> None:
 def linear_error_axis(ax: Axes, low: float, high: float) -> None:
     ax.set_ylim(low, high)
     locator = MaxNLocator(int(np.clip(ax.bbox.height // _TICK_ROOM, 2, 5)), steps=[1, 2, 5, 10])
-    _set_error_ticks(ax, [tick for tick in locator.tick_values(0, high) if tick <= high])
+    _set_error_ticks(ax, [tick for tick in locator.tick_values(0, high) if 0 <= tick <= high])
 
 
 def _set_error_ticks(ax: Axes, ticks: Sequence[float]) -> None:

@@ -14,6 +14,7 @@ from regwidgets.arrays import Array
 from regwidgets.data import Table
 from regwidgets.engine import Stage, glyphs
 from regwidgets.engine.axes import TICK_TEXT
+from regwidgets.engine.theme import DPI
 from regwidgets.text import number, superscript
 
 _CALENDAR = dates.date2num([dt.datetime(1000, 1, 1), dt.datetime(9000, 1, 1)])
@@ -125,6 +126,7 @@ class DateLocator(ticker.Locator):
         ticks = ticks[(ticks >= low) & (ticks <= high)]
         box = self.axis.axes.bbox
         room = box.width / 95 if self.axis is self.axis.axes.xaxis else box.height / 45
+        room *= DPI / self.axis.axes.figure.dpi  # a saved picture has more pixels, but no more room
         stride = math.ceil(len(ticks) / int(np.clip(room, 2, 8)))
         return list(ticks[:: max(1, stride)] - self._origin)
 

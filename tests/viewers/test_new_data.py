@@ -354,3 +354,10 @@ def test_a_walk_on_awkward_data_with_a_test_set(name, table):
     w = make(name, table, test=0.3)
     assert_sound(w)
     walk(w, np.random.default_rng(list(f"{name} {table}".encode())), 3, assert_sound)
+
+
+def test_dates_keep_their_ticks_in_a_picture_of_many_pixels():
+    figure = make("SVRTube", "dates", test=0.3, projector=True).figure
+    ticks = axes(figure, "dual").get_xticks()
+    figure.set_dpi(3 * figure.dpi)
+    assert_array_equal(axes(figure, "dual").get_xticks(), ticks)

@@ -273,4 +273,4 @@ def _parts_limits(parts: errors.Decomposition) -> tuple[float, float]:
     if not total.any():
         return 0.0, 1.0
     high = 1.15 * float(max(min(total.max(), 3 * total.min()), total.max() * (not parts.noise[0])))
-    return -0.02 * high, high
+    return -0.16 * high, high  # with room for a name under the lowest curve

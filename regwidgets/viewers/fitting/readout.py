@@ -49,14 +49,13 @@ def verdict(p: Params, slider: Slider, curve: ErrorCurve, training: float, held_
         return f"No {slider.label} predicts much better."
     equals = "" if slider.label == "degree" else "= "
     better = f"{slider.label} {equals}{slider.show(curve.best)} predicts better."
-    best, is_simpler = curve.held_out.argmin(), curve.training > training
-    # Training error can also wobble, so it has to agree with the trend of the whole curve.
-    fitted = curve.training[np.isfinite(curve.training)]
-    trend = (fitted[-1] - fitted[0]) * (curve.values[-1] - curve.values[0])
-    lies_on_simpler_side = trend * (curve.best - getattr(p, slider.name)) > 0
-    if is_simpler[best] and lies_on_simpler_side:
+    # Training error can wobble, so a fit's own has to agree with the trend of the whole curve.
+    fitted, best = curve.training[np.isfinite(curve.training)], curve.held_out.argmin()
+    trend = np.sign(fitted[-1] - fitted[0]) * (curve.values[-1] - curve.values[0])
+    is_simpler = trend * (curve.values - getattr(p, slider.name)) > 0
+    if is_simpler[best] and curve.training[best] > training:
         return f"Overfitting: {better}"
     # A fit that simpler ones also beat is erratic rather than too stiff.
-    if lies_on_simpler_side or (is_simpler & is_better).any():
+    if (is_simpler & is_better).any() or curve.training[best] > CLOSE * training:
         return f"Here {better}"
     return f"Underfitting: {better}"
