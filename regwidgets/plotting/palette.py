@@ -6,6 +6,7 @@ _HUES = {
     "ridge": "blue",
     "lasso": "vermilion",
     "elastic_net": "purple",
+    "pcr": "orange",
     "svr": "green",
     "least_squares": "ink",
 }

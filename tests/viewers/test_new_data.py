@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.decomposition import PCA
 from sklearn.kernel_ridge import KernelRidge
-from sklearn.linear_model import Lasso, LinearRegression
+from sklearn.linear_model import ElasticNet, Lasso, LinearRegression, Ridge
 from sklearn.metrics import mean_squared_error, r2_score
 from sklearn.model_selection import (
     GroupKFold,
@@ -27,7 +28,7 @@ from regwidgets.viewers.fitting import errors
 from tests.viewers.driving import artist, axes, control, drag, drawn, pointer, run, use, wave
 from tests.viewers.everyone import TABLES, assert_sound, make, picture, walk
 
-NAMES = ["SVRTube", "KernelRegression", "PolynomialFit"]
+NAMES = ["SVRTube", "KernelRegression", "PolynomialFit", "RegularizationPath"]
 every_fitter = pytest.mark.parametrize("name", NAMES)
 x, y = wave(40)
 X = x[:, None]
@@ -134,6 +135,42 @@ def test_every_kind_of_folds_in_a_viewer_and_in_cross_validate(ours, theirs):
     cv = solvers.cross_validate(solvers.ridge, X, y, ours, seed=7, lam=[0])
     assert cv.mean[0] == pytest.approx(-score.mean())
     assert getattr(ours, "random_state", None) is None
+
+
+PATHS = [
+    ({"penalty": "lasso"}, "lam", lambda lam, n: [Lasso(lam / 2, tol=1e-12, max_iter=10**5)]),
+    ({"penalty": "ridge"}, "lam", lambda lam, n: [Ridge(n * lam)]),
+    ({"penalty": "pcr"}, "rank", lambda k, n: [PCA(k), LinearRegression()]),
+    (
+        {"l1_ratio": 0.5, "lam": 1},
+        "l1_ratio",
+        lambda rho, n: [ElasticNet(1 - rho / 2, l1_ratio=rho / (2 - rho), tol=1e-12)],
+    ),
+]
+
+
+@pytest.mark.parametrize(("options", "slider", "steps"), PATHS)
+def test_a_paths_errors_equal_scikit_learns(options, slider, steps):
+    data, folds = rw.datasets.diabetes(), KFold(4)
+    train, test = (data.X[:120], data.y[:120]), (data.X[120:], data.y[120:])
+    w = rw.RegularizationPath(*train, folds=folds, **options)
+    by_folds = w.error_curve(slider)
+    w.test = test
+    by_test = w.error_curve(slider)
+    for i in some_stops(by_test):
+        model = make_pipeline(StandardScaler(), *steps(by_test.values[i], 120)).fit(*train)
+        theirs = [mean_squared_error(b, model.predict(a)) for a, b in (train, test)]
+        assert_allclose([by_test.training[i], by_test.held_out[i]], theirs, rtol=1e-6)
+        model = make_pipeline(StandardScaler(), *steps(by_test.values[i], 90))
+        scores = cross_val_score(model, *train, cv=folds, scoring="neg_mean_squared_error")
+        assert by_folds.held_out[i] == pytest.approx(-scores.mean(), rel=1e-6)
+    if slider != "l1_ratio":
+        assert_allclose(w.cv.mean, by_folds.held_out)
+        use(w, "cv_best", None)
+        assert getattr(w, slider) == by_folds.best
+    w.error_axis = slider
+    use(w, "best", None)
+    assert getattr(w, slider) == by_test.best
 
 
 def test_fold_labels_follow_their_rows_past_gaps_shares_and_edits():

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.linear_model import Lasso
 from sklearn.svm import SVR
 
 import regwidgets as rw
@@ -84,6 +85,33 @@ def assert_near_a_large_simulation(curve, i, refits, truth):
     assert abs(curve.bias2[i] ** 0.5 - bias2**0.5) < 0.2 * variance**0.5
 
 
+WIDE, NEW = np.split(np.random.default_rng(3).normal(size=(70, 6)) * np.arange(1, 7), [30])
+WEIGHTS = np.array([1, -0.5, 0.2, 0, 0, 0])
+LINEAR = simulate(lambda X: X @ WEIGHTS, WIDE, noise=1, X_test=NEW)
+
+
+@pytest.mark.parametrize("penalty", ["ridge", "pcr"])
+def test_bias_and_variance_of_ridge_and_pcr_equal_the_closed_form(penalty):
+    curve = rw.RegularizationPath(LINEAR, penalty=penalty).error_curve()
+    Z, new = ((X - WIDE.mean(axis=0)) / WIDE.std(axis=0) for X in (WIDE, NEW))
+    V = np.linalg.svd(Z)[2].T
+    for value, bias2, variance in zip(curve.values, curve.bias2, curve.variance, strict=True):
+        if penalty == "ridge":
+            S = ridge_smoother(Z, new, value)
+        else:
+            S = ridge_smoother(Z @ V[:, :value], new @ V[:, :value], 0)
+        assert bias2 == pytest.approx(np.mean((S @ WIDE @ WEIGHTS - NEW @ WEIGHTS) ** 2))
+        assert variance == pytest.approx(np.mean(np.sum(S**2, axis=1)))
+
+
+def test_bias_and_variance_of_the_lasso_are_those_of_a_large_simulation():
+    curve = rw.RegularizationPath(LINEAR, standardize=False).error_curve("lam")
+    targets = WIDE @ WEIGHTS + np.random.default_rng(11).normal(size=(2000, 30))
+    for i in (20, 60, 90):
+        refits = Lasso(curve.values[i] / 2, tol=1e-8).fit(WIDE, targets.T).predict(NEW).T
+        assert_near_a_large_simulation(curve, i, refits, NEW @ WEIGHTS)
+
+
 def test_bias_and_variance_of_svr_are_those_of_a_large_simulation():
     w = rw.SVRTube(SINE, length_scale=1, epsilon=0.2, panels=["loss"], folds=2)
     curve, noise = w.error_curve("C"), np.random.default_rng(11).normal(0, NOISE, (1000, N))
@@ -140,7 +168,9 @@ def test_a_new_sample_has_new_noise_and_leaves_the_settings_and_axes():
     assert "new_sample" not in [offered.name for offered in w._offered]
 
 
-@pytest.mark.parametrize("name", ["SVRTube", "KernelRegression", "PolynomialFit"])
+@pytest.mark.parametrize(
+    "name", ["SVRTube", "KernelRegression", "PolynomialFit", "RegularizationPath"]
+)
 @pytest.mark.parametrize("noise", [0, NOISE])
 def test_a_walk_on_a_simulation(name, noise):
     w = getattr(rw, name)(simulate(lambda x: np.sqrt(x), x, noise), n_refits=2, test=0.2)

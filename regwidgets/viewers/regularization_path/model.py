@@ -17,6 +17,7 @@ from regwidgets.arrays import LARGEST, Array, Indices
 from regwidgets.engine import Params, memo
 from regwidgets.plotting.lam_axis import LamAxis
 from regwidgets.plotting.scales import rounded
+from regwidgets.viewers.fitting.rows import folds_of
 
 PENALTIES = {"lasso": "lasso", "ridge": "ridge", "elastic_net": "elastic net", "pcr": "PCR"}
 X_AXES = {
@@ -158,8 +159,18 @@ def extremes(p: Params) -> list[Params]:
     return [p]
 
 
+def scaling_options(p: Params) -> dict[str, Any]:
+    return {"intercept": p.intercept, "standardize": p.standardize}
+
+
 def _options(p: Params) -> dict[str, Any]:
-    return {"l1_ratio": l1_ratio(p), "intercept": p.intercept, "standardize": p.standardize}
+    return {"l1_ratio": l1_ratio(p), **scaling_options(p)}
+
+
+def fit(p: Params) -> solvers.LinearFit:
+    if p.penalty == "pcr":
+        return pcr_path(p).at(int(setting(p)))
+    return lam_path(p).path.at(p.lam)
 
 
 def sampled_path(p: Params) -> Sampled:
@@ -206,8 +217,12 @@ def stops(p: Params) -> tuple[float, ...]:
 def cross_validation(p: Params) -> solvers.CrossValidation:
     X, y = p._table.X, p._table.y
     if p.penalty == "pcr":
-        return solvers.cross_validate(_FoldwisePCR(p.intercept, p.standardize), X, y, rank=stops(p))
-    return solvers.cross_validate(solvers.elastic_net, X, y, lam=stops(p), **_options(p))
+        return solvers.cross_validate(
+            _FoldwisePCR(p.intercept, p.standardize), X, y, folds_of(p), seed=p.seed, rank=stops(p)
+        )
+    return solvers.cross_validate(
+        solvers.elastic_net, X, y, folds_of(p), seed=p.seed, lam=stops(p), **_options(p)
+    )
 
 
 @dataclass(eq=False)

@@ -20,11 +20,14 @@ from regwidgets.plotting.error_curves import (
     Flags,
 )
 from regwidgets.plotting.labels import first_that_fits
+from regwidgets.plotting.palette import color_of
 from regwidgets.plotting.scales import label_only_lowest, span
 from regwidgets.solvers import CrossValidation
+from regwidgets.viewers.fitting.evaluation import Evaluation
+from regwidgets.viewers.fitting.panels import PANELS, NewData, hidden_panels
 from regwidgets.viewers.regularization_path import model, readout
 from regwidgets.viewers.regularization_path.path_panel import Features, PathPanel
-from regwidgets.viewers.regularization_path.shrinkage_panel import ShrinkagePanel, penalty_color
+from regwidgets.viewers.regularization_path.shrinkage_panel import ShrinkagePanel
 
 COMPARED = {"path": "compared_path", "cv": "compared_cv"}
 _UNLIT: Changes = {"_pointed": None}
@@ -39,9 +42,10 @@ def with_compared(panels: Sequence[str], compare: bool) -> tuple[str, ...]:
     return tuple(own + twins or panels)
 
 
-def draw(stage: Stage, p: Params) -> Update:
+def draw(stage: Stage, p: Params, evaluation: Evaluation) -> Update:
     hidden = ["shrinkage"] if p.compare else ["shrinkage", *COMPARED.values()]
-    if p.compare and stage.width < _THREE_COLUMNS and not stage.stacked:
+    hidden += hidden_panels(p)
+    if p.show_error or (p.compare and stage.width < _THREE_COLUMNS and not stage.stacked):
         hidden.append("coefficients")
     is_low, share = stage.max_height < LEAST_FOR_TWO_ROWS and not stage.stacked, 0.47
     layout: list[str | tuple[str, str]] = [("path", "cv"), ("compared_path", "compared_cv")]
@@ -50,11 +54,12 @@ def draw(stage: Stage, p: Params) -> Update:
         share = 0.85
     elif is_low:
         layout, widths = ["path", "cv", layout[1]], [5, 3.2, 5, 3.2]
-    widths.insert(-1, 4.2)
+    widths[-1:-1] = [4.2, 4.2]
     heights = {"cv": share, "compared_cv": share}
     axes = stage.panels(
         *layout,
         "shrinkage",
+        PANELS,
         "coefficients",
         widths=widths,
         heights=heights,
@@ -68,7 +73,7 @@ def draw(stage: Stage, p: Params) -> Update:
     name_share = 0.26 if stage.stacked else 0.095 if paired else 0.135
     order = model.feature_order(p)
     features = Features(stage, p._table.feature_names, order, max(72, name_share * stage.width))
-    hues = [penalty_color(q.penalty, stage.theme) for q in shown]
+    hues = [color_of(q.penalty, stage.theme) for q in shown]
 
     columns = []
     for i, prefix in enumerate(["", "compared_"][: len(shown)]):
@@ -81,7 +86,12 @@ def draw(stage: Stage, p: Params) -> Update:
         ShrinkagePanel(stage, axes["shrinkage"], p) if axes["shrinkage"].get_visible() else None
     )
 
+    new_data = NewData(stage, p, evaluation, axes)
+
     def update(p: Params) -> Readout:
+        return [*show_paths(p), new_data.show(p, hues[0])]
+
+    def show_paths(p: Params) -> Readout:
         lit = p._pointed
         if lit is None and p.highlight is not None:
             lit = features.names.index(p.highlight)
@@ -178,7 +188,7 @@ class ErrorPanel:
         ax.set(
             ylim=span([low, high or 1], 0.06), ylabel="CV error" if ax.bbox.height > 30 else "CV"
         )
-        self._color, moves = penalty_color(p.penalty, stage.theme), p.penalty == "elastic_net"
+        self._color, moves = color_of(p.penalty, stage.theme), p.penalty == "elastic_net"
         dotted = p.penalty == "pcr" and len(model.stops(p)) <= model.FEW_KNOTS
         self._curve = ErrorCurves(
             stage, ax, [Curve("cv_curve", self._color)], dotted=dotted, moves=moves

@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.patches import Polygon
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from regwidgets.engine import Params, Stage, Theme
+from regwidgets.engine import Params, Stage
 from regwidgets.plotting.labels import first_that_fits, panel_labels
 from regwidgets.plotting.palette import color_of
 from regwidgets.text import count, number
@@ -13,10 +13,6 @@ from regwidgets.viewers.regularization_path import model
 
 _MOST_DOTTED = 40  # more dots would run together
 _KEY_HEIGHT = 38.0  # pixels for the two lines of the key
-
-
-def penalty_color(penalty: str, theme: Theme) -> str:
-    return theme.orange if penalty == "pcr" else color_of(penalty, theme)
 
 
 class ShrinkagePanel:
@@ -35,7 +31,7 @@ class ShrinkagePanel:
         titles = ["Share of the least-squares fit that is kept", "Share of the fit kept", "Kept"]
         ax.set_title(first_that_fits(titles, width, cut=False))
 
-        ridge, pcr = (penalty_color(name, theme) for name in ("ridge", "pcr"))
+        ridge, pcr = (color_of(name, theme) for name in ("ridge", "pcr"))
         block = Polygon(np.zeros((1, 2)), facecolor=pcr, alpha=0.18, linewidth=0)
         ax.add_patch(block)
         self._block = stage.moving(block)

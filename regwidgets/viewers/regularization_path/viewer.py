@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from regwidgets import datasets
 from regwidgets import engine as e
@@ -12,12 +12,16 @@ from regwidgets.solvers import CrossValidation, LinearFit, Path, PCRPath
 from regwidgets.text import suggestion
 from regwidgets.viewers.code.sklearn_linear import linear_estimator
 from regwidgets.viewers.code.sklearn_script import Estimator
+from regwidgets.viewers.fitting.errors import Fitter
+from regwidgets.viewers.fitting.evaluation import has_new_data
+from regwidgets.viewers.fitting.panels import PANELS
+from regwidgets.viewers.fitting.viewer import FittingViewer, error_switch
 from regwidgets.viewers.regularization_path import model, panels, path_panel
+from regwidgets.viewers.regularization_path.fitter import FITTER
 from regwidgets.viewers.regularization_path.sklearn_code import pcr_estimator
-from regwidgets.viewers.table_viewer import TableViewer
 
 
-class RegularizationPath(TableViewer):
+class RegularizationPath(FittingViewer):
     """Every coefficient of the lasso, ridge or the elastic net, for every λ.
 
     It minimises (1/N)‖y − Xw − b‖² + λ(ρ‖w‖₁ + (1 − ρ)‖w‖²), with ρ = 1 for the lasso and 0 for
@@ -31,7 +35,7 @@ class RegularizationPath(TableViewer):
     path : Path or PCRPath
         The fits at every λ or rank.
     cv : CrossValidation
-        The 10-fold error at each stop of the main slider.
+        The cross-validation error at each stop of the main slider.
 
     Examples
     --------
@@ -42,7 +46,7 @@ class RegularizationPath(TableViewer):
     """
 
     TITLE = "Regularisation path"
-    PANELS = ("path", "cv", "coefficients", "shrinkage", *panels.COMPARED.values())
+    PANELS = ("path", "cv", "coefficients", "shrinkage", *panels.COMPARED.values(), *PANELS)
 
     lam = e.Number(
         low=0,
@@ -103,6 +107,7 @@ class RegularizationPath(TableViewer):
     highlight: e.Param[str | None] = e.Param(
         None, str, help="The name of a feature to light up.", tied_to_data=True
     )
+    show_error = error_switch(has_new_data, "given `test` or a simulation")
     _pointed: e.Param[int | None] = e.Param(transient=True)
 
     @property
@@ -112,16 +117,20 @@ class RegularizationPath(TableViewer):
 
     @property
     def cv(self) -> CrossValidation:
-        """10-fold cross-validation at the slider's stops: `mean`, `se`, `best`, λ's `lam_1se`."""
+        """Cross-validation at the slider's stops: `mean`, `se`, `best`, λ's `lam_1se`."""
         return model.cross_validation(self._params)
 
     def _example(self) -> datasets.Dataset:
         return datasets.diabetes()
 
     def _fit(self, p: e.Params) -> LinearFit:
-        if p.penalty == "pcr":
-            return model.pcr_path(p).at(int(model.setting(p)))
-        return model.lam_path(p).path.at(p.lam)
+        return model.fit(p)
+
+    def _fit_sliders(self, p: e.Params) -> Sequence[str]:
+        return ["lam", "l1_ratio"] if p.penalty == "elastic_net" else [model.slider(p)]
+
+    def _fitter(self) -> Fitter:
+        return FITTER
 
     def _sklearn(self, p: e.Params) -> Estimator:
         X, y = p._table.X, p._table.y
@@ -131,7 +140,7 @@ class RegularizationPath(TableViewer):
         return linear_estimator(lam, model.l1_ratio(p), X, p.intercept, p.standardize, y)
 
     def _draw(self, stage: e.Stage, p: e.Params) -> e.Update:
-        return panels.draw(stage, p)
+        return panels.draw(stage, p, self._evaluation(p))
 
     def _note(self, p: e.Params) -> str:
         most, d = path_panel.most_curves(p), p._table.n_columns
@@ -154,8 +163,13 @@ class RegularizationPath(TableViewer):
     def _controls(self, p: e.Params) -> list[e.Control]:
         place: Place = "main" if p.penalty in ("ridge", "pcr") else "more"
         slider, name = model.slider(p), "rank" if p.penalty == "pcr" else "λ"
+        controls, best = super()._controls(p), ("best", f"Best {name}")
+        if p.show_error:  # "best" is then the error panel's, which may go by a test set
+            best, place = ("cv_best", f"Best {name} by CV"), "more"
+        else:
+            controls = [control for control in controls if control.name != "best"]
         buttons = [
-            e.Button("best", f"Best {name}", lambda p: model.cross_validation(p).best, place=place),
+            e.Button(*best, lambda p: model.cross_validation(p).best, place=place),
             e.Button(
                 "one_se", f"1-SE {name}", lambda p: {slider: model.one_se_setting(p)}, place=place
             ),
@@ -163,7 +177,7 @@ class RegularizationPath(TableViewer):
         if p.penalty == "lasso":
             buttons.append(e.Button("knot_below", "◂ Knot", _knot_below, place="main"))
             buttons.append(e.Button("knot_above", "Knot ▸", _knot_above, place="main"))
-        return [*super()._controls(p), *buttons]
+        return [*controls, *buttons]
 
 
 def _implied_penalty(p: e.Params) -> str:
