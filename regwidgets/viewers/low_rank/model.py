@@ -1,9 +1,10 @@
 """A matrix cut to rank k, and what that costs: measured, and as Eckart and Young predict.
 
 A colour picture is three matrices, cut one by one. Its norms are those of the block-diagonal
-matrix that they form.
+matrix that they form. Centring and scaling act on each column, before the cut.
 """
 
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -14,6 +15,7 @@ from regwidgets.data.matrices import Matrix
 from regwidgets.engine import Factors, Params, memo
 from regwidgets.engine.images import average_down
 from regwidgets.solvers.linear.svd import svd
+from regwidgets.solvers.numerics.scaling import scale_columns
 
 _DENSE_UP_TO = 48  # rows or columns; beyond this, Lanczos finds σ₁ sooner than a whole SVD
 _CELLS_ON_SCREEN = 300  # along one side of a panel
@@ -24,10 +26,20 @@ _EVERY_RANK_UP_TO, _LATER_STOPS = 30, 60  # of the slider
 class TruncatedSVD:
     """Every truncation Aₖ of `A`, which is m×n or m×n×channels. Errors are indexed by k, from 0.
 
-    `clean` is the matrix before noise was added to it, if any was.
+    `clean` is the matrix before noise was added to it, if any was. If asked to, both are first
+    centred and scaled by the columns of `A`. All but `given` and `in_units` is then on that scale.
     """
 
-    def __init__(self, A: Array, clean: Array | None = None) -> None:
+    def __init__(
+        self, A: Array, clean: Array | None = None, center: bool = False, standardize: bool = False
+    ) -> None:
+        self.given = A
+        columns, scaling = scale_columns(A.reshape(len(A), -1), center, standardize)
+        self.means, self.scale = (v.reshape(A.shape[1:]) for v in (scaling.center, scaling.scale))
+        self._scaling_storage = self.means.size * (center + standardize)
+        if center or standardize:
+            A = columns.reshape(A.shape)
+            clean = None if clean is None else (clean - self.means) / self.scale
         self.A, self.clean, self._planes = A, clean, _planes(A)
         self.channels = tuple(svd(plane) for plane in self._planes)
         self.s = np.array([channel.s for channel in self.channels])
@@ -38,6 +50,16 @@ class TruncatedSVD:
 
     def approx(self, k: int) -> Array:
         return np.dstack([channel.approx(k) for channel in self.channels]).reshape(self.A.shape)
+
+    def in_units(self, k: int) -> Array:
+        """Aₖ with the centring and scaling undone."""
+        return self.approx(k) * self.scale + self.means
+
+    @cached_property
+    def shares(self) -> Array:
+        """Each layer's share of the sum of squares, which for centred columns is the variance."""
+        squares: Array = np.sum((self.s / (self.s.max() or 1.0)) ** 2, axis=0)
+        return squares / float(squares.sum() or 1.0)
 
     def measured_frobenius_error(self, k: int) -> float:
         return float(norm([norm(rest.ravel(), check_finite=False) for rest in self._remainders(k)]))
@@ -75,12 +97,13 @@ class TruncatedSVD:
         return self.rank if self.clean is None else int(self.clean_errors.argmin())
 
     def storage(self, k: int) -> int:
-        return sum(channel.storage(k) for channel in self.channels)
+        return sum(channel.storage(k) for channel in self.channels) + self._scaling_storage
 
     @property
     def break_even(self) -> int:
         """The highest rank that takes fewer numbers than A itself."""
-        return (self.A.size - 1) // self.storage(1)
+        room = max(self.A.size - 1 - self.storage(0), 0)
+        return room // (self.storage(1) - self.storage(0))
 
     @cached_property
     def rank_stops(self) -> tuple[int, ...]:
@@ -101,6 +124,14 @@ class TruncatedSVD:
         right = np.array([parts.Vt for parts in self.channels])
         return Factors(*(average_down(side, 2, _CELLS_ON_SCREEN) for side in (left, right)))
 
+    @cached_property
+    def factors_in_units(self) -> Factors:
+        """The same in the data's units, after one more layer that holds the columns' means."""
+        left = [np.vstack([np.ones(len(c.U)), (c.U * c.s).T]) for c in self.channels]
+        means, scale = _planes(self.means[None]), _planes(self.scale[None])
+        right = np.concatenate([means, np.array([c.Vt for c in self.channels]) * scale], axis=1)
+        return Factors(*(average_down(np.array(f), 2, _CELLS_ON_SCREEN) for f in (left, right)))
+
     def factors_for(self, rank: int) -> Factors:
         """Layers enough for this rank. A low one need not wait until all have reached the view."""
         return self._leading_factors if rank <= _LEADING < self.full_rank else self.factors
@@ -117,7 +148,16 @@ def decomposition(p: Params) -> TruncatedSVD:
 
 @memo(1)
 def clean_decomposition(p: Params) -> TruncatedSVD:
-    return TruncatedSVD(p._matrix.values)
+    return TruncatedSVD(p._matrix.values, None, p.center, p.standardize)
+
+
+@memo(1)
+def scaled_matrix(p: Params) -> Matrix:
+    """The matrix without noise, on the scale on which it is decomposed."""
+    matrix: Matrix = p._matrix
+    if not (p.center or p.standardize):
+        return matrix
+    return replace(matrix, values=clean_decomposition(p).A, black_and_white=None)
 
 
 @memo()
@@ -125,7 +165,10 @@ def _noisy_decomposition(p: Params) -> TruncatedSVD:
     clean = p._matrix.values
     # The same draw at every level, so that the slider only turns it up.
     draw = np.random.default_rng(0).standard_normal(clean.shape)
-    return TruncatedSVD(clean + p.noise * value_range(p._matrix) * draw, clean)
+    # Columns in different units each get noise in their own, or the largest would drown the rest.
+    by_column = p.standardize and not p._matrix.is_picture
+    reach = np.ptp(clean, axis=0) if by_column else value_range(p._matrix)
+    return TruncatedSVD(clean + p.noise * reach * draw, clean, p.center, p.standardize)
 
 
 @memo()

@@ -15,10 +15,11 @@ from regwidgets.plotting.labels import MovingTitle
 from regwidgets.plotting.scales import ceiling, shares
 from regwidgets.text import number, subscript
 from regwidgets.viewers.low_rank import model
-from regwidgets.viewers.low_rank.readout import readout
+from regwidgets.viewers.low_rank.loadings_panel import LoadingsPanel
+from regwidgets.viewers.low_rank.readout import readout, scaling_name
 
 MATRICES = ("original", "approximation", "remainder", "layer")
-PLOTS = ("spectrum", "errors")
+PLOTS = ("spectrum", "errors", "loadings")
 
 _FEW = 16  # up to this many singular values are spaced evenly, and each gets a dot
 _VECTOR_ROOM = 0.24  # beside a layer, as a share of its size
@@ -32,7 +33,11 @@ def draw(stage: Stage, p: Params) -> Update:
     axes, barred = _lay_out(stage, p)
     images = [MatrixPanel(stage, axes[n], p, n in barred) for n in MATRICES if n in shown]
     kinds = {"spectrum": SpectrumPanel, "errors": ErrorPanel}
-    plots = [kinds[name](stage, axes[name], p) for name in PLOTS if name in shown]
+    plots = [kinds[name](stage, axes[name], p) for name in kinds if name in shown]
+    moving: list[MatrixPanel | RankPanel | LoadingsPanel] = [*images, *plots]
+    if "loadings" in shown:
+        colors = _channel_colors(stage.theme, np.atleast_3d(p._matrix.values).shape[2])
+        moving.append(LoadingsPanel(stage, axes["loadings"], p, colors))
     stage.arrange()
     row_names, column_names = _names(stage, p._matrix)
     for panel in images:
@@ -49,10 +54,8 @@ def draw(stage: Stage, p: Params) -> Update:
             for plot in plots:
                 plot.show_curves(model.decomposition(p))
             noise_drawn = p.noise
-        for image in images:
-            image.show(p)
-        for plot in plots:
-            plot.show(p)
+        for part in moving:
+            part.show(p)
         return readout(p, stage.theme)
 
     return update
@@ -84,7 +87,7 @@ def _lay_out(stage: Stage, p: Params) -> tuple[dict[str, Axes], list[str]]:
 
     widths = {n: margins[n] + size * grow[n] for n in names}
     spare = max(stage.width - sum(widths.values()), 1)
-    height = max(size * tallest + around, (110, 250, 380)[n_plots], 0 if names else 290)
+    height = max(size * tallest + around, (110, 250, 380, 380)[n_plots], 0 if names else 290)
     axes = stage.panels(
         *MATRICES,
         PLOTS,
@@ -142,9 +145,15 @@ def _bar_room(p: Params, panel: str) -> float:
     return _BAR + matrices.widest([number(tick) for tick in ticks])
 
 
+def _in_units(p: Params, panel: str) -> bool:
+    """Whether a panel undoes the centring and scaling: a picture must stay a picture."""
+    return bool(p._matrix.is_picture and panel in MATRICES[:2] and (p.center or p.standardize))
+
+
 def _colors(p: Params, panel: str) -> tuple[str, float, float]:
     """A colour map and the values at its ends. Zero is on every scale, as rank 0 is all zeros."""
-    values, black_and_white = p._matrix.values, p._matrix.black_and_white
+    matrix = p._matrix if _in_units(p, panel) else model.scaled_matrix(p)
+    values, black_and_white = matrix.values, matrix.black_and_white
     largest = ceiling(values)
     if panel == "remainder":
         if black_and_white:
@@ -175,13 +184,15 @@ class MatrixPanel:
             image = Heatmap(ax, (rows, columns), cmap, low, high)
         else:
             image = self.layers = stage.moving(FactorImage(ax, (rows, columns), cmap, low, high))
-            self.layers.slider = "rank"
+            if not _in_units(p, self.name):  # there, the means are one layer more than the rank
+                self.layers.slider = "rank"
         self.plot = matrices.MatrixPlot(stage, ax, image, self.name, bar)
         self.plot.set_limits(low, high)
         edge = matrices.rectangle(-0.5, -0.5, columns, rows).T
         stage.moving(stage.line(ax, *edge, color=stage.theme.grey, linewidth=1, clip_on=False))
         self.title = MovingTitle(stage, ax)
-        self.largest = np.abs(p._matrix.values).max(axis=0)  # in each column
+        matrix = p._matrix if _in_units(p, self.name) else model.scaled_matrix(p)
+        self.largest = np.abs(matrix.values).max(axis=0)  # in each column
         self.largest[self.largest < 1e-290] = ceiling(self.largest)
         if self.name == "layer":
             self.vectors = SingularVectors(stage, ax, p._matrix)
@@ -189,8 +200,12 @@ class MatrixPanel:
     def show(self, p: Params) -> None:
         found, rank = model.decomposition(p), p.rank
         if self.name == "original":
-            self.plot.image.set_values(found.A)
-            title = "with noise" if p.noise else "original"
+            self.plot.image.set_values(found.given if _in_units(p, self.name) else found.A)
+            scaled = "" if p._matrix.is_picture else scaling_name(p)
+            title = "with noise" if p.noise else scaled or "original"
+        elif _in_units(p, self.name):
+            self.layers.set_terms(found.factors_in_units, 0, rank + 1)
+            title = f"means + rank {rank}" if p.center else f"rank {rank}"
         elif self.name == "approximation":
             self.layers.set_terms(found.factors_for(rank), 0, rank)
             title = f"rank {rank}"
@@ -301,7 +316,7 @@ class SpectrumPanel(RankPanel):
         ax.set(title="singular values σᵢ", xlabel="index i")
         clean = model.clean_decomposition(p)
         # Noise of deviation 1 has a largest singular value near √m + √n.
-        per_noise = model.value_range(p._matrix) * np.sqrt(p._matrix.shape).sum()
+        per_noise = model.value_range(model.scaled_matrix(p)) * np.sqrt(p._matrix.shape).sum()
         top = float(np.hypot(clean.s.max(), p._most_noise * per_noise))
         dots: dict[str, Any] = {"marker": "o", "markersize": 8, "linewidth": 1.5}
         plain, bold = dots, dots

@@ -3,16 +3,42 @@
 from typing import SupportsFloat
 
 from regwidgets.engine import Params, Readout, Theme, Tint
-from regwidgets.text import number, subscript
+from regwidgets.text import count, number, subscript
 from regwidgets.viewers.low_rank import model
 
 
 def readout(p: Params, theme: Theme) -> Readout:
     found = model.decomposition(p)
     if not found.rank:
-        return ["Every entry is zero, so there is nothing to approximate."]
+        flat = "column is constant" if p.center else "entry is zero"
+        return [f"Every {flat}, so there is nothing to approximate."]
     remark = _against_clean(found, p.rank, theme) if p.noise else _storage(found, p.rank)
-    return [_error(p, theme), remark]
+    if not p.center:
+        return [_error(p, theme), remark]
+    if p.noise or (p._matrix.is_picture and p.rank):
+        errors = [_error(p, theme)] if "errors" in model.shown_panels(p) else []
+        return [_variance(found, p.rank), *errors, remark]
+    return [_variance(found, p.rank), _error(p, theme)]
+
+
+def scaling_name(p: Params) -> str:
+    """What was done to the columns, if anything."""
+    if p.standardize:
+        return "standardised" if p.center else "scaled"
+    return "centred" if p.center else ""
+
+
+def _variance(found: model.TruncatedSVD, rank: int) -> str:
+    if rank == 0:
+        return "With no principal component, each column is its mean: no variance is explained."
+    if rank >= found.rank:
+        return f"All the variance is explained by {count(found.rank, 'principal component')}."
+    share, last = 100 * found.shares[:rank].sum(), 100 * found.shares[rank - 1]
+    total = "over 99.9%" if share > 99.9 else _percent(share)
+    if rank == 1:
+        return f"The first principal component explains {total} of the variance."
+    added = f"the last adds {_percent(last)}"
+    return f"{rank} principal components explain {total} of the variance; {added}."
 
 
 def _error(p: Params, theme: Theme) -> list[str | Tint]:

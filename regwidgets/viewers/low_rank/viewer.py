@@ -16,6 +16,7 @@ from regwidgets.viewers.code.rebuild import Call, needed_options
 from regwidgets.viewers.code.source import MOST_WRITTEN_OUT, Code, literal, numbers
 from regwidgets.viewers.low_rank import model
 from regwidgets.viewers.low_rank.panels import MATRICES, PLOTS, draw
+from regwidgets.viewers.low_rank.readout import scaling_name
 
 NOISE_STOPS = (0.0, 0.01, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5)  # few, as each needs its own SVD
 _VIEWS = {
@@ -23,6 +24,7 @@ _VIEWS = {
     "errors": "errors",
     "remainder": "remainder",
     "layer": "k-th layer",
+    "loadings": "loadings",
 }
 
 
@@ -30,14 +32,16 @@ class LowRank(e.Viewer):
     """The best approximation of rank k to a picture or a matrix, by the truncated SVD.
 
     The SVD writes A as a sum of rank-one layers σᵢuᵢvᵢᵀ. The viewer keeps the first k, and shows
-    what is lost and what is saved.
+    what is lost and what is saved. With centred columns, this is principal component analysis.
 
     Attributes
     ----------
     approximation : array
-        The sum of the first k layers.
+        The sum of the first k layers, in the data's units.
+    loadings, scores, explained_variance_ratio : array
+        V, UΣ, and each layer's share of the variance.
     singular_values : array
-        Those of `noisy`, from the largest down.
+        Those of `noisy` after any centring and scaling, from the largest down.
     best_rank : int
         The lowest rank that comes closest to `A`.
     A, noisy : array
@@ -79,6 +83,16 @@ class LowRank(e.Viewer):
         help="The panel beside the original and its approximation.",
         label="also show",
         place=lambda p: "main" if p.panels is None else "off",
+    )
+    center = e.Flag(
+        help="Whether to subtract each column's mean first. By default, if `standardize` is on.",
+        auto=lambda p: p.standardize,
+        label="centre",
+    )
+    standardize = e.Flag(
+        False,
+        help="Whether to divide each column by its standard deviation first.",
+        label="standardise",
     )
     _matrix: e.Param[Matrix] = e.Param()
     # The axes leave room for this much, so that they hold still while the slider moves.
@@ -144,20 +158,37 @@ class LowRank(e.Viewer):
 
     @property
     def noisy(self) -> Array:
-        """A copy of the matrix that is decomposed: `A` plus the noise."""
-        return model.decomposition(self._params).A.copy()
+        """A copy of `A` plus the noise, in the data's units."""
+        return model.decomposition(self._params).given.copy()
 
     @property
     def approximation(self) -> Array:
-        """The exact rank-k array, shaped like `A`. Unlike its picture, it is not clipped."""
+        """The first k layers with any centring and scaling undone, shaped like `A`, unclipped."""
         p = self._params
-        return model.decomposition(p).approx(p.rank)
+        return model.decomposition(p).in_units(p.rank)
 
     @property
     def singular_values(self) -> Array:
-        """Those of `noisy`, falling; for a colour picture, a row for each channel."""
+        """Those of the decomposed matrix, falling; in colour, a row for each channel."""
         s = model.decomposition(self._params).s
         return np.array(s[0] if len(s) == 1 else s)
+
+    @property
+    def loadings(self) -> Array:
+        """V: a row for each column of `A`, and a unit column for each component."""
+        parts = [channel.Vt.T for channel in model.decomposition(self._params).channels]
+        return np.array(parts[0] if len(parts) == 1 else parts)
+
+    @property
+    def scores(self) -> Array:
+        """UΣ: a row for each row of `A`, with its coordinate along each component."""
+        parts = [channel.U * channel.s for channel in model.decomposition(self._params).channels]
+        return np.array(parts[0] if len(parts) == 1 else parts)
+
+    @property
+    def explained_variance_ratio(self) -> Array:
+        """Each component's σᵢ² over their sum. It is a share of the variance only if centred."""
+        return model.decomposition(self._params).shares.copy()
 
     @property
     def best_rank(self) -> int:
@@ -214,7 +245,8 @@ class LowRank(e.Viewer):
 
     def _note(self, p: e.Params) -> str:
         colour = "red, green and blue are each cut to rank k" if p._matrix.values.ndim == 3 else ""
-        return "; ".join(filter(None, [p._matrix.note, colour]))
+        scaled = scaling_name(p) and f"A has {scaling_name(p)} columns"
+        return "; ".join(filter(None, [p._matrix.note, scaled, colour]))
 
     def _read(self, A: Any, *how: Any) -> Matrix:
         matrix = read_matrix(datasets.camera() if A is None else A, *how)
