@@ -24,5 +24,5 @@ def test_the_cursor_and_the_points_can_be_dragged(notebook):
 
 def test_with_own_features_the_cursor_sets_lam(notebook):
     view = notebook.show("w = rw.PolynomialFit(features=lambda x: [x, x**2])\nw")
-    view.drag(notebook.point("error", 0.1, 1000), notebook.point("error", 2, 1000))
+    view.drag(notebook.point("error", 0.1, 400), notebook.point("error", 2, 400))
     assert notebook.value("w.lam") == pytest.approx(2, rel=0.1)

@@ -344,6 +344,25 @@ def test_an_export_draws_the_errors_against_the_slider_that_it_moves(tmp_path, m
     w.save(tmp_path / "C.html", over="C", stops=3)
     assert labels == {"C (log scale)"}
     assert w.error_axis is None
+    labels.clear()
+    use(w, "C", 1.0)
+    w.save(tmp_path / "main.gif", stops=3)
+    assert labels == {"ε"}
+
+
+def test_code_runs_after_a_menu_has_taken_the_touched_slider_away():
+    w = rw.KernelRegression(X, y, test=0.3)
+    use(w, "length_scale", 1.0)
+    use(w, "kernel", "linear")
+    assert rebuilt(w).readout == w.readout
+
+
+def test_a_data_set_as_test_rows_gives_the_viewers_own_target():
+    cars = rw.datasets.cars()
+    assert_array_equal(rw.PolynomialFit(cars, test=cars).y_test, cars.y)
+    w = rw.PolynomialFit(data=cars, y="speed", test=cars)
+    assert_array_equal(w.X_test[:, 0], cars.y)
+    assert_array_equal(w.y_test, cars.X[:, 0])
 
 
 def test_new_data_keeps_a_share_or_a_splitter_and_drops_rows_and_labels():

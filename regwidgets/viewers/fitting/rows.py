@@ -72,8 +72,12 @@ def read_test(table: Table, test: Any) -> float | Table | None:
 
 
 def _features_and_targets(table: Table, test: Any) -> tuple[Any, Any]:
+    target = table.target_coding.key if table.target_coding else None
     if isinstance(test, Dataset):
-        return test, test.y
+        if target not in test.feature_names:
+            return test, test.y
+        columns = dict(zip(test.feature_names, test.X.T, strict=True))
+        return columns | {test.target_name: test.y}, target
     if isinstance(test, tuple | list) and len(test) == 2:
         return test[0], test[1]
     is_named = hasattr(test, "columns") or isinstance(test, dict)
@@ -83,7 +87,6 @@ def _features_and_targets(table: Table, test: Any) -> tuple[Any, Any]:
             "test must be a pair (X_test, y_test), a table with the data's columns, or a share "
             f"between 0 and 1 such as 0.25, not {test!r:.60}."
         )
-    target = table.target_coding.key if table.target_coding else None
     if target is None:
         raise ParameterError(
             "test is one table, but y came without a name to look for in it. "

@@ -15,6 +15,7 @@ from regwidgets.arrays import Array
 from regwidgets.data import Table
 from regwidgets.datasets.simulation import Simulation, sample
 from regwidgets.engine.controls import Place
+from regwidgets.engine.export import sweep
 from regwidgets.text import count, suggestion
 from regwidgets.viewers.code import rebuild
 from regwidgets.viewers.code.source import Code
@@ -180,12 +181,13 @@ class FittingViewer(TableViewer):
         self, path: str | os.PathLike[str], over: str | Sequence[str] | None = None, **options: Any
     ) -> None:
         # The slider that an export moves counts as touched, for that export alone.
-        names = over if isinstance(over, list | tuple) else [over]
         store = self._store
         with store.lock:
             values, sliders = store.values, self._fit_sliders(self._params)
-            moved = [name for name in names if isinstance(name, str) and name in sliders]
-            if moved and values["error_axis"] not in moved:
+            moves = str(path).lower().endswith((".gif", ".html", ".htm"))
+            controls = sweep.chosen(self._renderer, over) if moves else []
+            moved = [control.name for control in controls if control.name in sliders]
+            if moved and self._error_axis(self._params) not in moved:
                 store.values = {**values, "error_axis": moved[0]}
             try:
                 super().save(path, over, **options)
@@ -312,6 +314,8 @@ class FittingViewer(TableViewer):
     # Code.
 
     def _as_written(self, p: e.Params) -> e.Params:
+        if p.error_axis not in self._fit_sliders(p):  # a menu has taken that slider away
+            p = p.replace(error_axis=None)
         return code.as_written(p)
 
     def _data_call(self, p: e.Params) -> rebuild.Call:

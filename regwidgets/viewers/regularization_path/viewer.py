@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 from regwidgets import datasets
 from regwidgets import engine as e
@@ -128,6 +129,10 @@ class RegularizationPath(FittingViewer):
 
     def _fit_sliders(self, p: e.Params) -> Sequence[str]:
         return ["lam", "l1_ratio"] if p.penalty == "elastic_net" else [model.slider(p)]
+
+    def _slider(self, p: e.Params, name: str) -> e.Slider:
+        slider = super()._slider(p, name)
+        return replace(slider, label="rank") if name == "rank" else slider  # it reads in a sentence
 
     def _fitter(self) -> Fitter:
         return FITTER
