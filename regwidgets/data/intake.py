@@ -92,6 +92,7 @@ def read_table(
         target_coding=codings[-1] if target else None,
         named=frame.named,
         call=X.call if isinstance(X, Dataset) and as_loaded else "",
+        source_rows=np.flatnonzero(fitted),
     )
 
 

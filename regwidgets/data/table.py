@@ -1,7 +1,7 @@
 """A viewer's data: finite numbers that never change, and how they came from the user's columns."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -29,6 +29,8 @@ class Table:
     target_coding: Coding | None = None
     named: bool = False  # whether they came with names
     call: str = ""  # the bundled data set that this is, unedited
+    # Which of the user's rows each is, counting those that were left out; −1 for one added later.
+    source_rows: NDArray[np.intp] = field(default_factory=lambda: np.zeros(0, np.intp))
 
     def __post_init__(self) -> None:
         X, y = np.array(self.X, float, order="C"), np.array(self.y, float)
@@ -36,12 +38,14 @@ class Table:
         X.flags.writeable = y.flags.writeable = False
         names = tuple(self.feature_names) or default_names(X.shape[1])
         filled = {"X": X, "y": y, "feature_names": names}
+        if len(self.source_rows) != len(y):
+            filled["source_rows"] = np.arange(len(y))
         if not self.codings:
             codings = tuple(Coding(name, name) for name in names)
             filled |= {"codings": codings, "offered": names, "named": bool(self.feature_names)}
             filled["positions"] = tuple(range(len(names)))
-        for field, value in filled.items():
-            object.__setattr__(self, field, value)
+        for attribute, value in filled.items():
+            object.__setattr__(self, attribute, value)
 
     @property
     def n_rows(self) -> int:
@@ -75,13 +79,15 @@ class Table:
 
     def added(self, x: ArrayLike, y: float = 0.0) -> "Table":
         X = np.vstack([self.X, np.reshape(x, (1, -1))])
-        return replace(self, X=X, y=np.append(self.y, y), call="")
+        sources = np.append(self.source_rows, -1)
+        return replace(self, X=X, y=np.append(self.y, y), source_rows=sources, call="")
 
     def removed(self, row: int) -> "Table":
         return self.rows(np.delete(np.arange(self.n_rows), row))
 
     def rows(self, indices: NDArray[np.intp] | NDArray[np.bool_]) -> "Table":
-        return replace(self, X=self.X[indices], y=self.y[indices], call="")
+        sources = self.source_rows[indices]
+        return replace(self, X=self.X[indices], y=self.y[indices], source_rows=sources, call="")
 
     def __repr__(self) -> str:
         return f"<Table of {self.n_rows} × {self.n_columns}>"

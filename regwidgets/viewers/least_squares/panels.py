@@ -6,16 +6,26 @@ from matplotlib.axes import Axes
 from regwidgets.arrays import Array
 from regwidgets.engine import Params, Readout, Stage, Update, glyphs
 from regwidgets.plotting.coefficients import ROW_HEIGHT, CoefficientChart
+from regwidgets.plotting.error_curves import LEAST_FOR_TWO_ROWS
 from regwidgets.plotting.labels import MovingTitle, panel_labels
 from regwidgets.plotting.loss_curve import LossCurve
-from regwidgets.plotting.scales import RescalingAxis, ceiling, shares, span
+from regwidgets.plotting.scales import (
+    RescalingAxis,
+    ceiling,
+    feature_axis,
+    label_only_lowest,
+    shares,
+    span,
+)
 from regwidgets.plotting.scatter import drawn_rows
 from regwidgets.text import number
 from regwidgets.viewers.least_squares import model
+from regwidgets.viewers.least_squares.coloring import ColoredDots, draw_key
 from regwidgets.viewers.least_squares.model import Loss
 from regwidgets.viewers.least_squares.plane import PlanePanel
 from regwidgets.viewers.least_squares.readout import readout
 from regwidgets.viewers.least_squares.residuals import (
+    X_MARGIN,
     Show,
     line_panel,
     loss_color,
@@ -37,16 +47,28 @@ _HIGHEST_DOT = 0.9  # of the bowl's height
 
 def draw(stage: Stage, p: Params) -> Update:
     spare = "bowl" if p.compare else "loss"  # it makes way for the weights
+    hidden = ["weights" if p._given.n_columns <= 2 else spare]
+    # The residuals stand under the data, unless that is a box or there is no room.
+    is_beside = p._given.n_columns == 2 or stage.max_height < LEAST_FOR_TWO_ROWS
+    first: list[str | tuple[str, str]] = (
+        ["data", "residuals"] if is_beside else [("data", "residuals")]
+    )
     axes = stage.panels(
-        "data",
+        *first,
         ("bowl", "loss", "weights"),
-        widths=(9, 5),
-        hidden=["weights" if p._given.n_columns <= 2 else spare],
-        height=380,
-        heights={"weights": 1.2},
+        widths=(9, 6, 5) if is_beside else (9, 5),
+        hidden=hidden if p.residual_plot else [*hidden, "residuals"],
+        height=440 if p.residual_plot and not is_beside else 380,
+        heights={"weights": 1.2, "residuals": 0.65},
     )
     panels = {"data": data_panel, "bowl": bowl_panel, "loss": loss_panel, "weights": weights_panel}
+    panels["residuals"] = residual_panel
     shows = [panels[name](stage, ax, p) for name, ax in axes.items() if ax.get_visible()]
+    with_points = [axes[name] for name in ("data", "residuals") if axes[name].get_visible()]
+    if p._given.n_columns == 1 and not is_beside:
+        label_only_lowest(stage, with_points)
+    if p._coloring and with_points:
+        draw_key(stage, with_points[0], p._coloring, p._given)
 
     def update(p: Params) -> Readout:
         for show in shows:
@@ -62,6 +84,42 @@ def data_panel(stage: Stage, ax: Axes, p: Params) -> Show:
     if p._given.n_columns == 2:
         return PlanePanel(stage, ax, p).show
     return prediction_panel(stage, ax, p)
+
+
+def residual_panel(stage: Stage, ax: Axes, p: Params) -> Show:
+    """y − ŷ against the one feature, or against ŷ: the best fit's once shown, else the guess's."""
+    given, is_best = p._given, p.reveal or p.compare
+    # The limits are those of the data as given, so that they hold still.
+    at_first = p.replace(_table=given, guess=None)
+    usual = model.squared_fit(at_first) if is_best else model.guessed_fit(at_first)
+    least = 1e-6 * model.scales(p).y_spread  # an exact fit leaves only rounding
+    reach = 1.2 * max(float(np.abs(model.residuals(at_first, usual)).max()), least)
+    ax.set(ylim=(-reach, reach), ylabel="residual")
+    ax.set_title("residuals of the best fit" if is_best else "residuals of your guess")
+    if given.n_columns == 1:
+        feature_axis(ax.xaxis, given, margin=X_MARGIN)
+    else:
+        ax.set(xlim=model.y_range(p), xlabel="ŷ")
+    color = loss_color(p.loss, stage.theme) if is_best else stage.theme.orange
+    stage.line(ax, ax.get_xlim(), [0, 0], color=color, linewidth=1.5, gid="zero")
+    dots = ColoredDots(stage, ax, p)
+    edges = {
+        marker: stage.moving(stage.dots(ax, marker=marker, clip_on=False, gid=f"beyond {marker}"))
+        for marker in "^v<>"
+    }
+
+    def show(p: Params) -> None:
+        table, rows = p._table, drawn_rows(p._table)
+        fit = model.best_fit(p, p.loss) if is_best else model.guessed_fit(p)
+        fitted = fit.predict(table.X[rows])
+        x, r = table.X[rows, 0] if table.n_columns == 1 else fitted, table.y[rows] - fitted
+        dots.show(table, rows, x, r)
+        # A point beyond the panel leaves an arrowhead at the edge.
+        at_x, at_r = np.clip(x, *ax.get_xlim()), np.clip(r, -reach, reach)
+        for marker, beyond in zip("^v<>", (r > at_r, r < at_r, x < at_x, x > at_x), strict=True):
+            edges[marker].set_data(at_x[beyond], at_r[beyond])
+
+    return show
 
 
 def bowl_panel(stage: Stage, ax: Axes, p: Params) -> Show:

@@ -13,10 +13,11 @@ from regwidgets.engine.axes import PlainNumbers
 from regwidgets.engine.glyphs import shorten_all, width
 from regwidgets.plotting.labels import panel_labels
 from regwidgets.plotting.scales import DateFormatter, span
-from regwidgets.plotting.scatter import data_dots, drawn_rows
+from regwidgets.plotting.scatter import drawn_rows
 from regwidgets.plotting.shapes import joined, segments
 from regwidgets.solvers import LinearFit
 from regwidgets.viewers.least_squares import model
+from regwidgets.viewers.least_squares.coloring import ColoredDots
 from regwidgets.viewers.least_squares.model import LOSSES, Loss
 from regwidgets.viewers.least_squares.residuals import loss_color, residual_rows, shown_color
 
@@ -44,14 +45,13 @@ class PlanePanel:
         self._ticks = [_ticks(given, j, column) for j, column in enumerate(columns)]
 
         self._box = stage.moving(stage.line(ax, color=theme.grey, linewidth=1, zorder=1, gid="box"))
-        self._below = data_dots(stage, ax, given.n_rows, "points_below", markerfacecolor="none")
-        self._below.set(markeredgecolor=theme.muted, markeredgewidth=1.3, zorder=1.5)
+        self._below = ColoredDots(stage, ax, p, "points_below", hollow=True)
         self._sheet = Polygon(np.zeros((4, 2)), gid="plane", zorder=2, linewidth=2.5, linestyle="-")
         self._sheet.set(facecolor=to_rgba(color, 0.18), edgecolor=color, fill=True)
         ax.add_patch(stage.moving(self._sheet))
         self._mesh = stage.moving(stage.line(ax, color=color, linewidth=0.8, alpha=0.6))
         self._strokes = stage.moving(stage.line(ax, color=color, linewidth=1.3, gid="residuals"))
-        self._above = data_dots(stage, ax, given.n_rows, "points_above")
+        self._above = ColoredDots(stage, ax, p, "points_above")
         self._best = {
             name: stage.moving(stage.line(ax, color=loss_color(name, theme), linewidth=2, gid=name))
             for name in LOSSES
@@ -87,8 +87,8 @@ class PlanePanel:
         residuals, epsilon = model.shown_residuals(p), Loss.of(p).epsilon
         rows = drawn_rows(table)
         seen, above = self._boxed(table.rows(rows)) @ view, residuals[rows] >= 0
-        self._above.set_data(*seen[above].T)
-        self._below.set_data(*seen[~above].T)
+        self._above.show(table, rows[above], *seen[above].T)
+        self._below.show(table, rows[~above], *seen[~above].T)
         rows = residual_rows(table)
         (x, y), r = (self._boxed(table.rows(rows)) @ view).T, residuals[rows]
         costly = r - np.clip(r, -epsilon, epsilon)

@@ -17,6 +17,7 @@ from regwidgets.plotting.scatter import FitPlot, data_dots, drawn_rows
 from regwidgets.plotting.shapes import segments
 from regwidgets.text import number
 from regwidgets.viewers.least_squares import model
+from regwidgets.viewers.least_squares.coloring import ColoredDots
 from regwidgets.viewers.least_squares.model import LOSSES, Loss
 
 Show = Callable[[Params], None]  # moves a panel to these parameters
@@ -25,7 +26,7 @@ _MOST_RESIDUALS, _SAMPLED_RESIDUALS = 150, 60
 _MOST_SQUARES = 7
 _LARGEST_SQUARE = 2.5  # times the mean area
 _ASPECT = 1.05  # the panel's width over its height on a projector, where squares crowd most
-_X_MARGIN = 0.12
+X_MARGIN = 0.12
 _HANDLES = np.array([0.12, 0.88])  # where they are, along the part of the line that is in view
 _UNIT_SQUARE = np.array([[0, 0], [0, 1], [1, 1], [1, 0]])
 _INSET = 8  # pixels from the panel's corner to the mean square
@@ -70,7 +71,7 @@ def square_rows(p: Params) -> Indices:
     # Places and sides are in widths of the panel.
     height = np.ptp(model.y_range(p))
     if p._table.n_columns == 1:
-        x = p._table.X[rows, 0] / np.ptp(span(p._given.X, _X_MARGIN))
+        x = p._table.X[rows, 0] / np.ptp(span(p._given.X, X_MARGIN))
     else:
         x = (p._table.y[rows] - r) / height
     sides = r / height / _ASPECT
@@ -109,13 +110,13 @@ class Residuals:
         self._strokes = stage.moving(stage.line(ax, color=color, linewidth=1.3, gid="residuals"))
         self._band = stage.line(ax, color=color, linewidth=1.2, linestyle="--", gid="band")
         stage.moving(self._band)
-        self.points = data_dots(stage, ax, p._given.n_rows)
+        self.points = ColoredDots(stage, ax, p)
 
     def show(self, p: Params, x: Array, ends: Array) -> None:
         """`x` places every row, and the line has the heights `ends` at the panel's sides."""
         y, r, loss = p._table.y, model.shown_residuals(p), Loss.of(p)
         rows = drawn_rows(p._table)
-        self.points.set_data(x[rows], y[rows])
+        self.points.show(p._table, rows, x[rows], y[rows])
         rows = residual_rows(p._table)
         costly = r[rows] - np.clip(r[rows], -loss.epsilon, loss.epsilon)
         self._strokes.set_data(*segments(x[rows], y[rows], x[rows], y[rows] - costly))
@@ -151,15 +152,17 @@ class Residuals:
 def line_panel(stage: Stage, ax: Axes, p: Params) -> Show:
     """One column: the guess is a line with two handles."""
     theme, by_hand = stage.theme, not p.compare
-    plot = FitPlot(stage, ax, p._given, model.y_range(p), x_margin=_X_MARGIN)
+    plot = FitPlot(stage, ax, p._given, model.y_range(p), x_margin=X_MARGIN)
     sides = np.array(ax.get_xlim())
     residuals = Residuals(stage, ax, p)
     best = {
         name: stage.moving(stage.line(ax, color=loss_color(name, theme), gid=name, zorder=4))
         for name in LOSSES
     }
-    names, texts = LineNames(stage, ax), ["best"] if by_hand else list(LOSSES.values())
-    stage.pad(ax, right=names.room(texts) - 10)
+    # The colours' key takes the room on the right, so the names then stand inside the panel.
+    names = LineNames(stage, ax, "left" if p._coloring else "right")
+    texts = ["best"] if by_hand else list(LOSSES.values())
+    stage.pad(ax, right=0 if p._coloring else names.room(texts) - 10)
     guess = stage.moving(stage.line(ax, color=theme.orange, linewidth=3, gid="guess", zorder=4))
     handles = stage.moving(stage.dots(ax, color=theme.orange, gid="handles", zorder=5))
     handles.set(markersize=14, markerfacecolor=theme.paper, markeredgewidth=3)
@@ -231,7 +234,9 @@ def prediction_panel(stage: Stage, ax: Axes, p: Params) -> Show:
     if revealed:
         best_color = loss_color(p.loss, stage.theme)
         best.set(markeredgecolor=best_color, markeredgewidth=0.8)
-        residuals.points.set_color(color)
+        if p._coloring:
+            color = stage.theme.muted  # the points keep their own colours
+        residuals.points.plain.set_color(color)
         inks = [stage.theme.readable(ink) for ink in (color, best_color)]
         key = panel_labels(stage, ax, "key", ha="right", halo=stage.theme.paper)
         key.set_labels(

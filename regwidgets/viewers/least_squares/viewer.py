@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import cache, partial
+from typing import Any
 
 import numpy as np
 
@@ -15,9 +16,12 @@ from regwidgets.engine.controls import Place
 from regwidgets.plotting.scales import rounded
 from regwidgets.solvers import LinearFit
 from regwidgets.text import number, suggestion
+from regwidgets.viewers.code import rebuild
 from regwidgets.viewers.code.sklearn_linear import linear_estimator, robust_estimator
 from regwidgets.viewers.code.sklearn_script import Estimator
+from regwidgets.viewers.code.source import literal
 from regwidgets.viewers.least_squares import model, panels, readout
+from regwidgets.viewers.least_squares.coloring import Coloring, read_coloring
 from regwidgets.viewers.least_squares.model import LOSSES, Loss, column_index, scales
 from regwidgets.viewers.least_squares.plane import HIGHEST_ELEVATION
 from regwidgets.viewers.least_squares.residuals import has_squares
@@ -73,7 +77,7 @@ class LeastSquares(TableViewer):
     """
 
     TITLE = "Least squares"
-    PANELS = ("data", "bowl", "loss", "weights")
+    PANELS = ("data", "bowl", "loss", "weights", "residuals")
 
     guess = e.Point(
         size=None,
@@ -148,6 +152,12 @@ class LeastSquares(TableViewer):
         label="all the squares",
         place=lambda p: "more" if has_squares(p) else "off",
     )
+    residual_plot = e.Flag(
+        False,
+        help="Whether to plot the residuals, against the one feature or else the prediction.",
+        label="residual plot",
+        place=lambda p: "more" if p.panels is None else "off",
+    )
     azimuth = e.Number(
         30.0,
         -180,
@@ -171,6 +181,77 @@ class LeastSquares(TableViewer):
         "default, if there are several columns.",
         auto=lambda p: p._given.n_columns > 1,
     )
+    _coloring: e.Param[Coloring | None] = e.Param()
+
+    def __init__(
+        self,
+        X: Any = None,
+        y: Any = None,
+        *,
+        data: Any = None,
+        feature_names: Sequence[str] | None = None,
+        target_name: str | None = None,
+        color: Any = None,
+        **options: Any,
+    ) -> None:
+        """Read the data, and draw the first picture.
+
+        Parameters
+        ----------
+        X : array, data frame, data set, or names of columns, optional
+            The features, with a row for each observation. With no data, an example is shown.
+        y : array, series, or name of a column, optional
+            The target.
+        data : data frame, optional
+            The table whose columns `X` and `y` name. Without `X`, all other columns are features.
+        feature_names : list of str, optional
+            Names for the columns of an array.
+        target_name : str, optional
+            A name for the target.
+        color : name of a column, or a value for each row, optional
+            What the points are coloured by: categories or numbers. It need not be a feature.
+        """
+        read = self._read_colored(X, y, data, feature_names, target_name, color)
+        e.Viewer.__init__(self, **read, **options)
+
+    def set_data(
+        self,
+        X: Any = None,
+        y: Any = None,
+        *,
+        data: Any = None,
+        feature_names: Sequence[str] | None = None,
+        target_name: str | None = None,
+        color: Any = None,
+        **options: Any,
+    ) -> None:
+        """Replace the data and its colours. Options that you chose stay.
+
+        `reset` then comes back to this state. If the data is refused, nothing changes.
+
+        Parameters
+        ----------
+        X, y, data, feature_names, target_name, color : optional
+            The data, as the viewer's constructor takes it.
+        **options
+            Options to set in the same step.
+
+        Examples
+        --------
+        >>> import regwidgets as rw
+        >>> w = rw.LeastSquares()
+        >>> w.set_data([1, 2, None, 4], [2, 3, 5, 9], color=["a", "b", "b", "a"])
+        >>> w.color
+        ['a', 'b', 'a']
+        """
+        self._start_again(
+            self._read_colored(X, y, data, feature_names, target_name, color), options
+        )
+
+    @property
+    def color(self) -> list[Any] | None:
+        """What each row of `X` is coloured by, with None for a point that has no value."""
+        return self._coloring.of(self._table) if self._coloring else None
 
     @property
     def fits(self) -> dict[str, TableFit]:
@@ -187,6 +268,31 @@ class LeastSquares(TableViewer):
     def best_loss(self) -> float:
         """The mean loss of the best fit."""
         return model.mean_loss(self._params, self._fit(self._params))
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        if name == "color":
+            raise AttributeError("color belongs to the data. Call set_data(X, y, color=...).")
+        super().__setattr__(name, value)
+
+    def _read_colored(
+        self, X: Any, y: Any, data: Any, feature_names: Any, target_name: Any, color: Any
+    ) -> e.Changes:
+        read = self._read(X, y, data, feature_names, target_name)
+        if color is None:
+            return read
+        source = self._example() if read["_is_example"] else X if data is None else data
+        return {**read, "_coloring": read_coloring(color, source, read["_table"])}
+
+    def _data_call(self, p: e.Params) -> rebuild.Call:
+        call, coloring = super()._data_call(p), p._coloring
+        if coloring:
+            values = "color"
+            if rebuild.is_small(p._table):
+                values = literal(coloring.of(p._table))
+            else:
+                call.comment = "; ".join(filter(None, [call.comment, "color = w.color"]))
+            call.keywords["color"] = f"{{{coloring.name!r}: {values}}}" if coloring.name else values
+        return call
 
     def _example(self) -> datasets.Dataset:
         return datasets.cars()
