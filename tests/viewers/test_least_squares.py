@@ -229,9 +229,9 @@ def test_a_slope_beyond_the_slider_is_an_arrowhead_at_the_bowls_edge():
 @pytest.mark.parametrize(
     ("options", "offered"),
     [
-        ({}, "slope height loss reveal compare all_squares intercept snap"),
-        ({"loss": "huber"}, "slope height delta loss reveal compare intercept snap"),
-        ({"compare": True}, "delta epsilon loss compare intercept"),
+        ({}, "slope height loss reveal compare all_squares residual_plot intercept snap"),
+        ({"loss": "huber"}, "slope height delta loss reveal compare residual_plot intercept snap"),
+        ({"compare": True}, "delta epsilon loss compare residual_plot intercept"),
         ({"X": TWO, "panels": ["bowl"]}, "slope slope_2 height loss reveal compare intercept snap"),
     ],
 )

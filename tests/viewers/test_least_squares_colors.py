@@ -83,3 +83,9 @@ def test_bad_colours_are_refused_and_change_nothing(color):
     with pytest.raises(ValueError, match="color"):
         w.set_data("b", "y", data=TABLE, color=color)
     assert (w.color, w.feature_names) == (SIDES, ["a"])
+
+
+@pytest.mark.parametrize("labels", [pd.Categorical(["3", "01", "2"]), pd.Series(["1", "2", "2b"])])
+def test_categories_that_look_like_numbers_stay_categories(labels):
+    w = rw.LeastSquares([1, 2, 3], [1, 3, 2], color=labels)
+    assert w.color == eval(w.code()).color == list(labels)

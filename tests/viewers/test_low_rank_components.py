@@ -66,3 +66,16 @@ def test_the_options_survive_new_data_code_and_export(tmp_path):
     assert "standardised" in w._note(w._params)
     w.save(tmp_path / "page.html")
     assert (tmp_path / "page.html").stat().st_size
+
+
+def test_the_curves_on_screen_follow_the_switches():
+    w = rw.LowRank(PICTURE, center=True, view="errors")
+    curves = []
+    for standardize in (False, True):
+        w.standardize = standardize
+        scene = w._renderer.scene(w._values, w._look)
+        scene.show(w._values)
+        curves.append(artist(scene.stage.figure, "errors", "frobenius").get_ydata())
+    left = 1 - w.explained_variance_ratio.cumsum()[:5]
+    assert_allclose(curves[1][1:6], 100 * np.sqrt(left))
+    assert not np.allclose(*curves)

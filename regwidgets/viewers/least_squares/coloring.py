@@ -1,6 +1,7 @@
 """Colouring points by a column: reading it, the marks, and their key or colour bar."""
 
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -95,7 +96,11 @@ def read_coloring(color: Any, source: Any, table: Table) -> Coloring:
         frame = read_frame(color, "color").in_order_of(whole, "color", "the data")
     if len(frame.keys) != 1:
         raise ValueError(f"color has {count(len(frame.keys), 'column')}. Pass one.")
-    column, name = parse_text(frame.column(0)), frame.name(0) if frame.named else ""
+    column, name = frame.column(0), frame.name(0) if frame.named else ""
+    # Text in a table may be numbers or dates that a file left unread. Text typed out stays text.
+    if not isinstance(color, list | tuple | dict):
+        with suppress(ValueError):  # labels such as 1, 2 and 2b are categories
+            column = parse_text(column)
     values, usable = column.values, ~column.missing
     if column.kind == "number":
         usable &= np.abs(values) <= LARGEST
@@ -104,7 +109,7 @@ def read_coloring(color: Any, source: Any, table: Table) -> Coloring:
     elif column.kind == "date":
         values = 1970 + (values - np.datetime64("1970")) / np.timedelta64(1, "D") / _DAYS_IN_A_YEAR
     elif column.kind == "duration":
-        values, name = values / np.timedelta64(1, "D"), f"{name} (days)"
+        values, name = values / np.timedelta64(1, "D"), f"{name} (days)".strip()
     usable &= np.isin(np.arange(len(usable)), table.source_rows)  # rows left out set no colour
     if column.kind == "other" or not usable.any():
         raise ValueError("color has no word or number for any row that is fitted. Pass another.")

@@ -44,16 +44,16 @@ def draw(stage: Stage, p: Params) -> Update:
         matrices.name_columns(stage, panel.ax, column_names)
         if stage.stacked or panel is images[0]:
             matrices.name_rows(stage, panel.ax, row_names)
-    noise_drawn = None
+    drawn_for = None
 
     def update(p: Params) -> Readout:
-        nonlocal noise_drawn
+        nonlocal drawn_for
         # The original and the curves are backdrop, so that a step in rank need not send them.
-        if noise_drawn != p.noise:
-            noise_drawn, stage.backdrop_changed = None, True
+        if drawn_for != (settings := (p.noise, p.center, p.standardize)):
+            drawn_for, stage.backdrop_changed = None, True
             for plot in plots:
                 plot.show_curves(model.decomposition(p))
-            noise_drawn = p.noise
+            drawn_for = settings
         for part in moving:
             part.show(p)
         return readout(p, stage.theme)
