@@ -49,6 +49,10 @@ def find_non_data(columns: Sequence[Column], index: Column | None, strict: bool 
         labels = np.where([word in says_total for word in words], words, labels)
     mean = np.array([bool(_MEAN.search(label)) for label in labels])
     total = np.array([bool(_TOTAL.search(label)) for label in labels]) | (stray & ~mean)
+    for words in texts:  # among values that repeat, a lone "average" is a rating and no label
+        counts = Counter(filter(None, words))
+        if len(counts) < counts.total():
+            mean &= (words != labels) | np.array([counts[word] > 1 for word in words])
     uses = Counter(labels[total | mean])  # a rating of "average" in many rows is only a category
     labelled = np.array([uses.get(label) == 1 for label in labels])
 

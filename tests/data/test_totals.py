@@ -192,3 +192,15 @@ def test_a_row_that_is_only_called_total_is_kept_and_named():
 def test_gains_and_losses_add_up_too():
     lines = ["A,12.5,-3", "B,-9.25,8", "C,4,-6", "D,-6,3", "Total,1.25,2"]
     assert read_table(pd.read_csv(csv(lines)), "sales").y.tolist() == [-3, 8, -6, 3]
+
+
+def test_a_rating_of_average_is_kept_even_where_its_row_is_the_rounded_mean():
+    table = pd.DataFrame(
+        {
+            "staff": [3, 5, 4, 6, 2, 7, 4],
+            "sales": [52, 48, 55, 47, 58, 41, 50],
+            "rating": ["good", "poor"] * 3 + ["average"],
+        }
+    )
+    w = rw.LeastSquares("staff", "sales", data=table)
+    assert w.y.tolist() == table["sales"].tolist()
