@@ -50,7 +50,7 @@ class Fit:
 def copy_of_regressor(model: Any) -> Any:
     """An unfitted copy that shares nothing with `model`. None gives the example, a small tree."""
     try:
-        from sklearn import base, tree  # type: ignore[import-untyped]
+        from sklearn import base, tree
     except ImportError:
         raise ImportError("ModelFit needs scikit-learn. Run: pip install scikit-learn") from None
     if model is None:
@@ -75,7 +75,7 @@ def copy_of_regressor(model: Any) -> Any:
 
 def configured(p: Params) -> Any:
     """A new clone with the controls' values. What would be random has the seed 0."""
-    from sklearn.base import clone  # type: ignore[import-untyped]
+    from sklearn.base import clone
 
     template: Template = p._template
     values = {name: clone(getattr(p, t), safe=False) for name, t in template.traits.items()}
