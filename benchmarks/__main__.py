@@ -26,32 +26,45 @@ CONTROL = (
 EXPORT = ("what", "png_ms", "svg_ms", "pdf_ms", "gif_ms", "gif_MB", "html_ms", "html_MB")
 START = ("what", "first_ms", "again_ms", "memory_MB")
 
-# Each part's columns, and its rows from the lab and the viewers' names.
+# Each part's columns, and its rows from the lab and the command's options.
 PARTS = {
-    "peers": (CONTROL, lambda lab, names: interaction.peers(lab)),
-    "controls": (CONTROL, lambda lab, names: interaction.viewers(lab, names, large=False)),
-    "offline": (CONTROL, lambda lab, names: interaction.offline(lab.browser, names)),
+    "peers": (CONTROL, lambda lab, asked: interaction.peers(lab, asked.delays)),
+    "controls": (
+        CONTROL,
+        lambda lab, asked: interaction.viewers(lab, asked.viewers, asked.delays, large=False),
+    ),
+    "new-data": (CONTROL, lambda lab, asked: interaction.new_data(lab, asked.delays)),
+    "offline": (CONTROL, lambda lab, asked: interaction.offline(lab.browser, asked.viewers)),
     "frames": (
         ("what", "control", "frame_ms", "savefig_ms"),
-        lambda lab, names: kernel_costs.frames(names),
+        lambda lab, asked: kernel_costs.frames(asked.viewers),
     ),
-    "exports": (EXPORT, lambda lab, names: kernel_costs.exports(names, large=False)),
-    "start": (START, lambda lab, names: kernel_costs.first_pictures(lab, names, large=False)),
+    "exports": (EXPORT, lambda lab, asked: kernel_costs.exports(asked.viewers, large=False)),
+    "start": (
+        START,
+        lambda lab, asked: kernel_costs.first_pictures(lab, asked.viewers, large=False),
+    ),
     "import": (
         ("what", "process_ms", "dependencies_ms"),
-        lambda lab, names: kernel_costs.imports(names),
+        lambda lab, asked: kernel_costs.imports(asked.viewers),
     ),
     "lessons": (
         ("what", "run_ms", "idle_cpu_percent", "memory_MB"),
-        lambda lab, names: kernel_costs.lessons(lab),
+        lambda lab, asked: kernel_costs.lessons(lab),
     ),
     "classroom": (
         ("what", "first_ms", "ahead_ms", "memory_MB"),
-        lambda lab, names: classroom.classroom(lab),
+        lambda lab, asked: classroom.classroom(lab),
     ),
-    "start-large": (START, lambda lab, names: kernel_costs.first_pictures(lab, names, large=True)),
-    "exports-large": (EXPORT, lambda lab, names: kernel_costs.exports(names, large=True)),
-    "controls-large": (CONTROL, lambda lab, names: interaction.viewers(lab, names, large=True)),
+    "start-large": (
+        START,
+        lambda lab, asked: kernel_costs.first_pictures(lab, asked.viewers, large=True),
+    ),
+    "exports-large": (EXPORT, lambda lab, asked: kernel_costs.exports(asked.viewers, large=True)),
+    "controls-large": (
+        CONTROL,
+        lambda lab, asked: interaction.viewers(lab, asked.viewers, asked.delays, large=True),
+    ),
 }
 
 
@@ -73,12 +86,13 @@ def main():
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("--parts", nargs="+", choices=PARTS, default=list(PARTS))
     parser.add_argument("--viewers", nargs="+", choices=LARGE, default=list(LARGE))
+    parser.add_argument("--delays", nargs="+", type=int, choices=(0, 100), default=[0, 100])
     options = parser.parse_args()
     run = {}
     with chromium() as browser, jupyter(browser) as lab:
         for part in options.parts:
             columns, rows = PARTS[part]
-            run[part] = report(part, columns, rows(lab, options.viewers))
+            run[part] = report(part, columns, rows(lab, options))
     report("targets", targets.COLUMNS, targets.judge(run))
 
 

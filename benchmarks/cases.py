@@ -35,6 +35,28 @@ LARGE = {
     "ModelFit": "None, *table(10_000, 1)",
 }
 
+SINE = "rw.datasets.simulate(np.sin, np.linspace(0, 6, 40))"
+# Sliders that no default viewer has, or that bring an error panel with them.
+NEW_DATA = {
+    "SVRTube, test set": ("rw.SVRTube(rw.datasets.cars(), test=0.3)", ["epsilon", "C"]),
+    "SVRTube, 1,000 rows, folds": ("rw.SVRTube(*table(1000, 1), folds=5)", ["C"]),
+    "SVRTube, simulation": (f"rw.SVRTube({SINE})", ["C"]),
+    "KernelRegression, simulation": (f"rw.KernelRegression({SINE})", ["lam", "length_scale"]),
+    "PolynomialFit, simulation": (f"rw.PolynomialFit({SINE})", ["degree", "lam"]),
+    "RegularizationPath, test set": ("rw.RegularizationPath(*table(200, 30), test=0.3)", ["lam"]),
+    "RegularizationPath, PCR": ("rw.RegularizationPath(*table(200, 60), penalty='pcr')", ["rank"]),
+    "RegularizationPath, shrinkage": (
+        "rw.RegularizationPath(penalty='ridge', panels=['path', 'shrinkage'])",
+        ["lam"],
+    ),
+    "LowRank, standardised": ("rw.LowRank(table(200, 60)[0], standardize=True)", ["rank"]),
+    "ModelFit, neighbours": (
+        f"rw.ModelFit(KNeighborsRegressor(), {SINE}, n_neighbors=(1, 30))",
+        ["n_neighbors"],
+    ),
+    "ModelFit, NuSVR": ("rw.ModelFit(NuSVR(), *table(200, 1), C=rw.log(0.01, 100))", ["C"]),
+}
+
 
 def hidden_sliders(name):
     """Each slider that a default viewer does not show, with options that bring it out."""

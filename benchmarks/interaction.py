@@ -10,12 +10,11 @@ from functools import partial
 from pathlib import Path
 
 import regwidgets as rw
-from benchmarks.cases import LARGE, hidden_sliders
+from benchmarks.cases import LARGE, NEW_DATA, hidden_sliders
 from benchmarks.hand import PROBE, Hand, typical
 from benchmarks.network import Delay
 from benchmarks.sketches import ON_AX, ON_FIG
 
-DELAYS_MS = (0, 100)
 SLOW_MS = 250  # past this a viewer does not read ahead, and one first touch says all there is
 PEER_READERS = {
     ("round_trip", ""): ("label", None),
@@ -163,8 +162,8 @@ def gesture(b, call, spec, targets):
     return {"fps": len(pictures) / seconds}
 
 
-def peers(lab):
-    for delay_ms in DELAYS_MS:
+def peers(lab, delays):
+    for delay_ms in delays:
         for library, task in PEER_READERS:
             with bench(lab, delay_ms) as b:
                 yield {"what": f"{library} {task}", "delay_ms": delay_ms} | peer(b, library, task)
@@ -199,13 +198,23 @@ def _viewer(b, name, large):
         yield spec, gesture(b, call, spec, targets)
 
 
-def viewers(lab, names, large):
-    for delay_ms in DELAYS_MS:
+def viewers(lab, names, delays, large):
+    for delay_ms in delays:
         for name in names:
             with bench(lab, delay_ms) as b:
                 for spec, figures in _viewer(b, name, large):
                     row = {"what": name, "control": spec["name"], "kind": spec["kind"]}
                     yield row | {"delay_ms": delay_ms} | figures
+
+
+def new_data(lab, delays):
+    imports = "from sklearn.neighbors import KNeighborsRegressor\nfrom sklearn.svm import NuSVR"
+    for delay_ms in delays:
+        with bench(lab, delay_ms, _IMPORTS + imports) as b:
+            for what, (call, names) in NEW_DATA.items():
+                for name in names:
+                    row = {"what": what, "control": name, "kind": "slider", "delay_ms": delay_ms}
+                    yield row | control(b, call, _spec(b, call, name))
 
 
 def offline(browser, names):

@@ -12,7 +12,7 @@ PEERS = ("bqplot", "plotly", "ipympl", "interact")
 
 
 def _peer(run, what, delay_ms):
-    return next(r for r in run["peers"] if (r["what"], r["delay_ms"]) == (what, delay_ms))
+    return {(row["what"], row["delay_ms"]): row for row in run["peers"]}[what, delay_ms]
 
 
 def _fastest_key(run, task, delay_ms):
@@ -55,6 +55,10 @@ _first_touch = partial(_controls, "first_ms", _round_trips)
 ON_BOTH_NETWORKS = {
     "key press, read ahead, ms": (max, _keys_beside_peers),
     "drag, exact frames a second": (min, partial(_controls, "exact_fps", 50)),
+    "drag beside an error panel, exact frames a second": (
+        min,
+        partial(_each, "new-data", "exact_fps", 50),
+    ),
     "a slider read ahead, ms": (max, partial(_controls, "ahead_ms", 1500)),
     "first touch of a slider, ms": (max, partial(_first_touch, kinds=["slider"])),
     "first touch of a menu or switch, ms": (max, partial(_first_touch, kinds=["menu", "switch"])),
@@ -90,7 +94,7 @@ def judge(run):
         try:
             cases = list(rule(run))
         except KeyError:
-            continue  # a part that was left out
+            continue  # a part or a delay that was left out
         if not cases:
             continue
         figures = [figure for _, figure, _ in cases]

@@ -13,6 +13,9 @@ from tests.browser.lab import ROOT, chromium, jupyter
 
 PICTURES = ROOT / "docs" / "pictures"
 VIEWERS = [name for name in rw.__all__ if name[0].isupper()]
+CALLS = {name: f"rw.{name}()" for name in VIEWERS} | {
+    "NewData": "rw.KernelRegression(rw.datasets.simulate(np.sin, np.linspace(0, 6, 30)))"
+}
 
 
 def file_name(viewer):
@@ -27,8 +30,8 @@ def main():
         jupyter(browser) as lab,
         lab.notebook(device_scale_factor=1.5) as notebook,
     ):
-        for name in VIEWERS:
-            shown = notebook.show(f"import regwidgets as rw\nrw.{name}()")
+        for name, call in CALLS.items():
+            shown = notebook.show(f"import numpy as np, regwidgets as rw\n{call}")
             screenshot = Image.open(io.BytesIO(shown.root.screenshot()))
             screenshot.convert("RGB").save(PICTURES / file_name(name), optimize=True)
     rw.RegularizationPath().save(PICTURES / "regularization-path.gif", over="lam", stops=60)
