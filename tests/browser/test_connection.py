@@ -46,6 +46,21 @@ def test_the_next_day_a_trusted_notebook_shows_its_pictures(browser, tmp_path):
         assert "support vectors" in notebook.viewer().settle().readout
 
 
+def test_a_pasted_cell_is_live_or_else_shows_its_picture(lab):
+    with lab.notebook() as notebook:
+        notebook.show(WAVE.removesuffix("w") + "display(w)")
+        notebook.command("notebook:copy-cell")
+        notebook.command("notebook:paste-cell-below")
+        assert "rank 12" in notebook.viewer(1).settle().slide("rank", 0.5).readout
+        notebook.command("notebook:delete-cell")
+        notebook.show(WAVE)
+        notebook.execute("import gc\ngc.collect()")
+        notebook.command("notebook:paste-cell-below")
+        expect(notebook.page.locator(".jp-OutputArea img")).to_have_count(1)
+        expect(notebook.page.get_by_text("Loading widget")).to_have_count(0)
+        assert not notebook.errors
+
+
 def test_messages_lost_with_the_connection_are_sent_again(lab):
     with lab.notebook() as notebook:
         wave = notebook.show(WAVE)

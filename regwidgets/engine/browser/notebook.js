@@ -2,12 +2,12 @@
 
 const WIDGET_VIEW = "application/vnd.jupyter.widget-view+json";
 const WIDGET_STATE = "application/vnd.jupyter.widget-state+json";
-const SAVES_PICTURES = Symbol.for("regwidgets.savesPictures");
+const IS_JOINED = Symbol.for("regwidgets.isJoined");
 
-/** `output` without its widget, if it is a viewer's and the notebook does not store the widget. */
-function asPicture(output, storedWidgets) {
+/** `output` without its widget, if it is a viewer's and `isAvailable(modelId)` is false. */
+function asPicture(output, isAvailable) {
   const { [WIDGET_VIEW]: view, ...data } = output.data ?? {};
-  if (!view || !output.metadata?.regwidgets || view.model_id in storedWidgets) return output;
+  if (!view || !output.metadata?.regwidgets || isAvailable(view.model_id)) return output;
   return { ...output, data };
 }
 
@@ -16,17 +16,29 @@ function asPicture(output, storedWidgets) {
  * has gone and all it can say is "model not found". So the file gets the picture alone.
  */
 function savePictures(notebook) {
-  if (notebook[SAVES_PICTURES]) return;
-  notebook[SAVES_PICTURES] = true;
   const toJSON = notebook.toJSON.bind(notebook);
   notebook.toJSON = () => {
     const saved = toJSON();
     const stored = saved.metadata?.widgets?.[WIDGET_STATE]?.state ?? {};
+    const isStored = (id) => id in stored;
     const cells = saved.cells.map((cell) =>
-      cell.outputs ? { ...cell, outputs: cell.outputs.map((o) => asPicture(o, stored)) } : cell,
+      cell.outputs ? { ...cell, outputs: cell.outputs.map((o) => asPicture(o, isStored)) } : cell,
     );
     return { ...saved, cells };
   };
+}
+
+/** A cell may be pasted after its viewer was freed. It would say "Loading widget..." for ever. */
+function pastePictures(notebook, manager) {
+  notebook.cells.changed.connect((_, { newValues }) => {
+    for (const cell of newValues) {
+      for (let i = 0; i < (cell?.outputs?.length ?? 0); i++) {
+        const output = cell.outputs.get(i);
+        const { data } = asPicture(output, (id) => manager.has_model(id));
+        if (output.data[WIDGET_VIEW] && !data[WIDGET_VIEW]) output.setData({ data });
+      }
+    }
+  });
 }
 
 /** Gives saved pictures their widgets back if the kernel still has those, as after a reload. */
@@ -47,7 +59,11 @@ function reviveWidgets(notebook, manager) {
 export function joinNotebook(manager) {
   const notebook = manager?.context?.model;
   if (!notebook?.cells?.[Symbol.iterator] || !manager.has_model) return;
-  savePictures(notebook);
+  if (!notebook[IS_JOINED]) {
+    notebook[IS_JOINED] = true;
+    savePictures(notebook);
+    pastePictures(notebook, manager);
+  }
   reviveWidgets(notebook, manager);
 }
 
