@@ -26,6 +26,13 @@ def resettled(shown):
     return shown.settle()
 
 
+def cut_labels(shown):
+    is_cut = "label => label.scrollWidth > label.clientWidth"
+    return shown.root.locator(".rw-label").evaluate_all(
+        f"labels => labels.filter({is_cut}).map(label => label.textContent)"
+    )
+
+
 def text_sizes(notebook, shown):
     """Of the read-out, in pixels, and of the picture's labels."""
     size = shown.root.evaluate("root => parseFloat(getComputedStyle(root).fontSize)")
@@ -45,6 +52,32 @@ def test_it_fits_a_small_laptop_and_a_projector(notebook, resize, name):
     readout, labels = text_sizes(notebook, shown)
     assert readout == 21
     assert labels > 17
+    assert not cut_labels(shown)
+
+
+def test_no_word_of_a_readout_is_left_alone_on_a_line(notebook, resize):
+    resize(*PROJECTOR)
+    shown = resettled(notebook.show("rw.ConstraintGeometry(projector=True)"))
+    widths = """line => {
+        const range = new Range();
+        range.selectNodeContents(line);
+        return [...range.getClientRects()].map(box => box.width);
+    }"""
+    line = shown.root.locator(".rw-readout div").last
+    assert len(line.evaluate(widths)) == 1
+    while len(line.evaluate(widths)) == 1:
+        line.evaluate("line => { line.firstChild.data += ' word'; }")
+    first, second = line.evaluate(widths)[0], line.evaluate(widths)[-1]
+    assert second > first / 2
+
+
+@pytest.mark.parametrize("name", ["GradientDescent", "LowRank", "PseudoInverse"])
+def test_on_a_phone_no_label_is_cut(notebook, resize, name):
+    notebook.page.evaluate("jupyterapp.shell.collapseLeft()")
+    resize(*PHONE)
+    shown = resettled(notebook.show(f"rw.{name}()"))
+    assert not cut_labels(shown)
+    assert shown.root.evaluate("root => root.scrollWidth <= root.clientWidth")
 
 
 def test_a_live_function_fits_a_small_laptop(notebook, resize):

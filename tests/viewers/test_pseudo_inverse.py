@@ -6,6 +6,8 @@ from numpy.testing import assert_allclose
 
 import regwidgets as rw
 from regwidgets import solvers
+from regwidgets.engine.labels import Labels
+from regwidgets.engine.theme import Look
 from regwidgets.plotting.shapes import CIRCLE
 from tests.viewers.driving import artist, axes, control, drag, drawn, run, use
 from tests.viewers.everyone import assert_sound, on_screen
@@ -158,3 +160,13 @@ def test_extreme_values_are_drawn_or_refused():
         rw.PseudoInverse(offset=1e300)
     with pytest.raises(ValueError, match="too small to invert"):
         rw.PseudoInverse(matrix=1e-320 * np.eye(2))
+
+
+@pytest.mark.parametrize("look", [Look(900), Look(260, stacked=True)])
+def test_the_name_of_the_shortest_solution_is_inside_its_panel(look):
+    w = rw.PseudoInverse()
+    w._renderer.frame(w._values, look)
+    ax = axes(w._renderer.scene(w._values, look).stage.figure, "solutions")
+    (name,) = (labels for labels in ax.findobj(Labels) if "X†y" in "".join(labels.texts))
+    (text,) = name.get_children()
+    assert text.get_window_extent().x1 <= ax.bbox.x1

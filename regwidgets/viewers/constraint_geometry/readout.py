@@ -46,9 +46,9 @@ def readout(p: Params, panels: Sequence[str], theme: Theme) -> Readout:
     for panel in panels:
         solution = model.solution(p, panel)
         if model.holds_lam(p):
-            follows = f" at t = {number(solution.t)}"
+            follows = f", t = {number(solution.t)}"
         elif model.lam_exists(p, panel):
-            follows = f" at λ = {number(solution.lam)}"
+            follows = f", λ = {number(solution.lam)}"
         else:
             follows = ", which no λ gives"
         name = Tint(method(solution.ball), color(solution.ball, theme))
@@ -81,5 +81,5 @@ def _explanation(p: Params, panels: Sequence[str]) -> str:
         return f"{fact}, by chance: almost any move of ŵ ends it."
     if not p.zeros:
         return f"{fact}: the ellipse meets a corner first."
-    for_ridge = ", or on a blue line," if "ridge" in panels else ""
-    return f"{fact}, at a corner. Any ŵ in the shade{for_ridge} gives a zero."
+    for_ridge = " or on a blue line" if "ridge" in panels else ""
+    return f"{fact}. Any ŵ in the shade{for_ridge} gives a zero."

@@ -108,7 +108,9 @@ def solutions_panel(stage: Stage, ax: Axes, p: Params) -> Show:
     now = stage.moving(stage.dots(ax, color=theme.orange, markersize=11, gid="current"))
     side = "left" if outward[0] > 0.3 else "right" if outward[0] < -0.3 else "center"
     name = stage.labels(ax, ha=side, offset=tuple(outward * (16, 20)), halo=theme.paper)
-    name.set_labels(["shortest, X†y" if solutions.nullity else "X†y"], *shortest)
+    # On a phone, the longer name would run out of the panel.
+    is_long = solutions.nullity and not stage.stacked
+    name.set_labels(["shortest, X†y" if is_long else "X†y"], *shortest)
     flank = np.array([outward[1], -outward[0]])
     flank *= -1 if flank[0] > 0 else 1
     side = "right" if flank[0] < -0.3 else "center"
