@@ -33,7 +33,10 @@ PARTS = {
         CONTROL,
         lambda lab, asked: interaction.viewers(lab, asked.viewers, asked.delays, large=False),
     ),
-    "new-data": (CONTROL, lambda lab, asked: interaction.new_data(lab, asked.delays)),
+    "new-data": (
+        (*CONTROL, "cold_fps"),
+        lambda lab, asked: interaction.new_data(lab, asked.delays),
+    ),
     "offline": (CONTROL, lambda lab, asked: interaction.offline(lab.browser, asked.viewers)),
     "frames": (
         ("what", "control", "frame_ms", "savefig_ms"),

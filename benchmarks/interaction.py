@@ -207,6 +207,16 @@ def viewers(lab, names, delays, large):
                     yield row | {"delay_ms": delay_ms} | figures
 
 
+def _beside_error_panel(b, call, spec):
+    """A drag on a new viewer, whose error curve may be unfinished, and one after the curve."""
+    node, stops = b.fresh(call).control(spec["name"]), len(spec["stops"])
+    b.hand.watch("viewer", slider=node)
+    cold_fps = b.hand.drag_slider(node, stops, False)["fps"]
+    first_ms, ahead_ms, node, key = _first_touch(b, call, spec["name"])
+    figures = {"cold_fps": cold_fps, "first_ms": first_ms, "ahead_ms": ahead_ms}
+    return figures | _slider(b.hand, node, key, stops)
+
+
 def new_data(lab, delays):
     imports = "from sklearn.neighbors import KNeighborsRegressor\nfrom sklearn.svm import NuSVR"
     for delay_ms in delays:
@@ -214,7 +224,7 @@ def new_data(lab, delays):
             for what, (call, names) in NEW_DATA.items():
                 for name in names:
                     row = {"what": what, "control": name, "kind": "slider", "delay_ms": delay_ms}
-                    yield row | control(b, call, _spec(b, call, name))
+                    yield row | _beside_error_panel(b, call, _spec(b, call, name))
 
 
 def offline(browser, names):

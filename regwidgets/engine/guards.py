@@ -12,7 +12,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from matplotlib._pylab_helpers import Gcf
+from regwidgets.engine.matplotlib_internals import PYPLOT_REGISTER
 
 
 class PyplotError(RuntimeError):
@@ -28,6 +28,7 @@ class _Thread(threading.local):
 _this = _Thread()
 _lock = threading.Lock()
 _undo = contextlib.ExitStack()
+_is_installed = threading.Event()
 _guarded_calls = 0
 # Kept alive: a `print` under way on another thread holds no reference to its stream.
 _stdouts: deque["_Stdout"] = deque(maxlen=8)
@@ -42,7 +43,7 @@ def guarded() -> Iterator[io.StringIO]:
         _guarded_calls += 1
     try:
         with _lock:
-            if not isinstance(vars(Gcf)["get_active"], _StandIn):
+            if not _is_installed.is_set():
                 _install()
         _this.printed = io.StringIO()
         yield _this.printed
@@ -55,11 +56,14 @@ def guarded() -> Iterator[io.StringIO]:
 
 
 def _install() -> None:
+    _undo.callback(_is_installed.clear)
+    _is_installed.set()
     # pyplot finds no figure, so `plt.show()` is harmless; and it fails to make one.
     answers = {"get_active": lambda: None, "get_all_fig_managers": list, "get_fig_manager": _refuse}
     for name, answer in answers.items():
-        _undo.callback(setattr, Gcf, name, vars(Gcf)[name])
-        setattr(Gcf, name, _StandIn(getattr(Gcf, name), answer))
+        if name in vars(PYPLOT_REGISTER):
+            _undo.callback(setattr, PYPLOT_REGISTER, name, vars(PYPLOT_REGISTER)[name])
+            setattr(PYPLOT_REGISTER, name, _StandIn(getattr(PYPLOT_REGISTER, name), answer))
     if not (_stdouts and _stdouts[-1]._usual is sys.stdout):
         _stdouts.append(_Stdout(sys.stdout))
     sys.stdout = stdout = _stdouts[-1]

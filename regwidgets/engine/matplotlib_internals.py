@@ -15,6 +15,7 @@ from copy import copy
 from functools import cache
 from typing import Any
 
+import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.axis import Tick, XAxis, YAxis
 from matplotlib.figure import Figure
@@ -25,6 +26,9 @@ def _find_drawing_lock() -> contextlib.AbstractContextManager[Any]:
     shared = getattr(Figure, "_render_lock", None)
     return shared if isinstance(shared, type(own)) else own
 
+
+# pyplot's register of open figures. Without it, a user's function is not turned away from pyplot.
+PYPLOT_REGISTER: type = getattr(getattr(matplotlib, "_pylab_helpers", None), "Gcf", object)
 
 # matplotlib's fonts are shared between threads, and only `Figure.draw` takes the lock that guards
 # them. Hold this to draw a single artist. Failing matplotlib's lock, it is one of our own.

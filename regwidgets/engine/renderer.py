@@ -23,6 +23,7 @@ class Hooks(Protocol):
     def _controls(self, p: Params) -> list[Control]: ...
     def _draw(self, stage: Stage, p: Params) -> Update: ...
     def _note(self, p: Params) -> str: ...
+    def _left_out(self, p: Params) -> str: ...
     def _explain(self, error: BaseException) -> str: ...
 
 
@@ -32,7 +33,7 @@ class Renderer:
     def __init__(self, store: Store, hooks: Hooks) -> None:
         self.store, self.title, self._pure = store, hooks.TITLE, hooks._pure
         self.controls, self.draw = hooks._controls, hooks._draw
-        self.note, self.explain = hooks._note, hooks._explain
+        self.note, self.left_out, self.explain = hooks._note, hooks._left_out, hooks._explain
         self.background = Background(store.memos)
         self._scenes = self.new_scenes()
         self._last_frame: tuple[Changes, Look, Frame] | None = None

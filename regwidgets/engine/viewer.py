@@ -117,6 +117,10 @@ class Viewer(SyncedWidget):
         """One quiet line under the read-out, such as what was done to the data."""
         return ""
 
+    def _left_out(self, p: Params) -> str:
+        """What was dropped from the user's data. Even a picture without a caption says this."""
+        return ""
+
     def _from_control(self, changes: Changes) -> Changes:
         """What a control's changes bring with them that the same changes from Python would not."""
         return changes
@@ -199,7 +203,8 @@ class Viewer(SyncedWidget):
         stops : int, optional
             For a GIF or a page, the most stops of each slider.
         caption : bool, optional
-            Whether the read-out goes under a picture. By default it does only in a GIF.
+            True puts the read-out and the note under a picture, and False nothing. By default a
+            GIF has both, and a picture says only what was left out of the data, if anything.
         dark : bool, optional
             Whether a picture or a GIF is drawn on dark paper.
         dpi : float, optional

@@ -86,6 +86,9 @@ class TableViewer(Viewer):
         parts = [p._table.note, "features standardised" if p.standardize else ""]
         return "; ".join(filter(None, parts))
 
+    def _left_out(self, p: Params) -> str:
+        return str(p._table.left_out)
+
     # What a user calls.
 
     def set_data(

@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 
 import matplotlib as mpl
 import numpy as np
+import pandas as pd
 import pytest
 from IPython.core.formatters import DisplayFormatter
 from matplotlib.backends.backend_agg import FigureCanvasAgg
@@ -135,14 +136,17 @@ def test_a_file_says_what_was_left_out_unless_told_not_to(
         assert (captions[-1:] == [note]) == (option is None)
 
 
-def test_the_note_is_inside_the_picture_and_takes_no_room_if_empty(w, tmp_path):
-    w.save(tmp_path / "noted.png")
-    w.save(tmp_path / "bare.png", caption=False)
-    noted, bare = pixels(tmp_path / "noted.png"), pixels(tmp_path / "bare.png")
-    assert noted[len(bare) :].min() < 100
-    w.label = ""
-    w.save(tmp_path / "empty.png")
-    assert pixels(tmp_path / "empty.png").shape == bare.shape
+def test_a_picture_gains_a_line_only_if_data_was_left_out(with_gaps, tmp_path):
+    def extra_rows(viewer):
+        viewer.save(tmp_path / "default.png")
+        viewer.save(tmp_path / "bare.png", caption=False)
+        return pixels(tmp_path / "default.png")[len(pixels(tmp_path / "bare.png")) :]
+
+    assert extra_rows(with_gaps[0]).min() < 100
+    assert (
+        extra_rows(rw.LowRank(pd.DataFrame({"a": [1, 2, None, 4], "b": [5, 1, 7, 2]}))).min() < 100
+    )
+    assert not len(extra_rows(rw.RegularizationPath()))  # its note says only that it standardises
 
 
 def test_an_svg_a_still_and_a_page_say_what_was_left_out(with_gaps, tmp_path):

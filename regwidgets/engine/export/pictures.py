@@ -29,16 +29,16 @@ _NEEDED: dict[str, tuple[Any, bool]] = {
 }
 
 
-def _new_stage(renderer: Renderer, dark: bool = False) -> tuple[Stage, Spans, str]:
-    """The present picture on a figure that nothing else uses, with its read-out and note."""
+def _new_stage(renderer: Renderer, dark: bool = False) -> tuple[Stage, Spans]:
+    """The present picture on a figure that nothing else uses, with its read-out."""
     store = renderer.store
     with store.lock:
         scene = renderer.new_scenes().get(store.values, replace(renderer.look, dark=dark))
-        readout, note = scene.show(store.values), renderer.note(store.params())
+        readout = scene.show(store.values)
     for image in scene.stage.figure.findobj(Heatmap):
         image.prepare_export()
     FigureCanvasAgg(scene.stage.figure)
-    return scene.stage, readout, note
+    return scene.stage, readout
 
 
 def figure(renderer: Renderer) -> Figure:
@@ -67,11 +67,15 @@ def picture(
     dark: bool = False,
     dpi: float | None = None,
 ) -> bytes:
-    """A file's content. The read-out is there if asked for, and the note unless refused."""
-    stage, readout, note = _new_stage(renderer, dark)
-    lines = readout if caption else []
-    if caption is not False:  # nobody who sees a slide can tell that rows are missing from it
-        lines = lines + captions.note_lines(note, stage.theme)
+    """A file's content. Even with no caption asked for, it says what was left out of the data."""
+    with renderer.store.lock:
+        stage, readout = _new_stage(renderer, dark)
+        p = renderer.store.params()
+        lines: Spans = []
+        if caption:
+            lines = readout + captions.note_lines(renderer.note(p), stage.theme)
+        elif caption is None:  # nobody who sees a slide can tell that rows are missing from it
+            lines = captions.note_lines(renderer.left_out(p), stage.theme)
     rows = captions.wrap(lines, stage.width)
     captions.write(stage.figure, rows, stage.theme, top=0)
     width, height = stage.figure.get_size_inches()

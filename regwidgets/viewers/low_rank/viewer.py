@@ -243,6 +243,9 @@ class LowRank(e.Viewer):
             ),
         ]
 
+    def _left_out(self, p: e.Params) -> str:
+        return str(p._matrix.left_out)
+
     def _note(self, p: e.Params) -> str:
         colour = "red, green and blue are each cut to rank k" if p._matrix.values.ndim == 3 else ""
         scaled = scaling_name(p) and f"A has {scaling_name(p)} columns"
