@@ -215,3 +215,12 @@ def test_in_a_crowd_only_marks_that_lie_under_others_are_left_out():
     kept = to_pixels(drawn(figure, "loss", "outside"))
     assert len(kept) < len(every) / 2
     assert np.abs(every[:, None] - kept).max(axis=2).min(axis=1).max() < 1.5
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_default_fit_keeps_up_with_a_line_on_skewed_data(seed):
+    rng = np.random.default_rng(seed)
+    x = rng.lognormal(3, 0.7, 70)
+    y = 0.1 * x**1.7 * rng.lognormal(0, 0.6, 70)
+    line = rw.solvers.least_squares(x, y).mse(x, y)
+    assert rw.SVRTube(x, y).fit.mse(x, y) < line + 0.12 * y.var()

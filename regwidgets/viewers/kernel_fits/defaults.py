@@ -61,11 +61,15 @@ def pilot_fit(p: Params) -> PilotFit:
     return _choose(p, [p._whole_kernel], np.zeros(1))
 
 
+def pilot_rows(p: Params) -> tuple[Array, Array]:
+    """X, as the kernel sees it, and y, on a sample that is small enough to try many fits."""
+    rows = np.sort(np.random.default_rng(0).permutation(p._given.n_rows)[:_MOST_ROWS])
+    return given_points(p)[rows], p._given.y[rows]
+
+
 def _choose(p: Params, kernels: Sequence[Kernel], oddness: Array) -> PilotFit:
     """Of the nearly best fits, the one whose ridge and kernel are least odd."""
-    n = p._given.n_rows
-    rows = np.sort(np.random.default_rng(0).permutation(n)[:_MOST_ROWS])
-    X, y = given_points(p)[rows], p._given.y[rows]
+    X, y = pilot_rows(p)
     fits = [fit for kernel in kernels for fit in _ridge_path(X, y, kernel, p.intercept)]
     bends = np.maximum([fit.degrees_of_freedom - X.shape[1] for fit in fits], 0)
     errors = np.array([fit.error for fit in fits]) * (1 + _CHARGE * bends / len(y))

@@ -7,13 +7,15 @@ import numpy as np
 
 from regwidgets.engine import Changes, Params, linear_stops, log_stops, memo
 from regwidgets.plotting.scales import rounded
-from regwidgets.solvers import KernelRidgeFit, SVRFit
-from regwidgets.viewers.kernel_fits.defaults import pilot_fit, tuned_rbf
+from regwidgets.solvers import KernelProblem, KernelRidgeFit, SVRFit, ridge_leave_one_out
+from regwidgets.viewers.kernel_fits.defaults import pilot_fit, pilot_rows, tuned_rbf
 from regwidgets.viewers.kernel_fits.model import deviation, penalty_limits, problem, ridge_fit
 from regwidgets.viewers.kernel_fits.viewer import KernelFitter
 
 _THINNEST_TUBE = 0.04  # of y's standard deviation; a thinner one would hide under the fit's line
 _LARGEST_FIRST_C = 1e4  # in the data's units; solvers in single precision, like libsvm, get so far
+
+_UNSEEN_ERROR = 0.05  # as a share of y's variance; so much more error does not look worse
 
 
 class Fits(NamedTuple):
@@ -75,12 +77,30 @@ def epsilon_stops(p: Params) -> Sequence[float]:
     return sorted({*linear_stops(0, middle, 81), *linear_stops(middle, widest, 41)})
 
 
+@memo()
 def first_C(p: Params) -> float:
     """A bound on β near the size of the pilot fit's α, which is a residual over the ridge."""
     pilot = pilot_fit(p)
+    largest = min(
+        _LARGEST_FIRST_C * deviation(p._given.y) / pilot.size / p._given.n_rows**0.5,
+        penalty_limits(p.replace(kernel=p._whole_kernel)).largest_C / 10,
+    )
     C = max(pilot.error**0.5, first_epsilon(p)) / pilot.ridge
-    C = min(C, _LARGEST_FIRST_C * deviation(p._given.y) / pilot.size / p._given.n_rows**0.5)
-    return rounded(min(C, penalty_limits(p.replace(kernel=p._whole_kernel)).largest_C / 10), 1)
+    choices = [rounded(min(factor * C, largest), 1) for factor in (1, 3, 10, 30)]
+    return _least_C_to_match_a_line(p, choices) if p._kernel_name == "rbf" else choices[0]
+
+
+def _least_C_to_match_a_line(p: Params, choices: list[float]) -> float:
+    """SVR bounds the influence of each point, so skewed data may need more C to match a line."""
+    X, y = pilot_rows(p)
+    if len(y) > 2 and np.ptp(y):
+        line = ridge_leave_one_out(X, y, intercept=p.intercept).mean.min()
+        sample = KernelProblem(X, y, p._whole_kernel)
+        for C in choices:
+            fit = sample.svr(epsilon=first_epsilon(p), C=C, intercept=p.intercept)
+            if np.mean(fit.residuals**2) <= line + _UNSEEN_ERROR * y.var():
+                return C
+    return choices[0]
 
 
 def C_stops(p: Params) -> Sequence[float]:
