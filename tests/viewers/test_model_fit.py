@@ -8,10 +8,11 @@ import warnings
 
 import ipywidgets
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.base import BaseEstimator, RegressorMixin, clone
 from sklearn.cluster import KMeans
-from sklearn.compose import TransformedTargetRegressor
+from sklearn.compose import TransformedTargetRegressor, make_column_transformer
 from sklearn.cross_decomposition import PLSRegression
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.gaussian_process import GaussianProcessRegressor
@@ -286,3 +287,32 @@ def test_every_export(ending, tmp_path):
     written = (tmp_path / f"fit.{ending}").read_bytes()
     assert len(written) > 5_000
     assert b"being fitted" not in written
+
+
+HOUSES = pd.DataFrame({"town": np.resize(["a", "b", "c"], 40), "area": x, "age": np.cos(x)})
+
+
+def picking(columns):
+    return make_pipeline(make_column_transformer((StandardScaler(), columns)), Ridge())
+
+
+@pytest.mark.parametrize(
+    ("table", "columns"), [(HOUSES, ["age", "area"]), (HOUSES[["area", "age"]], [1])]
+)
+def test_a_column_transformer_gets_the_columns_that_it_would_get_from_the_table(table, columns):
+    model = picking(columns)
+    w = rw.ModelFit(model, table, y, ridge__alpha=(0.5, 2.0))
+    expected = clone(model).fit(table, y).predict(table)
+    np.testing.assert_allclose(w.fit.predict(table), expected)
+    np.testing.assert_allclose(rebuilt(w).fit.predict(w.X), expected)
+    np.testing.assert_allclose(run(w.sklearn_code(), X=w.X, y=y)["model"].predict(w.X), expected)
+    assert model[0].transformers[0][2] == columns
+
+
+@pytest.mark.parametrize(
+    ("columns", "message"),
+    [([1], "Pick among those by name"), (["town"], "already coded"), (["aera"], "mean 'area'")],
+)
+def test_a_column_transformer_is_never_given_other_columns_than_it_meant(columns, message):
+    with pytest.raises(ValueError, match=message):
+        rw.ModelFit(picking(columns), HOUSES, y).fit.predict(HOUSES)

@@ -13,6 +13,7 @@ from regwidgets.engine import Params, checkpoint, memo, when_ready
 from regwidgets.plotting.scales import span
 from regwidgets.plotting.scatter import drawn_rows
 from regwidgets.viewers.fitting.errors import Fitter, Sweep
+from regwidgets.viewers.model_fit.columns import first_column_transformer, positions
 from regwidgets.viewers.model_fit.quiet import quiet
 
 _CURVE_POINTS = 1001  # about one for each pixel, so that a step is where the model has it
@@ -84,6 +85,11 @@ def configured(p: Params) -> Any:
         is_splitter_in_order = hasattr(part, "split") and not getattr(part, "shuffle", True)
         if getattr(part, "random_state", 0) is None and not is_splitter_in_order:
             part.random_state = 0
+    if (picker := first_column_transformer(model)) is not None:
+        picker.transformers = [
+            (name, step, positions(columns, p._table))
+            for name, step, columns in picker.transformers
+        ]
     return model
 
 

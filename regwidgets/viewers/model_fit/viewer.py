@@ -48,6 +48,10 @@ class ModelFit(FittingViewer):
     It fits clones of the model to the data in its own units, so your object never changes. With no
     arguments it shows a decision tree on the stopping distances of cars.
 
+    Any keyword that is not listed below is a parameter of the model, as `set_params` names it, with
+    a shorthand of `live`: `(low, high)`, `(low, high, step)` or `rw.log(low, high)` for a slider, a
+    list for a menu, True or False for a switch. Each is a trait of the viewer.
+
     Attributes
     ----------
     fit : TableFit
@@ -74,7 +78,17 @@ class ModelFit(FittingViewer):
 
     _raises_at_first = False
 
-    def __init__(self, model: Any = None, X: Any = None, y: Any = None, **options: Any) -> None:
+    def __init__(
+        self,
+        model: Any = None,
+        X: Any = None,
+        y: Any = None,
+        *,
+        data: Any = None,
+        feature_names: Sequence[str] | None = None,
+        target_name: str | None = None,
+        **options: Any,
+    ) -> None:
         """Copy the model, read the data, and draw the first picture.
 
         Parameters
@@ -83,10 +97,6 @@ class ModelFit(FittingViewer):
             It need not be fitted.
         X, y, data, feature_names, target_name : optional
             The data, as every viewer takes it.
-        **options
-            Parameters of the model, as `set_params` names them, each with a shorthand of `live`:
-            `(low, high)`, `(low, high, step)` or `rw.log(low, high)` for a slider, a list for a
-            menu, True or False for a switch. Each is a trait of the viewer.
         """
         if model is None:
             options = {"max_depth": (1, 8), **options}
@@ -115,7 +125,9 @@ class ModelFit(FittingViewer):
         members = {traits[name]: knob.trait for name, knob in knobs.items()}
         members["_template"] = e.Param(Template(model, traits))
         self.__class__ = type(type(self).__name__, (type(self),), members)
-        super().__init__(X, y, **options)
+        super().__init__(
+            X, y, data=data, feature_names=feature_names, target_name=target_name, **options
+        )
 
     def _example(self) -> datasets.Dataset:
         return datasets.cars()
