@@ -113,4 +113,9 @@ def _from_splitter(splitter: Any, X: Array, y: Array, seed: int) -> list[Split]:
         raise ValueError(f"folds could not split these {len(y):,} rows: {error}{remedy}") from None
     if not found or not all(len(train) and len(test) for train, test in found):
         raise ValueError("folds must give at least one split, with rows to fit and to hold out.")
+    if (last := max(rows.max() for split in found for rows in split)) >= len(y):
+        raise ValueError(
+            f"folds names row {last:,}, but only {count(len(y), 'row')} can be fitted. Pass a "
+            "label for each row as folds: labels allow for rows that are left out or held out."
+        )
     return found

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.decomposition import PCA
@@ -12,6 +13,7 @@ from sklearn.model_selection import (
     GroupKFold,
     KFold,
     LeaveOneGroupOut,
+    PredefinedSplit,
     ShuffleSplit,
     TimeSeriesSplit,
     cross_val_score,
@@ -222,6 +224,66 @@ def test_a_share_is_train_test_splits_and_its_rows_teach_nothing(name):
     assert_array_equal(w.y, y)
     w.reset()
     assert_array_equal(w.y_test, y[test])
+
+
+def test_fold_labels_from_pandas_are_matched_by_index():
+    table, labels = pd.DataFrame({"x": x, "y": y}), pd.Series(GROUPS)
+    expected = rw.PolynomialFit(x, y, folds=GROUPS).error_curve().held_out[:4]
+    shuffled = table.sample(frac=1, random_state=0)
+    w = rw.PolynomialFit(shuffled, "y", folds=labels)
+    assert_allclose(w.error_curve().held_out[:4], expected)
+    w.folds = labels[::-1]
+    assert_allclose(w.error_curve().held_out[:4], expected)
+    w.set_data(table.x[::-1], table.y, folds=labels.to_frame())
+    assert_allclose(w.error_curve().held_out[:4], expected)
+    with pytest.raises(ValueError, match="indexes of folds and the data differ"):
+        w.folds = labels.set_axis(range(1, 41))
+
+
+def test_a_splitter_for_more_rows_than_are_fitted_is_refused():
+    with pytest.raises(ValueError, match="folds names row 39, but only 30 rows"):
+        rw.PolynomialFit(x, y, test=0.25, folds=PredefinedSplit(np.arange(40) % 3))
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_test_table_may_be_lazy_or_two_records():
+    records = [{"x": 1.0, "y": 0.5}, {"x": 2.0, "y": 0.7}]
+    for test in (records, pl.LazyFrame(records)):
+        assert rw.PolynomialFit({"x": x, "y": y}, "y", test=test).y_test.tolist() == [0.5, 0.7]
+
+
+def sales(rare):
+    """A table, and its rows at test=0.25. A test row has the first date and the `rare` town."""
+    train, test = map(np.sort, train_test_split(np.arange(40), test_size=0.25, random_state=0))
+    sold = pd.Timestamp("2020-01-01 06:00") + pd.to_timedelta(np.arange(40) * 7, "D")
+    table = pd.DataFrame({"x": x, "town": GROUPS, "sold": sold, "y": y})
+    table.loc[test[0], "town"] = rare
+    table.loc[test[1], "sold"] = pd.Timestamp("1990-05-05")
+    return table, train, test
+
+
+@pytest.mark.parametrize("rare", ["an early name", "west"])
+@pytest.mark.parametrize("name", ["SVRTube", "KernelRegression", "RegularizationPath"])
+def test_a_shares_rows_decide_no_category_nor_first_day(name, rare):
+    table, train, test = sales(rare)
+    w = getattr(rw, name)(table, "y", test=0.25)
+    alone = getattr(rw, name)(table.iloc[train], "y", test=table.iloc[test[1:]])
+    assert w.feature_names == alone.feature_names
+    assert_array_equal(w.X, alone.X)
+    assert_array_equal(w.X_test, alone.X_test)
+    assert w.readout == alone.readout == rebuilt(w).readout
+    assert alone._table.note in w._status["note"]
+    assert "1 row left out (a category" in w._status["note"]
+    assert np.isnan(w.fit.predict(table)).nonzero()[0].tolist() == [test[0]]
+
+
+def test_edited_rows_rejoin_a_share_that_was_coded_differently():
+    table, train, _ = sales("an early name")
+    w, whole = rw.ModelFit(Ridge(), table, "y", test=0.25), rw.ModelFit(Ridge(), table, "y")
+    use(w, "remove", pointer(w, w.fit.predict(w.X)[3], w.y[3]))
+    w.test = None
+    assert w.feature_names == whole.feature_names
+    assert_array_equal(w.X, np.delete(whole.X, train[3], axis=0))
 
 
 def test_a_test_table_gets_the_intake_of_the_training_table():

@@ -30,7 +30,7 @@ def as_written(p: Params) -> Params:
         can_be_named = p._is_example or whole.call or is_small(whole)
         if p._simulation is not None:
             can_be_named = _simulate_call(p._simulation, whole)
-        if can_be_named and p._table is p._given:
+        if can_be_named and p._table is p._given and p._table.codings == whole.codings:
             p = p.replace(_table=whole, _given=whole)
         else:
             p = p.replace(test=p._test)

@@ -8,15 +8,18 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
+from narwhals.dependencies import is_pandas_like_dataframe, is_pandas_like_series
 from numpy.typing import ArrayLike
 
 from regwidgets.arrays import Array, Indices, Mask
 from regwidgets.data import Table, read_like, read_targets_like
+from regwidgets.data.frames import RawTable
 from regwidgets.data.screening import missing_note
 from regwidgets.datasets import Dataset
 from regwidgets.engine import ParameterError, Params, memo
 from regwidgets.solvers import folds as solver_folds
 from regwidgets.text import count
+from regwidgets.viewers.fitting.recoding import can_be_coded, own_codings, recoded
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -25,6 +28,7 @@ class NumberedTable(Table):
 
     numbers: Indices = field(default_factory=lambda: np.empty(0, np.intp))
     n_offered: int = 0  # the user's rows, with those that were left out
+    index: Any = None  # pandas' labels for those rows
 
     def rows(self, indices: Indices | Mask) -> "NumberedTable":
         X, y, numbers = self.X[indices], self.y[indices], self.numbers[indices]
@@ -44,7 +48,12 @@ def numbered(table: Table, X: Any = None, y: Any = None) -> NumberedTable:
             complete = _read_rows(table, X, y)[2]
             kept = complete if complete.sum() == table.n_rows else kept
     plain = {part.name: getattr(table, part.name) for part in fields(Table)}
-    return NumberedTable(**plain, numbers=np.flatnonzero(kept), n_offered=len(kept))
+    index = next((part.index for part in (X, y) if _is_pandas(part)), None)
+    return NumberedTable(**plain, numbers=np.flatnonzero(kept), n_offered=len(kept), index=index)
+
+
+def _is_pandas(value: Any) -> bool:
+    return is_pandas_like_dataframe(value) or is_pandas_like_series(value)
 
 
 def _read_rows(table: Table, X: Any, y: Any) -> tuple[Array, Array, Mask]:
@@ -78,10 +87,11 @@ def _features_and_targets(table: Table, test: Any) -> tuple[Any, Any]:
             return test, test.y
         columns = dict(zip(test.feature_names, test.X.T, strict=True))
         return columns | {test.target_name: test.y}, target
-    if isinstance(test, tuple | list) and len(test) == 2:
+    is_records = isinstance(test, list) and test and all(isinstance(row, dict) for row in test)
+    if isinstance(test, tuple | list) and len(test) == 2 and not is_records:
         return test[0], test[1]
-    is_named = hasattr(test, "columns") or isinstance(test, dict)
-    is_records = isinstance(test, list) and test and isinstance(test[0], dict)
+    # A lazy frame warns if it is asked for its columns.
+    is_named = isinstance(test, dict) or hasattr(test, "collect") or hasattr(test, "columns")
     if not (is_named or is_records or getattr(getattr(test, "dtype", None), "names", None)):
         raise ParameterError(
             "test must be a pair (X_test, y_test), a table with the data's columns, or a share "
@@ -96,19 +106,38 @@ def _features_and_targets(table: Table, test: Any) -> tuple[Any, Any]:
 
 
 def hold_out(whole: Table, share: float, seed: int, fewest: int) -> tuple[Table, Table]:
-    """Training and test rows: those of scikit-learn's `train_test_split`, in their own order."""
-    n_test = math.ceil(share * whole.n_rows)
-    if whole.n_rows - n_test < fewest:
+    """Training and test rows, both coded as the training rows alone would be."""
+    is_test = _test_rows(whole, share, seed)
+    if (n_training := int((~is_test).sum())) < fewest:
         raise ParameterError(
-            f"test={share:g} leaves {count(whole.n_rows - n_test, 'row')} of {whole.n_rows:,} to "
+            f"test={share:g} leaves {count(n_training, 'row')} of {whole.n_rows:,} to "
             f"fit, and this viewer needs {fewest}. Pass a smaller share."
         )
+    training, test = whole.rows(~is_test), whole.rows(is_test)
+    codings = own_codings(training)
+    known = can_be_coded(test, codings)
+    if not known.any():
+        raise ParameterError(
+            f"test={share:g} holds out only rows with a category that no training row has. "
+            "Pass another seed or share, or leave that column out."
+        )
+    n_unknown = int((~known).sum())
+    note = f"test: {count(n_unknown, 'row')} left out (a category that was not fitted)"
+    test = replace(test.rows(known), note=note if n_unknown else "")
+    return recoded(training, codings), recoded(test, codings)
+
+
+def _test_rows(whole: Table, share: float, seed: int) -> Mask:
+    """The rows that scikit-learn's `train_test_split` holds out."""
     order = np.random.RandomState(seed).permutation(whole.n_rows)
-    return whole.rows(np.sort(order[n_test:])), whole.rows(np.sort(order[:n_test]))
+    return np.isin(np.arange(whole.n_rows), order[: math.ceil(share * whole.n_rows)])
 
 
-def rejoined(training: NumberedTable, test: NumberedTable) -> NumberedTable:
-    """The inverse of `hold_out`, with any edits to the training rows."""
+def rejoined(
+    training: NumberedTable, whole: NumberedTable, share: float, seed: int
+) -> NumberedTable:
+    """The inverse of `hold_out`, with any edits to the `training` rows."""
+    training, test = recoded(training, whole.codings), whole.rows(_test_rows(whole, share, seed))
     X, y = np.vstack([training.X, test.X]), np.append(training.y, test.y)
     both = replace(training, X=X, y=y, numbers=np.append(training.numbers, test.numbers))
     return both.rows(np.argsort(both.numbers, kind="stable"))
@@ -124,6 +153,18 @@ def read_folds(folds: Any) -> Any:
         return tuple(solver_folds.fold_numbers(folds).tolist())
     except ValueError as error:
         raise ParameterError(str(error)) from None
+
+
+def in_order_of(table: NumberedTable, folds: Any) -> Any:
+    """Fold labels from pandas are matched to the rows by their index, as `y` is."""
+    if table.index is None or not _is_pandas(folds) or len(folds) != len(table.index):
+        return folds
+    places = RawTable(["place"], len(folds), lambda _: np.arange(len(folds)), index=folds.index)
+    try:
+        matched = places.in_order_of(replace(places, index=table.index), "folds", "the data")
+    except ValueError as error:
+        raise ParameterError(str(error)) from None
+    return folds.iloc[matched.source(0)]
 
 
 def folds_of(p: Params) -> Any:

@@ -238,7 +238,7 @@ class FittingViewer(TableViewer):
         parts = [super()._note(p)]
         if p._test is not None:
             parts.append(f"{count(p._test.n_rows, 'test row')}, not fitted")
-            parts.append(p._test.note if isinstance(p.test, Table) else "")
+            parts.append(p._test.note)
         elif is_evaluated(p):
             parts.append("held-out error by cross-validation")
         return "; ".join(filter(None, parts))
@@ -273,6 +273,9 @@ class FittingViewer(TableViewer):
             before = {**before, "folds": FOLDS}
             before |= {"_chosen": tuple(name for name in before["_chosen"] if name != "folds")}
             changes = {name: value for name, value in changes.items() if name != "folds"}
+        elif "folds" in changes:
+            table = changes.get("_table", before["_table"])
+            changes = {**changes, "folds": rows.in_order_of(table, changes["folds"])}
         values = super()._after(changes, before)
         p = self._store.params(values)
         if not isinstance(p.folds, int):
@@ -293,8 +296,8 @@ class FittingViewer(TableViewer):
             if not (was_shared or isinstance(test, float)):
                 return split
             if before["_table"] is not before["_given"]:  # keep the user's edits
-                whole = before["_table"]
-                whole = rows.rejoined(whole, before["_test"]) if was_shared else whole
+                edited, share = before["_table"], (before["test"], before["seed"])
+                whole = rows.rejoined(edited, whole, *share) if was_shared else edited
                 split |= {"_whole": whole, "_is_example": False}
         training = whole
         if isinstance(test, float):
