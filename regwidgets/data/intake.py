@@ -93,6 +93,7 @@ def read_table(
         named=frame.named,
         call=X.call if isinstance(X, Dataset) and as_loaded else "",
         source_rows=np.flatnonzero(fitted),
+        n_source_rows=len(fitted),
     )
 
 

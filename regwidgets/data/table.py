@@ -31,6 +31,7 @@ class Table:
     call: str = ""  # the bundled data set that this is, unedited
     # Which of the user's rows each is, counting those that were left out; −1 for one added later.
     source_rows: NDArray[np.intp] = field(default_factory=lambda: np.zeros(0, np.intp))
+    n_source_rows: int = 0  # how many rows the user gave, if this was read from a table of theirs
 
     def __post_init__(self) -> None:
         X, y = np.array(self.X, float, order="C"), np.array(self.y, float)

@@ -38,7 +38,7 @@ _FORMS = (
 
 
 @dataclass(frozen=True)
-class Knob:
+class ControlSpec:
     """`control` makes the control, given the trait's name and a label."""
 
     trait: Param[Any]
@@ -81,15 +81,15 @@ def log(low: float, high: float) -> LogRange:
     return LogRange(float(low), float(high))
 
 
-def knob(name: str, shorthand: Any, start: Any = UNSET) -> Knob:
+def control_spec(name: str, shorthand: Any, start: Any = UNSET) -> ControlSpec:
     """`start` is the argument's default, if it has one."""
     if isinstance(shorthand, ipywidgets.Widget):
         return _of_widget(name, shorthand)
     if isinstance(shorthand, bool | np.bool_):
         on = start if isinstance(start, bool) else bool(shorthand)
-        return Knob(Flag(on), partial(Switch, place="main"))
+        return ControlSpec(Flag(on), partial(Switch, place="main"))
     if isinstance(shorthand, str):
-        return Knob(_Text(shorthand), partial(Entry, place="main"))
+        return ControlSpec(_Text(shorthand), partial(Entry, place="main"))
     if _is_number(shorthand):
         ends = sorted((-shorthand, 3 * shorthand)) if shorthand else (shorthand, shorthand + 1)
         return _range(name, ends, shorthand)
@@ -128,7 +128,7 @@ def _is_number(value: Any) -> bool:
     return isinstance(value, Real) and not isinstance(value, bool)
 
 
-def _range(name: str, ends: Sequence[Any], start: Any) -> Knob:
+def _range(name: str, ends: Sequence[Any], start: Any) -> ControlSpec:
     low, high, *steps = ends
     if not (all(map(math.isfinite, ends)) and low < high and all(step > 0 for step in steps)):
         raise ValueError(
@@ -156,15 +156,15 @@ def _range(name: str, ends: Sequence[Any], start: Any) -> Knob:
     return _slider(stops, start if has_start else stops[(len(stops) - 1) // 2], whole)
 
 
-def _slider(stops: Sequence[float], start: float, whole: bool) -> Knob:
+def _slider(stops: Sequence[float], start: float, whole: bool) -> ControlSpec:
     # As many digits as tell neighbours apart.
     digits = next((n for n in range(3, 16) if len({number(s, n) for s in stops}) == len(stops)), 16)
     trait = Integer(int(start)) if whole else Number(float(start), infinite=math.isinf(start))
     show = partial(number, digits=digits)
-    return Knob(trait, partial(Slider, stops=stops, show=show, place="main"))
+    return ControlSpec(trait, partial(Slider, stops=stops, show=show, place="main"))
 
 
-def _menu(name: str, entries: Iterable[Any], start: Any) -> Knob:
+def _menu(name: str, entries: Iterable[Any], start: Any) -> ControlSpec:
     pairs = []
     for entry in entries.items() if isinstance(entries, Mapping) else entries:
         pairs.append(entry)
@@ -190,7 +190,7 @@ def _menu(name: str, entries: Iterable[Any], start: Any) -> Knob:
     first = next(iter(_matches(values, start)), values[0])
     is_text = all(type(value) is str for value in values)
     trait = Choice(first, values) if is_text else _OneOf(first, options)
-    return Knob(trait, partial(Menu, options=options, place="main"))
+    return ControlSpec(trait, partial(Menu, options=options, place="main"))
 
 
 def _matches(values: Sequence[Any], wanted: Any) -> list[Any]:
@@ -199,17 +199,19 @@ def _matches(values: Sequence[Any], wanted: Any) -> list[Any]:
     return exact or [v for v in values if np.isscalar(v) and np.isscalar(wanted) and v == wanted]
 
 
-def _of_widget(name: str, widget: Any) -> Knob:
+def _of_widget(name: str, widget: Any) -> ControlSpec:
     """Takes a stock widget's range and value. The widget itself is not used."""
     if isinstance(widget, ipywidgets.FloatLogSlider):
-        return knob(name, log(widget.base**widget.min, widget.base**widget.max), widget.value)
+        return control_spec(
+            name, log(widget.base**widget.min, widget.base**widget.max), widget.value
+        )
     value = getattr(widget, "value", None)
     if hasattr(widget, "options") and not isinstance(widget.index, tuple):
         return _menu(name, widget.options, value)
     if hasattr(widget, "max") and _is_number(value):
         return _range(name, (widget.min, widget.max, getattr(widget, "step", None) or 1), value)
     if isinstance(value, Real | str):
-        return knob(name, value)
+        return control_spec(name, value)
     raise ValueError(
         f"Cannot make a control for {name} from {type(widget).__name__}. Give {_FORMS}."
     )

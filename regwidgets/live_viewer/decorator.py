@@ -10,7 +10,7 @@ import ipywidgets
 from IPython.core.getipython import get_ipython
 from IPython.display import display
 
-from regwidgets.engine.shorthands import UNSET, Knob, LogRange, knob, trait_names
+from regwidgets.engine.shorthands import UNSET, ControlSpec, LogRange, control_spec, trait_names
 from regwidgets.live_viewer.viewer import LiveViewer
 from regwidgets.text import suggestion
 
@@ -72,16 +72,16 @@ def live(function: Drawing | None = None, /, **shorthands: Any) -> Any:
         if name not in parameters and not takes_any:
             known = [*parameters, *_OPTIONS]
             raise TypeError(f"{title} has no argument {name!r}.{suggestion(name, known)}")
-    knobs, fixed = _knobs(title, parameters, shorthands)
-    names = trait_names(knobs, LiveViewer)
-    members = {names[name]: knob.trait for name, knob in knobs.items()} | {
+    specs, fixed = _specs(title, parameters, shorthands)
+    names = trait_names(specs, LiveViewer)
+    members = {names[name]: spec.trait for name, spec in specs.items()} | {
         "TITLE": title,
         "__doc__": function.__doc__,
         "_function": staticmethod(function),
         "_fixed": fixed,
         "_on_axes": target != "fig",
         "_arguments": names,
-        "_knobs": [knob.control(names[name], name) for name, knob in knobs.items()],
+        "_own_controls": [spec.control(names[name], name) for name, spec in specs.items()],
         "_pure": pure,
     }
     viewer: LiveViewer = type(title, (LiveViewer,), members)(**options)
@@ -106,11 +106,11 @@ def _signature(function: Drawing, title: str) -> tuple[str, dict[str, Any], bool
     return first, {p.name: p.default for p in named}, takes_any
 
 
-def _knobs(
+def _specs(
     title: str, defaults: dict[str, Any], shorthands: dict[str, Any]
-) -> tuple[dict[str, Knob], dict[str, Any]]:
+) -> tuple[dict[str, ControlSpec], dict[str, Any]]:
     """The arguments that get a control, and those that are passed on as they are."""
-    knobs, fixed = {}, {}
+    specs, fixed = {}, {}
     for name, shorthand in (defaults | shorthands).items():
         if shorthand is UNSET:
             raise TypeError(
@@ -120,10 +120,10 @@ def _knobs(
         if isinstance(shorthand, ipywidgets.fixed):
             fixed[name] = shorthand.value
         elif name in shorthands:
-            knobs[name] = knob(name, shorthand, defaults.get(name, UNSET))
+            specs[name] = control_spec(name, shorthand, defaults.get(name, UNSET))
         elif isinstance(shorthand, Real | str | tuple | list | dict | LogRange | ipywidgets.Widget):
-            knobs[name] = knob(name, shorthand)
-    return knobs, fixed
+            specs[name] = control_spec(name, shorthand)
+    return specs, fixed
 
 
 def _show_when_the_cell_ends(viewer: LiveViewer) -> None:

@@ -24,7 +24,7 @@ class LiveViewer(e.Viewer):
     _fixed: ClassVar[Mapping[str, Any]]
     _on_axes: ClassVar[bool]
     _arguments: ClassVar[Mapping[str, str]]  # each argument's trait
-    _knobs: ClassVar[Sequence[e.Control]]
+    _own_controls: ClassVar[Sequence[e.Control]]
 
     _raises_at_first = False
     _may_run_away = True
@@ -58,7 +58,7 @@ class LiveViewer(e.Viewer):
         return super()._repr_mimebundle_(**kwargs)
 
     def _controls(self, p: e.Params) -> list[e.Control]:
-        return list(self._knobs)
+        return list(self._own_controls)
 
     def _draw(self, stage: e.Stage, p: e.Params) -> e.Update:
         sheet = Sheet(stage, self._on_axes)

@@ -479,3 +479,16 @@ def test_dates_keep_their_ticks_in_a_picture_of_many_pixels():
     ticks = axes(figure, "dual").get_xticks()
     figure.set_dpi(3 * figure.dpi)
     assert_array_equal(axes(figure, "dual").get_xticks(), ticks)
+
+
+def test_fold_labels_follow_their_rows_past_a_total():
+    rng = np.random.default_rng(0)
+    shops = pd.DataFrame({"staff": rng.integers(2, 30, 12), "sales": rng.integers(40, 90, 12)})
+    shops = shops.assign(shop=list("abcdefghijkl"), fold=[0, 1, 2] * 4)
+    total = {"shop": "Total", "staff": shops.staff.sum(), "sales": shops.sales.sum(), "fold": 0}
+    with_total = pd.concat([pd.DataFrame([total]), shops], ignore_index=True)
+    clean, found = (
+        rw.PolynomialFit("staff", "sales", data=table, folds=table["fold"], max_degree=3)
+        for table in (shops, with_total)
+    )
+    np.testing.assert_array_equal(found.error_curve().held_out, clean.error_curve().held_out)

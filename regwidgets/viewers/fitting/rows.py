@@ -1,7 +1,6 @@
 """Which rows are fitted and which are held out: the options `test` and `folds`."""
 
 import math
-from contextlib import suppress
 from copy import deepcopy
 from dataclasses import dataclass, field, fields, replace
 from numbers import Real
@@ -42,14 +41,12 @@ class NumberedTable(Table):
 
 def numbered(table: Table, X: Any = None, y: Any = None) -> NumberedTable:
     """`table` with its rows' places in the `X` and `y` that it was read from."""
-    kept = np.ones(table.n_rows, bool)
-    if table.left_out and X is not None:
-        with suppress(ValueError):  # labels are then taken for the rows that are left
-            complete = _read_rows(table, X, y)[2]
-            kept = complete if complete.sum() == table.n_rows else kept
+    numbers, n_offered = np.arange(table.n_rows), table.n_rows
+    if X is not None and table.n_source_rows:
+        numbers, n_offered = table.source_rows, table.n_source_rows
     plain = {part.name: getattr(table, part.name) for part in fields(Table)}
     index = next((part.index for part in (X, y) if _is_pandas(part)), None)
-    return NumberedTable(**plain, numbers=np.flatnonzero(kept), n_offered=len(kept), index=index)
+    return NumberedTable(**plain, numbers=numbers, n_offered=n_offered, index=index)
 
 
 def _is_pandas(value: Any) -> bool:

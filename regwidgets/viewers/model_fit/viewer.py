@@ -17,7 +17,7 @@ from regwidgets.viewers.code.rebuild import Call
 from regwidgets.viewers.code.sklearn_script import Estimator
 from regwidgets.viewers.fitting.viewer import FittingViewer
 from regwidgets.viewers.model_fit import panels
-from regwidgets.viewers.model_fit.knobs import Source, knob_for
+from regwidgets.viewers.model_fit.keywords import Source, spec_for
 from regwidgets.viewers.model_fit.model import (
     Fit,
     ModelFitter,
@@ -117,12 +117,12 @@ class ModelFit(FittingViewer):
                 model.set_params(**{name: copy.deepcopy(shorthands.pop(name).value)})
 
         traits = trait_names(shorthands, type(self))
-        knobs = {name: knob_for(name, shorthands[name], own[name]) for name in shorthands}
+        specs = {name: spec_for(name, shorthands[name], own[name]) for name in shorthands}
         self._shorthands = shorthands
-        self._knobs = {
-            traits[n]: knob.control(traits[n], _label(n, knobs)) for n, knob in knobs.items()
+        self._own_controls = {
+            traits[n]: spec.control(traits[n], _label(n, specs)) for n, spec in specs.items()
         }
-        members = {traits[name]: knob.trait for name, knob in knobs.items()}
+        members = {traits[name]: spec.trait for name, spec in specs.items()}
         members["_template"] = e.Param(Template(model, traits))
         self.__class__ = type(type(self).__name__, (type(self),), members)
         super().__init__(
@@ -133,17 +133,19 @@ class ModelFit(FittingViewer):
         return datasets.cars()
 
     def _controls(self, p: e.Params) -> list[e.Control]:
-        return [*self._knobs.values(), *super()._controls(p)]
+        return [*self._own_controls.values(), *super()._controls(p)]
 
     def _fit(self, p: e.Params) -> Fit:
         found = drawn_fit(p)
         return Fit(copy.deepcopy(found.model), found.warnings)  # the picture keeps its own
 
     def _fit_sliders(self, p: e.Params) -> Sequence[str]:
-        return [name for name, control in self._knobs.items() if isinstance(control, e.Slider)]
+        return [
+            name for name, control in self._own_controls.items() if isinstance(control, e.Slider)
+        ]
 
     def _slider(self, p: e.Params, name: str) -> e.Slider:
-        return cast(e.Slider, self._knobs[name])
+        return cast(e.Slider, self._own_controls[name])
 
     def _fitter(self) -> ModelFitter:
         return ModelFitter(fit)
@@ -160,13 +162,13 @@ class ModelFit(FittingViewer):
         call, source = super()._data_call(p), Source()
         call.arguments = (source.of(configured(p)), *call.arguments)
         for name, trait in p._template.traits.items():
-            shorthand, control = self._shorthands[name], self._knobs[trait]
+            shorthand, control = self._shorthands[name], self._own_controls[trait]
             call.keywords[name] = source.of_shorthand(shorthand, control, getattr(p, trait))
         call.imports = sorted({*call.imports, *source.lines})
         return call
 
     def _needed_options(self, p: e.Params) -> dict[str, Any]:
-        return {n: v for n, v in super()._needed_options(p).items() if n not in self._knobs}
+        return {n: v for n, v in super()._needed_options(p).items() if n not in self._own_controls}
 
 
 def _label(name: str, names: Collection[str]) -> str:

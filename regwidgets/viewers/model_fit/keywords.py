@@ -10,23 +10,25 @@ import ipywidgets
 import numpy as np
 
 from regwidgets.engine import Control, Menu, Slider
-from regwidgets.engine.shorthands import UNSET, Knob, LogRange, knob
+from regwidgets.engine.shorthands import UNSET, ControlSpec, LogRange, control_spec
 from regwidgets.viewers.code.source import call, literal
 
 
-def knob_for(name: str, shorthand: Any, own: Any) -> Knob:
+def spec_for(name: str, shorthand: Any, own: Any) -> ControlSpec:
     """It starts at the model's `own` value, if the range or the list has that."""
     if isinstance(shorthand, Real | str | np.bool_ | ipywidgets.Widget):
-        return knob(name, shorthand)  # these say where they start
+        return control_spec(name, shorthand)  # these say where they start
     if isinstance(shorthand, list | tuple | dict):
         shorthand = copy.deepcopy(shorthand)  # a menu may hold kernels or steps of the user's
-    control = knob(name, shorthand).control(name, name)
+    control = control_spec(name, shorthand).control(name, name)
     if isinstance(control, Menu):
         # Copies of a step are not equal, but they are written alike.
         alike = [v for v in control.options.values() if Source().of(v) == Source().of(own)]
-        return knob(name, control.options, alike[0] if alike else own)
+        return control_spec(name, control.options, alike[0] if alike else own)
     low, high = _ends(shorthand, control)
-    return knob(name, shorthand, own if isinstance(own, Real) and low <= own <= high else UNSET)
+    return control_spec(
+        name, shorthand, own if isinstance(own, Real) and low <= own <= high else UNSET
+    )
 
 
 def _ends(shorthand: Any, slider: Any) -> tuple[Any, Any]:
