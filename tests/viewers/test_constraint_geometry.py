@@ -181,7 +181,7 @@ def test_below_p_1_a_budget_may_have_no_lam():
     assert "no λ gives" in w.readout
     assert w._status["texts"]["lam"] == "none"
     w.t = 1.8
-    assert f"at λ = {w._status['texts']['lam']}" in w.readout
+    assert f", λ = {w._status['texts']['lam']}" in w.readout
     w.lam = w.lam * (1 + 1e-12)
     assert w.t == pytest.approx(1.8)
 
