@@ -6,7 +6,8 @@ from regwidgets.solvers.numerics.blas_threads import one_blas_thread
 
 
 def blas_threads():
-    return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+    pools = [pool for pool in threadpool_info() if pool["user_api"] == "blas"]
+    return {pool["filepath"]: pool["num_threads"] for pool in pools}
 
 
 def test_the_users_limit_comes_back_when_threads_leave_in_another_order():
@@ -19,10 +20,13 @@ def test_the_users_limit_comes_back_when_threads_leave_in_another_order():
 
     other = threading.Thread(target=solve)
     with threadpool_limits(2, "blas"):
+        before = blas_threads()  # not all 2: cvxpy may have loaded a BLAS that has no threads
         with one_blas_thread():
             other.start()
             entered.wait()
             during = blas_threads()
         may_leave.set()
         other.join()
-        assert (during, blas_threads()) == ({1}, {2})
+        assert 2 in before.values()
+        assert set(during.values()) == {1}
+        assert blas_threads() == before
